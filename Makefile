@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ARGS ?=
+
+.PHONY: run test sweep bench load clients openapi constraints
+
+run: .venv/installed-run  ## serve on http://127.0.0.1:8000
+	$(BIN)/statbook serve $(ARGS)
+
+test: .venv/installed-test  ## lint, types, import rules and tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest $(ARGS)
+
+sweep: .venv/installed-test  ## tails against mpmath, at length
+	$(BIN)/python -m benchmarks.accuracy $(ARGS)
+
+bench: .venv/installed-bench  ## speed beside a service on the usual libraries
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+load: .venv/installed-bench  ## behaviour under overload
+	$(BIN)/python -m benchmarks.load $(ARGS)
+
+clients: .venv/installed-test  ## generate the Python and TypeScript clients into build/, and try them
+	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh $(ARGS)
+
+openapi: .venv/installed-run  ## rewrite the committed OpenAPI document
+	$(BIN)/statbook openapi > openapi/openapi.json
+
+constraints:  ## pin the newest versions (needs uv)
+	uv pip compile --quiet --universal --upgrade --all-extras --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml -o constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -c constraints.txt -e '.$(if $(filter-out run,$*),[$*])'
+	touch $@

@@ -1,0 +1,1 @@
+"""Statistical tables, look-ups and multiple testing."""

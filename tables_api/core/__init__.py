@@ -1,0 +1,1 @@
+"""Distributions, tables and multiple testing as plain functions on numpy and scipy."""

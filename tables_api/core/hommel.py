@@ -1,0 +1,35 @@
+"""Hommel's adjusted p-values in the time of a sort.
+
+After Meijer, Krebs and Goeman (2019), "Hommel's procedure in linear time". With h(α) the size of the largest set of
+hypotheses that Simes' test does not reject, p is rejected when h(α)·p ≤ α.
+"""
+
+import numpy as np
+
+from tables_api.core.log_f import Floats
+
+
+def simes_of_largest(p: Floats, tests: int) -> Floats:
+    """For c = 0 … n − 1, Simes' p-value of all tests but the c smallest: (tests − c)·min over j > c of p_j/(j − c).
+
+    That minimum is the slope of the tangent from (c, 0) to the lower convex hull of the points (j, p_j).
+    """
+    from scipy.optimize import isotonic_regression  # a third of a second to import
+
+    hull = isotonic_regression(np.diff(p)).blocks if len(p) > 1 else np.zeros(1, dtype=int)
+    ranks, heights = hull + 1.0, p[hull]
+    with np.errstate(all="ignore"):
+        run_back = heights[:-1] / np.diff(heights) * np.diff(ranks)
+    edge_meets_axis = np.where(np.diff(heights) > 0, ranks[:-1] - run_back, -np.inf)
+    left_out = np.arange(len(p), dtype=float)
+    tangent = np.searchsorted(np.maximum.accumulate(edge_meets_axis), left_out, side="right")
+    simes = (tests - left_out) / (ranks[tangent] - left_out) * heights[tangent]
+    return np.maximum.accumulate(np.minimum(simes, 1))
+
+
+def adjust(p: Floats, simes: Floats, tests: int) -> Floats:
+    """For sorted p, the least over c of max(simes[c − 1], (tests − c)·p): one term rises with c, the other falls."""
+    remaining = tests - np.arange(1.0, len(p) + 1)
+    crossing = np.divide(simes, remaining, out=np.full(len(p), np.inf), where=remaining > 0)
+    c = np.searchsorted(crossing, p)
+    return np.minimum(np.append(simes, 1.0)[c], (tests - c) * p)
