@@ -1,0 +1,159 @@
+"""From a body's bytes to a validated request. Numeric arrays go to numpy without becoming Python objects."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+import orjson
+import pydantic_core
+import simdjson
+from pydantic import BaseModel, ValidationError
+
+from api_kit.arrays import Array
+from api_kit.limits import Limits
+from api_kit.problems import MOST_ERRORS, ProblemError, clip, invalid
+
+Request = TypeVar("Request", bound=BaseModel)
+Shape = Array | type[BaseModel] | None
+
+
+def read_json(body: bytes, schema: type[Request], limits: Limits) -> Request:
+    body = body.removeprefix(codecs.BOM_UTF8)
+    if len(body) > 2 * limits.max_cells:  # shorter bodies can't hold that many
+        limits.check("max_cells", _count(body, ","), "values in the body", "Send moments (blocks) in place of rows.")
+    try:
+        document = simdjson.Parser().parse(body)
+    except (ValueError, RuntimeError):
+        # simdjson's errors have no position, and it refuses integers beyond 64 bits, which are valid JSON.
+        return read_plainly(body, schema, limits)
+    fields = _Unpacker(body).unpack(document, schema)
+    del document
+    return _validated(fields, schema, limits)
+
+
+def read_plainly(body: bytes, schema: type[Request], limits: Limits) -> Request:
+    """The same result, by way of Python lists."""
+    try:
+        fields = pydantic_core.from_json(body)  # lets NaN through, so that the schema can point at its cell
+    except ValueError as error:
+        raise ProblemError(400, f"The body is not valid JSON in UTF-8: {error}.") from None
+    return _validated(fields, schema, limits)
+
+
+def _validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
+    try:
+        request = schema.model_validate(fields)
+    except ValidationError as error:
+        raise invalid(error, schema) from None
+    limits.check("max_nesting", _depth(fields), "levels of nesting", "Leave out what the operation does not use.")
+    return request
+
+
+class _Unpacker:
+    """Walks a parsed document beside its schema. Whatever is not as the schema expects is left for pydantic to word."""
+
+    def __init__(self, body: bytes) -> None:
+        self.body = body
+        self.arrays_seen = 0
+        self.took_buffers = False
+        self.check_each_array = False
+
+    def unpack(self, document: Any, schema: type[BaseModel]) -> Any:
+        fields = self._value(document, schema, ())
+        # as_buffer flattens a nested cell silently. There is none if we have met every "[" of the body.
+        if self.took_buffers and self.arrays_seen != _count(self.body, "["):
+            self.check_each_array = True
+            fields = self._value(document, schema, ())
+        return fields
+
+    def _value(self, value: Any, shape: Shape, where: tuple[str | int, ...]) -> Any:
+        if isinstance(value, simdjson.Object):
+            return self._object(value, shape, where) if isinstance(shape, type) else orjson.loads(value.mini)
+        if not isinstance(value, simdjson.Array):
+            return value
+        self.arrays_seen += 1
+        if isinstance(shape, Array) and (numbers := self._numbers(value, shape)) is not None:
+            self.took_buffers = True
+            self.arrays_seen += len(numbers) if shape.ndim == 2 else 0
+            return numbers
+        if isinstance(shape, type) and len(value) and isinstance(value[0], simdjson.Object):
+            return [self._value(item, shape, (*where, index)) for index, item in enumerate(value)]
+        return _plain_list(value, where)
+
+    def _object(self, value: simdjson.Object, schema: type[BaseModel], where: tuple[str | int, ...]) -> dict[str, Any]:
+        shapes, fields = _shapes(schema), dict[str, Any]()
+        unknown = 0
+        for name in value:
+            if name in fields:
+                raise _repeated(name, where)
+            if name in shapes:
+                fields[name] = self._value(value[name], shapes[name], (*where, name))
+            elif (unknown := unknown + 1) <= MOST_ERRORS:
+                fields[name] = self._value(value.get(name), None, (*where, name))
+        return fields
+
+    def _numbers(self, value: simdjson.Array, shape: Array) -> np.ndarray | None:
+        try:
+            buffer = value.as_buffer(of_type="d" if shape.dtype is np.float64 else "i")
+        except (TypeError, ValueError):
+            return None
+        numbers, rows = np.frombuffer(buffer, dtype=shape.dtype), len(value)
+        if not len(numbers):
+            return None
+        if self.check_each_array and _count(value.mini, "[") != 1 + (rows if shape.ndim == 2 else 0):  # type: ignore[arg-type]
+            return None
+        if shape.ndim == 1:
+            return numbers if len(numbers) == rows else None
+        try:
+            rectangular = set(map(len, value)) == {len(numbers) / rows}  # type: ignore[arg-type]
+        except TypeError:
+            return None
+        return numbers.reshape(rows, -1) if rectangular else None
+
+
+def _plain_list(value: Any, where: tuple[str | int, ...]) -> list[Any]:
+    items = orjson.loads(value.mini)  # as_list would overrun its buffer on 2²⁴ items or more
+    if items and isinstance(items[0], dict):
+        for index, (item, original) in enumerate(zip(items, value, strict=True)):
+            if isinstance(item, dict) and len(item) != len(original):
+                raise _repeated(Counter(iter(original)).most_common(1)[0][0], (*where, index))
+    return items
+
+
+def _repeated(name: str, where: tuple[str | int, ...]) -> ProblemError:
+    return ProblemError(422, f"'{clip(name)}' is given twice. Give it once.", (*where, name))
+
+
+def _count(text: bytes, character: str) -> int:
+    codes, block = np.frombuffer(text, np.uint8), 2**18  # several times faster than bytes.count
+    return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in range(0, len(codes), block))
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if type(item) in (dict, list)]:
+        depth += 1
+        level = list(chain.from_iterable(item.values() if type(item) is dict else item for item in level))
+        if not {dict, list} & set(map(type, level)):
+            break
+    return depth
+
+
+@cache
+def _shapes(schema: type[BaseModel]) -> dict[str, Shape]:
+    """For each field, the array type or the schema that it holds, if either."""
+
+    def search(annotation: Any) -> Iterator[Shape]:
+        if isinstance(annotation, Array) or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+            yield annotation
+        for inner in get_args(annotation):
+            yield from search(inner)
+
+    return {
+        name: next(chain.from_iterable(map(search, [*field.metadata, field.annotation])), None)
+        for name, field in schema.model_fields.items()
+    }

@@ -1,0 +1,71 @@
+"""Turns FastAPI's OpenAPI document into one from which generators make clean clients."""
+
+from typing import Any
+
+from api_kit.problems import MEDIA_TYPE, Problem
+
+Json = dict[str, Any]
+
+_PROBLEMS = {
+    "422": "The request is invalid, or asks for something impossible.",
+    "503": "The service is busy. Try again after `Retry-After` seconds.",
+}
+_BODY_PROBLEMS = {
+    "400": "The body is not JSON.",
+    "408": "The body stopped arriving.",
+    "413": "The body is too large.",
+    "415": "The body's media type is not `application/json`.",
+}
+
+
+def polish(document: Json) -> Json:
+    schemas = document["components"]["schemas"]
+    for name in ("HTTPValidationError", "ValidationError"):
+        del schemas[name]
+    problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+    schemas |= problem.pop("$defs") | {"Problem": problem}
+    for schema in schemas.values():
+        for name, field in schema.get("properties", {}).items():
+            _simplify(field, optional=name not in schema.get("required", ()))
+    for path in document["paths"].values():
+        for operation in path.values():
+            _polish_operation(operation, schemas)
+    document["components"]["schemas"] = dict(sorted(schemas.items()))
+    return document
+
+
+def _polish_operation(operation: Json, schemas: Json) -> None:
+    problems = dict(_PROBLEMS)
+    for parameter in operation.get("parameters", ()):
+        _simplify(parameter["schema"], optional=True)
+        parameter["schema"].pop("description", None)
+        if examples := parameter["schema"].pop("examples", None):
+            parameter["example"] = examples[0]
+        if parameter["in"] == "path":
+            problems["404"] = "There is nothing of that name."
+    if "requestBody" in operation:
+        problems |= _BODY_PROBLEMS
+        content = operation["requestBody"]["content"]["application/json"]
+        content["example"] = schemas[content["schema"]["$ref"].rpartition("/")[2]].pop("examples")[0]
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    declared = {status: {"description": text, "content": content} for status, text in problems.items()}
+    operation["responses"] = dict(sorted((operation["responses"] | declared).items()))
+
+
+def _simplify(schema: Json, optional: bool) -> None:
+    """No unions, no titles (they become type names), and an explicit width for every number."""
+    schema.pop("title", None)
+    if schema.get("default", ...) is None:
+        del schema["default"]
+    nullable = "anyOf" in schema
+    if nullable:
+        (only,) = (option for option in schema.pop("anyOf") if option != {"type": "null"})
+        schema |= only
+    if width := {"number": "double", "integer": "int64"}.get(schema.get("type", "")):
+        schema["format"] = width
+    if width == "int64":  # FastAPI writes every bound as a float
+        schema |= {key: int(schema[key]) for key in ("minimum", "maximum") if key in schema}
+    if "items" in schema:
+        _simplify(schema["items"], optional=False)
+    if nullable and not optional:
+        schema["type"] = [schema["type"], "null"]

@@ -1,0 +1,88 @@
+"""The route class of every operation.
+
+An endpoint declares `query` or `body` (a schema), and optionally `limits` and path parameters. FastAPI documents it
+from that signature; this class serves it. An `async def` runs on the event loop, a plain `def` in the compute pool.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, get_type_hints
+
+from fastapi import APIRouter
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from api_kit.body import Body
+from api_kit.json_reader import read_json
+from api_kit.limits import Limits
+from api_kit.problems import ParameterError, ProblemError
+from api_kit.query_reader import read_query
+from api_kit.schemas import QuerySchema, to_json
+
+
+def operations(prefix: str, tag: str) -> APIRouter:
+    """A router whose operation ids are its functions' names."""
+    return APIRouter(prefix=prefix, tags=[tag], route_class=Operation, generate_unique_id_function=lambda r: r.name)
+
+
+class Operation(APIRoute):
+    """Expects `limits`, `pool` and `statuses` (exception type → HTTP status) in the app's state."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, endpoint, **options)
+        self._parameters = get_type_hints(endpoint)
+        self._on_loop = inspect.iscoroutinefunction(endpoint)
+        self.app = self._serve
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        state = scope["app"].state
+        body = Body(Request(scope, receive), state.limits) if "body" in self._parameters else None
+        try:
+            arguments = self._url_arguments(scope, state.limits)
+            if self._on_loop:
+                response = _written(await self.endpoint(**arguments))
+            else:
+                if body:
+                    body.check_headers()
+                response = await state.pool.run(lambda: self._compute(arguments, body, state.limits), body)
+        except ProblemError as error:
+            response = error.response(in_body=bool(body))
+        except tuple(state.statuses) as error:
+            status = next(status for kind, status in state.statuses.items() if isinstance(error, kind))
+            response = ProblemError(status, str(error), getattr(error, "where", ())).response(in_body=bool(body))
+        await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
+        unread = body is not None and not body.complete
+        await send({"type": "http.response.body", "body": response.body, "more_body": unread})
+        if body and unread:
+            await body.discard_rest(send)
+
+    def _url_arguments(self, scope: Scope, limits: Limits) -> dict[str, Any]:
+        arguments = dict(scope["path_params"])
+        if "query" in self._parameters:
+            arguments["query"] = read_query(scope["query_string"], self._parameters["query"])
+        elif scope["query_string"]:
+            try:
+                read_query(scope["query_string"], QuerySchema)
+            except ProblemError as error:
+                raise ParameterError(422, str(error), error.mistakes[0][0]) from None
+        if "limits" in self._parameters:
+            arguments["limits"] = limits
+        return arguments
+
+    def _compute(self, arguments: dict[str, Any], body: Body | None, limits: Limits) -> Response:
+        if body:
+            arguments["body"] = read_json(body.take(), self._parameters["body"], limits)
+        try:
+            return _written(self.endpoint(**arguments))
+        except ValidationError as error:
+            if not (fields := [each["loc"][0] for each in error.errors() if each["type"] == "finite_number"]):
+                raise
+            remedy = "Change the data's units to bring them nearer to 1."
+            raise ProblemError(422, f"The result's {fields[0]} is too large for a double. {remedy}") from None
+
+
+def _written(result: BaseModel | Response) -> Response:
+    return result if isinstance(result, Response) else Response(to_json(result), media_type="application/json")

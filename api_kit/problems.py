@@ -1,0 +1,111 @@
+"""Errors as RFC 9457 problem details."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from http import HTTPStatus
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from starlette.responses import Response
+
+from api_kit.schemas import Schema, to_json
+
+MEDIA_TYPE = "application/problem+json"
+MOST_ERRORS = 20
+_QUOTE_LENGTH = 80
+
+Location = Sequence[str | int]
+
+
+class FieldError(Schema):
+    """One mistake in a request."""
+
+    pointer: str | None = None
+    """Where it is in the body, as a JSON pointer such as `/x/2/1`."""
+    parameter: str | None = None
+    """The query or path parameter at fault."""
+    detail: str
+    """What is wrong, and what to change."""
+
+
+class Problem(Schema):
+    """Why a request was refused (RFC 9457)."""
+
+    type: str
+    """Always `about:blank`: the status says what kind of problem it is."""
+    title: str
+    """The name of the status."""
+    status: int
+    """The HTTP status."""
+    detail: str
+    """What is wrong, and what to change."""
+    errors: list[FieldError]
+    """The fields at fault, 20 at most."""
+
+
+class ProblemError(Exception):
+    """Ends a request with a problem response."""
+
+    def __init__(self, status: int, detail: str, where: Location = (), more: Iterable[tuple[Location, str]] = ()):
+        super().__init__(detail)
+        self.status = status
+        self.mistakes = [(where, detail), *more]
+
+    def response(self, in_body: bool, headers: Mapping[str, str] | None = None) -> Response:
+        errors = [
+            FieldError(pointer=_pointer(where), detail=detail)
+            if in_body
+            else FieldError(parameter=clip(str(where[0])) if where else None, detail=detail)
+            for where, detail in self.mistakes
+            if where or self.status == 422
+        ]
+        title = HTTPStatus(self.status).phrase
+        problem = Problem(type="about:blank", title=title, status=self.status, detail=str(self), errors=errors)
+        headers = {"Retry-After": "2"} if self.status == 503 else headers
+        return Response(to_json(problem), self.status, headers, MEDIA_TYPE)
+
+
+class ParameterError(ProblemError):
+    """A mistake in the URL of a request that also has a body."""
+
+    def response(self, in_body: bool, headers: Mapping[str, str] | None = None) -> Response:
+        return super().response(False, headers)
+
+
+def invalid(error: ValidationError, schema: type[BaseModel]) -> ProblemError:
+    """pydantic's findings in our words, with nothing of the input but the offending name or cell."""
+    details = error.errors(include_url=False)
+    details.sort(key=lambda detail: detail["type"] != "extra_forbidden")  # a typo explains a missing field
+    (where, first), *more = (_reworded(detail, schema) for detail in details[:MOST_ERRORS])
+    return ProblemError(422, first, where, more)
+
+
+def clip(text: str) -> str:
+    return text if len(text) <= _QUOTE_LENGTH else text[: _QUOTE_LENGTH - 1] + "…"
+
+
+def _reworded(detail: ErrorDetails, schema: type[BaseModel]) -> tuple[Location, str]:
+    where, given = detail["loc"], detail["input"]
+    name = _pointer(where) if len(where) > 1 else clip(str(where[0])) if where else "The body"
+    match detail["type"]:
+        case "extra_forbidden":
+            known = list(schema.model_fields) if len(where) == 1 else []
+            close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.65)
+            remedy = f"Did you mean {close[0]}?" if close else "Check its spelling, or leave it out."
+            return where, f"{name} is not known here. {remedy}"
+        case "missing":
+            return where, f"{name} is required."
+        case "ragged":
+            return (*where, detail["ctx"]["row"]), f"{name}: {detail['msg']}."
+        case "model_type" | "dict_type":
+            return where, f"{name} must be a JSON object."
+    shown = ""
+    if given is None or isinstance(given, bool):
+        shown = {None: ", not null", True: ", not true", False: ", not false"}[given]
+    elif isinstance(given, str | int | float) and detail["msg"].startswith("Input"):
+        shown = f", not '{clip(given)}'" if isinstance(given, str) else f", not {clip(str(given))}"
+    return where, f"{name}: {detail['msg'].removeprefix('Value error, ')}{shown}."
+
+
+def _pointer(where: Location) -> str:
+    return "".join("/" + clip(str(step)).replace("~", "~0").replace("/", "~1") for step in where)
