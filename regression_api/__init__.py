@@ -1,0 +1,1 @@
+"""Least squares, ridge, lasso, PCR and PLS, and what surrounds them."""

@@ -1,0 +1,115 @@
+"""One driver cross-validates any method: folds in stacks where that is sound, and from their own rows where not."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regression_api.core.design import Design, decomposition_seconds
+from regression_api.core.folds import Folds
+from regression_api.core.numerics import Floats, Indices, checked_units, norms
+from regression_api.core.path import Method
+from regression_api.core.stack import Stack
+from tables_api.core import work
+
+Rule = Literal["min", "one_se"]
+
+_CELLS_IN_CACHE = 2**19
+_REMEDY = "Use fewer folds (kfold in place of loo), a shorter grid (penalties, max_components), or fewer features."
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Held-out error along the grid, simplest model first."""
+
+    grid: Floats
+    mse: Floats  # steps × responses
+    se: Floats
+    criterion: Floats  # the sum over responses of MSE / variance
+    criterion_se: Floats
+    fold_of_row: Indices
+
+    def choose(self, rule: Rule) -> int:
+        best = int(np.argmin(self.criterion))
+        if rule == "min":
+            return best
+        return int(np.argmax(self.criterion <= self.criterion[best] + self.criterion_se[best]))
+
+
+class Tally:
+    """The size-weighted mean and spread of the folds' MSEs, merged as they come, and the lowest rank seen."""
+
+    def __init__(self, design: Design, folds: Folds, steps: int) -> None:
+        self._design, self._folds = design, folds
+        self._held = folds.observations(design.sample)[0]
+        self._count = 0
+        self._mean, self._deviation = np.zeros((2, steps, design.q + 1))
+        self.rank = design.p
+
+    def add(self, folds: Indices, squared_errors: Floats, rank: int) -> None:
+        sizes = self._held[folds][:, None, None]
+        mse = np.concatenate([squared_errors, squared_errors @ self._design.response_weights[:, None]], axis=2) / sizes
+        count = int(sizes.sum())
+        mean = (mse * (sizes / count)).sum(axis=0)
+        deviation = norms(((mse - mean) * np.sqrt(sizes)).reshape(len(folds), -1)).reshape(mean.shape)
+        between = (mean - self._mean) * math.sqrt(self._count * count / (self._count + count))
+        self._deviation = np.hypot(np.hypot(self._deviation, deviation), between)
+        self._count += count
+        self._mean += (mean - self._mean) * (count / self._count)
+        self.rank = min(self.rank, rank)
+
+    def curves(self, grid: Floats) -> Curves:
+        """For the steps that `grid` names, from the first."""
+        mean = self._mean[: len(grid)]
+        se = self._deviation[: len(grid)] / math.sqrt(self._count * (len(self._held) - 1))
+        units = self._design.scale[self._design.p :] ** 2
+        checked_units(units, "the mean squared error")
+        return Curves(grid, mean[:, :-1] * units, se[:, :-1] * units, mean[:, -1], se[:, -1], self._folds.fold_of_row)
+
+
+def cross_validate(design: Design, folds: Folds, method: Method) -> Tally:
+    tally, count = Tally(design, folds, method.steps), len(folds.held)
+    work.announce(len(design.rows) * method.steps * design.q * (design.p * 5e-11 + 2e-9), _REMEDY)
+    unsound = list(range(count))
+    cost = method.stack_cost(design, design.n / count) if folds.period_of_row is None else None
+    if cost:
+        cells, seconds = cost
+        work.announce(count * (seconds + method.steps * design.q * 2e-8 + 5e-6), _REMEDY)
+        unsound = []
+        for batch in _batches(folds, design, cells):
+            stack = Stack(design, [folds.held[fold] for fold in batch])
+            path, sound = method.stack_path(stack)
+            sound &= stack.sound
+            unsound += batch[~sound].tolist()
+            if sound.any():
+                errors = path.squared_errors(stack.held_out()) / stack.rescale[:, None, design.p :] ** 2
+                tally.add(batch[sound], errors[sound], path.rank)
+    if unsound:
+        _refit(design, folds, method, unsound, tally)
+    return tally
+
+
+def _batches(folds: Folds, design: Design, cells_per_fold: int) -> Iterator[Indices]:
+    """Folds of like size, as many at a time as fit in the cache or, for wide data, as are worth a pass over it."""
+    sizes = np.array([len(rows) for rows in folds.held])
+    order, start = np.argsort(-sizes, kind="stable"), 0
+    budget = _CELLS_IN_CACHE if design.p <= 500 else max(_CELLS_IN_CACHE, 4 * design.rows.size)
+    while start < len(order):
+        count = max(budget // (cells_per_fold + sizes[order[start]] * design.rows.shape[1]), 1)
+        yield order[start : start + count]
+        start += count
+
+
+def _refit(design: Design, folds: Folds, method: Method, wanted: list[int], tally: Tally) -> None:
+    rows, columns = min(len(design.rows), 4 * design.rows.shape[1] + 64), design.rows.shape[1]
+    each = decomposition_seconds(rows, design.p, stable=not design.fast_spectrum) + rows * columns * 1e-8 + 4e-4
+    compressing = math.log2(len(wanted) + 1) * decomposition_seconds(len(design.rows), columns, stable=True)
+    work.announce(len(wanted) * (each + method.extra_seconds(design)) + compressing * design.tall, _REMEDY)
+    for fold, sample in folds.training_sets(design.sample, wanted):
+        training = Design(sample, design.standardize, design.intercept)
+        path = method.path(training)
+        held_out = training.scaled(design.sample.take(folds.held[fold]))
+        to_common_units = training.scale[training.p :] / design.scale[design.p :]
+        tally.add(np.array([fold]), (path.squared_errors(held_out) * to_common_units**2)[None], path.rank)

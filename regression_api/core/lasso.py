@@ -1,0 +1,108 @@
+"""The lasso: minimise RSS + λ‖b‖₁ for each response (Tibshirani, 1996)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regression_api.core import least_squares, selection
+from regression_api.core import penalties as scales
+from regression_api.core.cross_validation import Rule
+from regression_api.core.dataset import Dataset
+from regression_api.core.dependence import require_independent
+from regression_api.core.design import Design, FullDesign
+from regression_api.core.fit import Fit, in_data_units, summarise
+from regression_api.core.folds import Split
+from regression_api.core.lasso_solver import solve_path
+from regression_api.core.numerics import Floats, Mask, checked_units
+from regression_api.core.path import Path
+from regression_api.core.stack import Stack
+from regression_api.core.trace import Trace, trace_of
+from tables_api.core import work
+
+
+@dataclass(frozen=True)
+class LassoFit(Fit):
+    penalty: float
+    equivalent_penalties: dict[str, float]
+    trace: Trace | None
+
+
+@dataclass(frozen=True)
+class Lasso:
+    """With `certify_last`, the last step's solution is exact, not only within the solver's tolerance."""
+
+    grid: Floats
+    certify_last: bool = False
+
+    @property
+    def steps(self) -> int:
+        return len(self.grid)
+
+    def path(self, design: Design) -> Path:
+        weights = np.zeros((design.p, self.steps, design.q))
+        for target in np.flatnonzero(design.cross.any(axis=0)).tolist():
+            penalties = self.grid / design.scale[design.p + target] / design.unit
+            weights[:, :, target] = solve_path(design, target, penalties, self.certify_last)
+        return Path(None, weights)
+
+    def stack_cost(self, design: Design, held_rows: float) -> None:
+        """The solver needs rows."""
+
+    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
+        raise NotImplementedError
+
+    def extra_seconds(self, design: Design) -> float:
+        return self.steps * design.q * (5e-5 + design.p * design.most_components * 8e-9)
+
+
+def fit(
+    data: Dataset,
+    penalty: float | None = None,
+    *,
+    penalties: ArrayLike | None = None,
+    penalty_convention: scales.Convention = "textbook",
+    select: Rule | None = None,
+    cv: Split | None = None,
+    standardize: bool = True,
+    trace: bool = False,
+) -> LassoFit:
+    """At `penalty` or, without it, at the one that cross-validation chooses."""
+    design = FullDesign(data, standardize)
+    given = scales.given_grid(design, "lasso", penalty, penalties, penalty_convention, select)
+    if given is not None and given[-1] == 0:
+        field = "penalties" if penalty is None else "penalty"
+        require_independent(design, design.spectrum, "Use a penalty above 0, or leave one of them out.", field)
+    default = _default_grid(design)
+    grid = default if given is None else given
+    curves = selection.validate_penalties(design, Lasso(grid), grid, cv) if penalty is None or cv else None
+    chosen = float(grid[curves.choose(select or "min") if curves else 0])
+    if penalties is not None:
+        selection.note_edge(design, grid, chosen)
+
+    if chosen == 0:
+        solution = least_squares.solve(design, design.spectrum)
+    else:
+        approach = Lasso(np.append(default[default > chosen][::10], chosen), certify_last=True)  # warm starts
+        work.announce(approach.extra_seconds(design), "Send fewer features or responses.")
+        solution = in_data_units(design, approach.path(design).coefficients()[:, -1])
+    along = grid if penalty is None else default
+    return LassoFit(
+        **vars(summarise(design, "lasso", solution, curves)),
+        penalty=chosen,
+        equivalent_penalties=scales.equivalents(design, "lasso", chosen),
+        trace=trace_of(design, Lasso(along), along) if trace else None,
+    )
+
+
+def _default_grid(design: FullDesign) -> Floats:
+    """From the smallest penalty that leaves only the mean, down four decades; three for wide data."""
+    entering = 2 * np.abs(design.cross) * design.scale[design.p :] * design.unit
+    # Unstandardised features, and responses in different units, enter at very different penalties.
+    reach = (
+        2 * np.sqrt(design.squares[: design.p].min() * design.divisor) * design.scale[design.p :].min() * design.unit
+    )
+    largest = entering.max() or reach
+    ends = np.array([largest, min(largest, reach) * (1e-4 if design.tall else 1e-3)])
+    checked_units(ends, "the penalty")
+    return scales.log_grid(ends[0], ends[1])
