@@ -1,0 +1,1 @@
+"""From tables and moments to a `Dataset`."""

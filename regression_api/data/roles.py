@@ -1,0 +1,194 @@
+"""What each column of a table is for: target, number, category, group, or nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regression_api.core.dataset import Category, Dataset, Note
+from regression_api.core.names import check_distinct
+from regression_api.core.numerics import Floats, Indices, Mask
+from regression_api.core.sample import Sample
+from regression_api.data.column import Column
+from regression_api.data.table import Table, is_named
+from tables_api.core.errors import InputError, quote, quote_all
+
+Kind = Literal["number", "category", "identifier", "mixed", "empty"]
+
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.IGNORECASE)
+_LEFT_OUT = {"identifier": "is text with mostly different values, like names or dates", "empty": "is empty"}
+
+
+@dataclass(frozen=True)
+class _Feature:
+    column: Column
+    values: Floats
+    categorical: bool
+
+
+def _kind_of(table: Table, column: Column, values: Floats) -> Kind:
+    filled, numbers = np.count_nonzero(~column.missing), np.count_nonzero(~np.isnan(values))
+    if numbers:
+        return "number" if numbers == filled else "mixed"
+    if not filled:
+        return "empty"
+    rows = table.n_rows if 2 * filled >= table.n_rows else filled  # a few remarks must not drop every other row
+    return "identifier" if 2 * (len(column.text.unique()) - column.missing.any()) > rows else "category"
+
+
+def describe(table: Table) -> list[tuple[str, Kind, int]]:
+    """Each named column's name, kind and number of missing cells."""
+    named = filter(is_named, table.columns)
+    return [(each.name, _kind_of(table, each, table.values(each)), int(each.missing.sum())) for each in named]
+
+
+def to_dataset(
+    table: Table,
+    targets: Sequence[str] = (),
+    features: Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    group_column: str | None = None,
+    max_cells: float = np.inf,
+) -> Dataset:
+    """By default the features are all the other columns that can be used."""
+    target_columns, forced = _find_all(table, targets, "targets"), _find_all(table, categorical, "categorical")
+    asked = None if features is None else _find_all(table, features, "features")
+    group = [] if group_column is None else [table.find(group_column, "cv", "group_column")]
+    for field, columns in (("features", asked or ()), ("categorical", forced)):
+        if both := [column.name for column in target_columns if column in columns]:
+            raise InputError(f"{quote(both[0])} is a target, so it can't be in {field}.", field)
+    _refuse_summary_row(table)
+
+    notes = list[Note]()
+    remedy = "A target must be numeric: correct the cell, or leave it empty."
+    responses = [table.numeric(column, table.values(column), remedy) for column in target_columns]
+    chosen = _choose_features(table, asked, set(forced), {*target_columns, *group}, notes)
+    used = _complete_rows(table, [*target_columns, *group, *(feature.column for feature in chosen)], notes)
+    encoded = [_encode(table, feature, used, feature.column in forced, notes) for feature in chosen]
+    categories = [category for category, _ in encoded if category and category.feature_names]
+    names = [
+        name
+        for feature, (category, _) in zip(chosen, encoded, strict=True)
+        for name in (category.feature_names if category else [feature.column.name])
+    ]
+    check_distinct(names, table.source)
+    check_cells(int(used.sum()), len(names) + len(responses), categories, max_cells)
+    rows = assemble([*encoded, *((None, values[used]) for values in responses)], int(used.sum()))
+    return Dataset(
+        Sample(rows, np.ones(len(rows)), len(names)),
+        names,
+        [column.name for column in target_columns],
+        categories,
+        dropped_rows=np.flatnonzero(~used),
+        notes=notes,
+        groups=table.levels(group[0], table.values(group[0]))[1][used] if group else None,
+    )
+
+
+def assemble(columns: Sequence[tuple[Category | None, Floats | Indices]], n_rows: int) -> Floats:
+    """Numbers as they are, and each category's codes as dummy variables."""
+    widths = [len(category.levels) - 1 if category else 1 for category, _ in columns]
+    transposed, start = np.empty((sum(widths), n_rows)), 0
+    for (category, values), width in zip(columns, widths, strict=True):
+        transposed[start : start + width] = values == np.arange(1, width + 1)[:, None] if category else values
+        start += width
+    return np.ascontiguousarray(transposed.T)
+
+
+def check_cells(rows: int, columns: int, categories: list[Category], max_cells: float) -> None:
+    if rows * columns > max_cells:
+        remedy = "Send fewer rows or columns, or moments (blocks)."
+        if categories:
+            largest = max(categories, key=lambda category: len(category.levels))
+            remedy = f"{quote(largest.column)} has {len(largest.levels):,} levels: merge them, or leave it out."
+        detail = f"{rows:,} rows × {columns:,} columns is above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS)."
+        raise InputError(f"{detail} {remedy}")
+
+
+def _find_all(table: Table, names: Sequence[str], field: str) -> list[Column]:
+    columns = [table.find(name, field, position) for position, name in enumerate(names)]
+    check_distinct([column.name for column in columns], field)
+    return columns
+
+
+def _choose_features(
+    table: Table, asked: list[Column] | None, forced: set[Column], taken: set[Column], notes: list[Note]
+) -> list[_Feature]:
+    candidates = set(table.columns) - taken if asked is None else set(asked)
+    if unused := [column.name for column in table.columns if column in forced and column not in candidates]:
+        raise InputError(f"{quote(unused[0])} is in categorical but is not a feature.", "categorical")
+    chosen = []
+    for position, column in enumerate(table.columns):
+        if column not in candidates:
+            continue
+        if asked is None and not is_named(column):
+            if not column.missing.all():
+                notes.append(
+                    Note("column_left_out", f"Column {position} has no name, like a row index, so is left out.")
+                )
+            continue
+        values = table.values(column)
+        kind = _kind_of(table, column, values)
+        if kind != "empty" and column in forced:
+            kind = "category"
+        if kind in _LEFT_OUT:
+            cause = f"{quote(column.name)} {_LEFT_OUT[kind]}"
+            remedy = " Name it in categorical to use it." if kind == "identifier" else ""
+            if asked is not None:
+                raise InputError(f"{cause}. Leave it out of features.{remedy}", "features", asked.index(column))
+            notes.append(Note("column_left_out", f"{cause}, so it is left out.{remedy}"))
+            continue
+        if kind == "mixed":
+            example = quote(column.cell(int(np.argmax(~np.isnan(values)))))
+            remedy = f"Others are, like {example}. Correct the cell, name the column in categorical, or leave it out."
+            table.numeric(column, values, remedy)
+        chosen.append(
+            _Feature(column, table.numeric(column, values, "") if kind == "number" else values, kind == "category")
+        )
+    return chosen
+
+
+def _complete_rows(table: Table, columns: list[Column], notes: list[Note]) -> Mask:
+    incomplete = np.zeros(table.n_rows, dtype=bool)
+    for column in columns:
+        incomplete |= column.missing
+    if incomplete.any():
+        gaps = quote_all(column.name for column in columns if column.missing.any())
+        if table.n_rows - incomplete.sum() < 2:
+            raise InputError(f"Fewer than 2 rows are complete. Values are missing in {gaps}.", table.source)
+        notes.append(
+            Note("dropped_rows", f"{incomplete.sum()} of {table.n_rows} rows are left out for gaps in {gaps}.")
+        )
+    return ~incomplete
+
+
+def _encode(
+    table: Table, feature: _Feature, used: Mask, forced: bool, notes: list[Note]
+) -> tuple[Category | None, Floats | Indices]:
+    if not feature.categorical:
+        return None, feature.values[used]
+    labels, codes = table.levels(feature.column, feature.values)
+    present, codes = np.unique(codes[used], return_inverse=True)
+    levels = [labels[code] for code in present]
+    spelling, spellings = Counter(map(str.casefold, levels)).most_common(1)[0]
+    if spellings > 1 and not forced:
+        alike = [level for level in levels if level.casefold() == spelling]
+        row = np.flatnonzero(used)[np.argmax(codes == levels.index(alike[1]))]
+        detail = f"is {quote(alike[1])}, and others are {quote(alike[0])}."
+        remedy = "Spell them alike or, if they do differ, name the column in categorical."
+        raise table.error_at(feature.column, row, f"{detail} {remedy}")
+    if len(levels) == 1:
+        notes.append(Note("constant_feature", f"Set aside because it has one level: {quote(feature.column.name)}."))
+    return Category(feature.column.name, levels), codes
+
+
+def _refuse_summary_row(table: Table) -> None:
+    """A spreadsheet's last row is often its totals, labelled in a column that the fit would never read."""
+    first, last = table.columns[0] if table.columns else None, table.n_rows - 1
+    if first and _SUMMARY.fullmatch(label := first.cell(last)) and first.text.to_pylist().count(label) == 1:
+        raise table.error_at(
+            first, last, f"is {quote(label)}, so it looks like a summary. Remove the row, or rename it."
+        )

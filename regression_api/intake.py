@@ -1,0 +1,115 @@
+"""From a validated request to named arrays."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from api_kit.limits import Limits
+from regression_api.core.dataset import Category, Dataset
+from regression_api.core.folds import Split
+from regression_api.core.model import Model
+from regression_api.core.numerics import Floats
+from regression_api.data import moments
+from regression_api.schemas import model as stored
+from regression_api.schemas.requests import CrossValidation, PredictorData, PredictRequest, TableData
+from tables_api.core.errors import InputError, refuse_given
+
+if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
+    from regression_api.data.table import Table
+
+_TABLE_FIELDS = {"targets", "features", "categorical", "decimal"}
+_FIELDS_OF_FORM = {
+    "x": {"y", "y_matrix", "feature_names", "target_names"},
+    "records": _TABLE_FIELDS,
+    "csv": _TABLE_FIELDS | {"delimiter"},
+    "blocks": {"feature_names", "target_names"},
+}
+_ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
+_NEED_ROWS = ("fitted", "scores", "plots")
+
+
+def dataset(body: PredictorData, limits: Limits) -> Dataset:
+    form, fields = _form(body), vars(body)
+    group_column = cv.group_column if (cv := fields.get("cv")) else None
+    if form in ("csv", "records"):
+        from regression_api.data.roles import to_dataset
+
+        targets = _required(body, "targets", "the columns to predict")
+        named = [*targets, *(body.features or ())]
+        return to_dataset(
+            table(body, named), targets, body.features, body.categorical or (), group_column, limits.max_cells
+        )
+    refuse_given("without a table. Use cv.groups", "cv", group_column=group_column)
+    if body.blocks:
+        blocks = [moments.Block(block.n, block.means, block.covariance) for block in body.blocks]
+        features = _required(body, "feature_names", "the names of the blocks' first columns")
+        data = moments.from_blocks(blocks, features, _required(body, "target_names", "the names of their last columns"))
+        for position, extra in enumerate(fields.get("include") or ()):
+            if extra in _NEED_ROWS:
+                data.require_rows(extra, "include", position)
+        return data
+    y, y_matrix = fields.get("y"), fields.get("y_matrix")
+    if "y" in fields and (y is None) == (y_matrix is None):
+        raise InputError("With x, send either y or, for several responses, y_matrix.", "y")
+    assert body.x is not None
+    return Dataset.from_arrays(body.x, y_matrix if y is None else y, body.feature_names, fields.get("target_names"))
+
+
+def table(body: TableData, wanted: Sequence[str] = ()) -> "Table":
+    from regression_api.data.csv_reader import read_csv
+    from regression_api.data.records_reader import read_records
+
+    if _form(body) == "csv":
+        return read_csv(body.csv or "", wanted, body.delimiter, body.decimal)
+    return read_records(body.records or (), body.decimal)
+
+
+def split(cv: CrossValidation | None) -> Split | None:
+    if cv is None:
+        return None
+    if cv.group_column is not None:
+        refuse_given("when cv.group_column is given", "cv", groups=cv.groups)
+    return Split(cv.method, cv.folds, cv.seed, cv.gap, cv.groups)
+
+
+def model(sent: stored.Model) -> Model:
+    return Model(
+        method=sent.method,
+        feature_names=sent.feature_names,
+        categories=[Category(category.column, category.levels) for category in sent.categories],
+        target_names=[equation.target for equation in sent.equations],
+        intercepts=np.array([equation.intercept for equation in sent.equations]),
+        coefficients=np.array([equation.coefficients for equation in sent.equations]),
+        intercept_remainders=np.array([equation.intercept_remainder or 0.0 for equation in sent.equations]),
+    )
+
+
+def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> Floats:
+    if _form(body) == "x":
+        assert body.x is not None
+        return fitted.aligned(body.x, body.feature_names)
+    from regression_api.data.new_rows import from_table, source_columns
+
+    return from_table(fitted, table(body, source_columns(fitted)), limits.max_cells)
+
+
+def _form(body: TableData) -> str:
+    """Which form the data came in, having refused the fields of the others."""
+    fields = vars(body)
+    forms = [form for form in _FIELDS_OF_FORM if fields.get(form) is not None]
+    if len(forms) != 1:
+        choices = ", ".join(form for form in _FIELDS_OF_FORM if form in fields)
+        found = f"It has {' and '.join(forms)}." if forms else "It has none, or an empty one."
+        raise InputError(f"The request needs its data in exactly one of {choices}. {found}", *forms[1:2])
+    foreign = {name: fields.get(name) for name in _ALL_FIELDS if name not in _FIELDS_OF_FORM[forms[0]]}
+    refuse_given(f"to data sent as {forms[0]}", **foreign)
+    return forms[0]
+
+
+def _required(body: PredictorData, field: str, meaning: str) -> list[str]:
+    """Empty if the operation has no such field."""
+    names = vars(body).get(field, [])
+    if names is None:
+        raise InputError(f"{field} is required: {meaning}.", field)
+    return names

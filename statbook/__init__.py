@@ -1,0 +1,1 @@
+"""The statbook program: settings, the app, the command line and the web page."""
