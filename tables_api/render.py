@@ -90,7 +90,7 @@ def _latex(table: Table, header: list[str], rows: Rows) -> str:
 
 def _html(table: Table, header: list[str], rows: Rows) -> str:
     columns = len(header) - 1
-    heads = "".join(f'<th scope="col">{"<br>".join(map(html.escape, _two_lines(label)))}</th>' for label in header)
+    heads = "".join(f'<th scope="col">{"<br/>".join(map(html.escape, _two_lines(label)))}</th>' for label in header)
     lines = [
         "<table>",
         f"<caption>{html.escape(table.title)}</caption>",

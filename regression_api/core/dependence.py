@@ -30,7 +30,7 @@ def find_dependence(design: Design, spectrum: Spectrum) -> Dependence:
     tolerance = min(max(10 / strengths[-1], 1e-7), 0.1 / np.sqrt(design.p))
     basis = _earliest_independent(orthonormal, tolerance)
     redundant = np.setdiff1d(np.arange(design.p), basis)
-    inverse: Floats = np.linalg.inv(columns[:, basis])
+    inverse = np.asarray(np.linalg.inv(columns[:, basis]), dtype=float)
     weights = inverse @ columns[:, redundant]
     uncertainty = norms(inverse.T)[:, None] * np.hypot(norms(weights), 1)
     weights[np.abs(weights) <= np.minimum(uncertainty, np.abs(weights).max(axis=0) / 2)] = 0

@@ -1,30 +1,33 @@
-"""scikit-learn's lasso solvers, with every answer checked.
+"""Library solvers for the lasso, with every answer checked.
 
-Coordinate descent goes first. Where it stalls, as on collinear or wide data, least-angle regression names the nonzero
-coefficients. A candidate's signs then give its exact values, and the optimality conditions confirm or refuse it.
+scikit-learn's coordinate descent goes first. Where it stalls, as on collinear or wide data, least-angle regression
+names the nonzero coefficients, and where ties defeat that, scipy's NNLS does. Their signs give their exact values,
+and the optimality conditions confirm or refuse them.
 """
 
 import numpy as np
 
 from regression_api.core.design import Design
-from regression_api.core.numerics import EPSILON, Floats, squares
+from regression_api.core.numerics import EPSILON, Floats, Mask, squares
 from tables_api.core import work
 from tables_api.core.errors import InputError
 
 TOLERANCE = 1e-9  # on the duality gap, over y′y
-_MOST_SWEEPS = 1000
+_MOST_SWEEPS = 500
 _STEPS_AT_ONCE = 20
+_REMEDY = "Use larger penalties, fewer folds, or ridge."
 
 
 def solve_path(design: Design, target: int, penalties: Floats, certify_last: bool) -> Floats:
     """Features × steps: the minimisers of ‖y − Xb‖² + λ‖b‖₁ in the design's units, for falling λ."""
     path = _descend(design, target, penalties)
-    unsure = np.isnan(path[0])
-    if certify_last and not unsure[-1]:
+    if certify_last and not np.isnan(path[0, -1]):
         path[:, -1] = _certified(design, target, penalties[-1], path[:, -1])
-        unsure[-1] = np.isnan(path[0, -1])
-    if unsure.any():
-        path[:, unsure] = _least_angle(design, target, penalties[unsure])
+    for guess_signs in (_by_least_angle, _by_least_distance):
+        if len(unsolved := np.flatnonzero(np.isnan(path[0]))):
+            work.announce(len(unsolved) * (design.x.size * 2e-9 + design.most_components**3 * 3e-10 + 2e-4), _REMEDY)
+            for step, guess in zip(unsolved, guess_signs(design, target, penalties[unsolved]), strict=True):
+                path[:, step] = _certified(design, target, penalties[step], guess)
     if np.isnan(path[0]).any():
         raise InputError("The lasso did not converge at so small a penalty. Use larger penalties, or ridge.", "penalty")
     return path
@@ -38,12 +41,12 @@ def _descend(design: Design, target: int, penalties: Floats) -> Floats:
     x, y, cross = np.asfortranarray(design.x), design.y[:, target].copy(), design.cross[:, target].copy()
     path, start = np.full((design.p, len(penalties)), np.nan), np.zeros(design.p)
     for first in range(0, np.count_nonzero(penalties), _STEPS_AT_ONCE):
-        some = penalties[penalties > 0][first : first + _STEPS_AT_ONCE]
+        some = np.minimum(penalties[penalties > 0][first : first + _STEPS_AT_ONCE], 1e300)
         with config_context(skip_parameter_validation=True):
-            _, found, gaps = lasso_path(
+            _, found, _ = lasso_path(
                 x,
                 y,
-                alphas=np.minimum(some, 1e300) / (2 * len(y)),
+                alphas=some / (2 * len(y)),
                 precompute=design.gram if design.tall else False,
                 Xy=cross,
                 coef_init=start.copy(),
@@ -51,9 +54,7 @@ def _descend(design: Design, target: int, penalties: Floats) -> Floats:
                 tol=TOLERANCE,
                 max_iter=_MOST_SWEEPS,
             )
-        # The gap must also be small beside the objective, or at a tiny penalty any exact fit would pass.
-        objective = np.maximum(y @ y - cross @ found + some / 2 * np.abs(found).sum(axis=0), 0)
-        converged = np.logical_and.accumulate(gaps * len(y) <= np.minimum(TOLERANCE * (y @ y), 1e-5 * objective))
+        converged = np.logical_and.accumulate(_converged(design, target, some, found))
         path[:, first + np.flatnonzero(converged)] = found[:, converged]
         if not converged.all():
             break
@@ -61,21 +62,48 @@ def _descend(design: Design, target: int, penalties: Floats) -> Floats:
     return path
 
 
-def _least_angle(design: Design, target: int, penalties: Floats) -> Floats:
+def _converged(design: Design, target: int, penalties: Floats, found: Floats) -> Mask:
+    """By the duality gap. It must also be small beside the objective, or at a tiny penalty any exact fit would pass."""
+    total, cross = design.squares[design.p + target], design.cross[:, target]
+    correlations = cross[:, None] - (design.gram @ found if design.tall else design.x.T @ (design.x @ found))
+    shared, charge = (correlations * found).sum(axis=0), penalties * np.abs(found).sum(axis=0)
+    rss = np.maximum(total - cross @ found - shared, 0)
+    feasible = penalties / np.maximum(2 * np.abs(correlations).max(axis=0), penalties)
+    gap = (1 - feasible) ** 2 * rss + charge - 2 * feasible * shared
+    return gap <= np.minimum(3 * TOLERANCE * total, 1e-5 * (rss + charge))  # scikit-learn's objective is half of ours
+
+
+def _by_least_angle(design: Design, target: int, penalties: Floats) -> Floats:
     from sklearn.linear_model import lars_path
 
     most = design.most_components
-    work.announce(most * (design.x.size * 3e-9 + 2e-4) + len(penalties) * most**3 * 1e-9, "Use larger penalties.")
+    work.announce(most * (design.x.size * 2e-9 + 2e-4), _REMEDY)
     alphas = penalties / (2 * len(design.x))
     boost = 1 / max(alphas[-1], 1e-12)  # LARS has absolute tolerances on alpha
     knots, _, coefficients = lars_path(
-        design.x, design.y[:, target] * boost, method="lasso", alpha_min=alphas[-1] * boost, max_iter=20 * most + 100
+        design.x, design.y[:, target] * boost, method="lasso", alpha_min=alphas[-1] * boost, max_iter=10 * most + 100
     )
-    # Between two knots the signs are those of the midpoint.
+    coefficients[np.abs(coefficients) <= 8 * EPSILON * np.abs(coefficients).max(axis=1, keepdims=True)] = 0
     after = np.clip(np.searchsorted(-knots, -alphas * boost), 0, len(knots) - 1)
-    guesses = coefficients[:, after] + coefficients[:, np.maximum(after - 1, 0)]
-    guesses[np.abs(guesses) <= 8 * EPSILON * np.abs(coefficients).max(axis=1, keepdims=True)] = 0  # dropped at a knot
-    return np.column_stack([_certified(design, target, *each) for each in zip(penalties, guesses.T, strict=True)])
+    return (coefficients[:, after] + coefficients[:, np.maximum(after - 1, 0)]).T  # signs hold between two knots
+
+
+def _by_least_distance(design: Design, target: int, penalties: Floats) -> list[Floats]:
+    """The lasso's dual is the shortest fit with |X′(y − fit)| ≤ λ/2, which NNLS solves (Lawson and Hanson, 1974)."""
+    from scipy.optimize import nnls
+
+    work.announce(len(penalties) * design.most_components * design.x.size * 2e-9, _REMEDY)
+    cross, lengths = design.cross[:, target], np.tile(np.sqrt(design.squares[: design.p]), 2)
+    goal = np.append(np.zeros(len(design.x)), 1)
+    guesses = []
+    for penalty in penalties:
+        bounds = (np.concatenate([cross, -cross]) - penalty / 2) / np.sqrt(design.squares[design.p + target])
+        try:
+            parts = nnls(np.vstack([np.hstack([design.x, -design.x]), bounds]) / lengths, goal, maxiter=20 * design.p)[0]
+        except RuntimeError:  # out of iterations
+            parts = np.zeros(2 * design.p)
+        guesses.append(parts[: design.p] - parts[design.p :])
+    return guesses
 
 
 def _certified(design: Design, target: int, penalty: float, guess: Floats) -> Floats:
@@ -90,13 +118,12 @@ def _certified(design: Design, target: int, penalty: float, guess: Floats) -> Fl
         solution[active] = right[real].T @ ((left[:, real].T @ y - pull) / values[real]) / lengths[active]
         correlations = (y - design.x @ solution) @ design.x
         slack = 1e-9 * bound + 16 * EPSILON * lengths * (np.sqrt(squares(y[:, None])) + lengths @ np.abs(solution))
-        leaving = solution * signs < 0 if penalty else np.zeros(design.p, dtype=bool)
+        leaving = (solution * signs < 0) & (penalty > 0)
         entering = (signs == 0) & (np.abs(correlations) > bound + slack)
         if not (leaving.any() or entering.any()):
             stationary = (np.abs(correlations - bound * signs) <= slack)[active].all()
-            # If rounding swamps the penalty, the conditions hold for any exact fit, and prove only a unique one.
-            decisive = (slack < 1e-3 * bound)[signs == 0].all() and (real.all() or slack.max() < 1e-3 * bound)
-            if stationary and decisive and (len(active) <= design.most_components or slack.max() < 1e-3 * bound):
+            # If rounding swamps the penalty, the conditions hold for any best fit, so they prove only a unique one.
+            if stationary and (real.sum() == design.p or slack.max() < 1e-2 * bound):
                 return solution
             break
         signs[leaving], signs[entering] = 0, np.sign(correlations[entering])

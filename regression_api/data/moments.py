@@ -71,8 +71,6 @@ def _root(block: Block, names: list[str]) -> tuple[Floats, float]:
             "the covariance is indefinite, so no data can have it. Compute it from complete rows, in full precision."
         )
         raise InputError(detail, "covariance")
-    kept = np.flatnonzero(eigenvalues > 0)[::-1][: block.n - 1]
-    if block.n > 1 and (eigenvalues > 10 * _ROUNDING * size).sum() > block.n - 1:
-        raise InputError(f"the covariance has a higher rank than {block.n} rows can give. Check n.", "n")
+    kept = eigenvalues > 0
     root = (vectors[:, kept] * np.sqrt(eigenvalues[kept])).T * np.where(spread > 0, scale, 0)
     return root, 3 * math.sqrt(max(-eigenvalues[0], 0))

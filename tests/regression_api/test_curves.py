@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.optimize import curve_fit
+
+from tests.oracles.regression import exact_fit
+
+X = np.linspace(0.5, 6, 25)
+CURVES = {
+    "linear": (lambda x, a, b: a + b * x, [2, 3]),
+    "logarithmic": (lambda x, a, b: a + b * np.log(x), [5, 3]),
+    "inverse": (lambda x, a, b: a + b / x, [2, 3]),
+    "quadratic": (lambda x, a, b, c: a + b * x + c * x**2, [9, -3, 1]),
+    "cubic": (lambda x, a, b, c, d: a + b * x + c * x**2 + d * x**3, [9, -3, 1, 0.2]),
+    "power": (lambda x, a, b: a * x**b, [2, 1.5]),
+    "compound": (lambda x, a, b: a * b**x, [2, 1.5]),
+    "s": (lambda x, a, b: np.exp(a + b / x), [2, -1.5]),
+    "growth": (lambda x, a, b: np.exp(a + b * x), [1, 0.4]),
+    "exponential": (lambda x, a, b: a * np.exp(b * x), [3, -0.4]),
+    "logistic": (lambda x, a, b, u=12: 1 / (1 / u + a * b**x), [2, 0.4]),
+    "hyperbolic": (lambda x, a, b: x / (a * x + b), [0.2, 0.5]),
+    "s2": (lambda x, a, b: 1 / (a + b * np.exp(-x)), [0.2, 2]),
+    "saturation": (lambda x, a, b: a * (1 - np.exp(-b * x)), [8, 0.5]),
+}
+
+
+def one(api, family, x, y, **options):
+    return api.fit("curves", x=x, y=y, families=[family], **options)["curves"][0]
+
+
+@pytest.mark.parametrize("family", [family for family in CURVES if family != "saturation"])
+def test_linearising_recovers_an_exact_curve(api, family):
+    function, truth = CURVES[family]
+    curve = one(api, family, X, function(X, *truth), x_new=[7], **({"upper_bound": 12} if family == "logistic" else {}))
+    assert_allclose(curve["parameters"], truth, rtol=1e-11)
+    assert_allclose(curve["predictions"], function(7, *truth), rtol=1e-11)
+
+
+@pytest.mark.parametrize("family", CURVES)
+@given(seed=st.integers(0, 9), y_unit=st.sampled_from([1, 1e-9]))
+def test_nonlinear_equals_scipy_started_at_the_truth(api, family, seed, y_unit):
+    function, truth = CURVES[family]
+    y = function(X, *truth) + 0.05 * np.random.default_rng(seed).normal(size=len(X))
+    start = [*truth, 12] if family == "logistic" else truth
+    expected, covariance = curve_fit(function, X, y, start, ftol=1e-14, xtol=1e-14)
+    curve = one(api, family, X, y * y_unit, estimation="nonlinear")
+    assert curve["sse"] == pytest.approx(((function(X, *expected) - y) ** 2).sum() * y_unit**2, rel=1e-9, abs=0)
+    if y_unit == 1:
+        assert_allclose(curve["parameters"], expected, rtol=1e-5)
+        assert_allclose(curve["std_errors"], np.sqrt(np.diag(covariance)), rtol=1e-4)
+
+
+def test_linearised_errors_are_by_the_delta_method(api):
+    y = 2 * 1.5**X * np.exp(0.1 * np.random.default_rng(0).normal(size=len(X)))
+    line = sm.OLS(np.log(y), sm.add_constant(X)).fit()
+    assert_allclose(one(api, "compound", X, y)["std_errors"], np.exp(line.params) * line.bse)
+    assert_allclose(one(api, "growth", X, y)["std_errors"], line.bse)
+
+
+@pytest.mark.parametrize("estimation", ["linearized", "nonlinear"])
+def test_errors_stay_right_when_a_parameter_is_zero(api, estimation):
+    x, y = np.arange(-2.0, 3), np.array([2.0, 1, 3, 1, 2])
+    curve = one(api, "exponential", x, y, estimation=estimation)
+    spread = np.log(y).std(ddof=2) if estimation == "linearized" else y.std(ddof=2) / y.mean()
+    assert curve["parameters"][1] == pytest.approx(0, abs=1e-9)
+    assert curve["std_errors"][1] == pytest.approx(spread / np.sqrt(10))
+
+
+def test_a_high_polynomial_far_from_zero(api):
+    x = np.arange(1990.0, 2021)
+    y = np.sin(x / 5)
+    expected = exact_fit(np.array([[int(year) ** power for power in range(1, 7)] for year in x], dtype=object), y)
+    assert_allclose(one(api, "polynomial", x, y, degree=6)["parameters"], expected, rtol=1e-11)
+
+
+def test_nonlinear_takes_what_linearising_can_not(api):
+    x = np.arange(8.0)
+    assert_allclose(one(api, "hyperbolic", x, x / (0.2 * x + 0.5), estimation="nonlinear")["parameters"], [0.2, 0.5])
+    assert_allclose(one(api, "power", x, -2 * x**1.5, estimation="nonlinear")["parameters"], [-2, 1.5])
+
+
+def test_families_are_ranked_or_skipped_with_a_reason(api):
+    result = api.fit("curves", x=X - 1, y=np.exp(X), x_new=[0])
+    errors = [curve["sse"] for curve in result["curves"]]
+    assert errors == sorted(errors)
+    reasons = {entry["family"]: entry["reason"] for entry in result["skipped"]}
+    assert "x above 0" in reasons["power"]
+    assert "upper_bound" in reasons["logistic"]
+    assert "nonlinear" in reasons["saturation"]
+    assert len(errors) + len(reasons) == 14
+
+
+def test_a_minimum_at_infinity_is_not_reported(api):
+    assert (
+        "minimum" in api.refused_fit("curves", x=X, y=3 * X, families=["saturation"], estimation="nonlinear")["detail"]
+    )
+
+
+def test_a_prediction_outside_the_domain_is_null(api):
+    assert one(api, "logarithmic", X, X, x_new=[-1, 0])["predictions"] == [None, None]

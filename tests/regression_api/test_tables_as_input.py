@@ -1,0 +1,182 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from tests.regression_api.calls import codes, estimates
+
+HEADER = ["income", "rate", "region", "sales"]
+ROWS = [
+    [5094.5, 0.086, "Süd", 23.4],
+    [2153.25, 0.125, "Nord", 15.3],
+    [3494, 0.043, "West", -13.4],
+    [7621.75, 0.042, "Süd", 24.2],
+    [5396, 0.012, "Nord", 12.8],
+    [7028.1, 0.053, "West", 22.2],
+    [3637.85, 0.073, "Süd", 23.3],
+    [3425.56, 0.046, "Nord", 12.6],
+]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def written(separator=",", cell=lambda value, column: str(value), header=HEADER, before="", after=""):
+    lines = [header] + [[cell(value, column) for column, value in enumerate(row)] for row in ROWS]
+    return "".join(before + separator.join(line) + after + "\n" for line in lines)
+
+
+def european(value, column):
+    return value if column == 2 else f"{value:,}".translate(str.maketrans(",.", ".,"))
+
+
+def money(value, column):
+    return ['"${:,}"', "{:.1%}", "{}", "{}" if column != 3 or value > 0 else "({})"][column].format(
+        abs(value) if column == 3 else value
+    )
+
+
+CLEAN = written()
+SAME = {
+    "Excel": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.rstrip(),
+    "tabs": written("\t"),
+    "bars": written("|"),
+    "semicolons": written(";"),
+    "European": written(";", european),
+    "European, pasted": written("\t", european),
+    "European, quoted": written(",", lambda value, column: f'"{european(value, column)}"'),
+    "spaces as thousands": written(";", lambda value, column: european(value, column).replace(".", "\u202f")),
+    "money": written(",", money),
+    "true minus": CLEAN.replace("-", "−"),
+    "spaces": written(" , "),
+    "spaces and quotes": written(", ", lambda value, column: f'"{value}"'),
+    "a title": "Sales\n\n" + CLEAN,
+    "a padded title": "Sales by region,,,\nExported:,2024,,\n,,,\n" + CLEAN,
+    "a title with commas": "Sales, by region, 2024\n" + written(";", european),
+    "a separator line": "sep=;\n" + written(";"),
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "empty columns": written(before=",", after=",,"),
+    "a trailing separator below the header": written(after=",").replace("sales,", "sales"),
+    "an index": "".join(f"{row - 1 if row else ''},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
+    "names": "".join(f"{f'shop {row}' if row else 'shop'},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
+    "capitals": written(header=[*HEADER[:3], "SALES "]),
+}
+
+
+def ridge(api, **fields):
+    return api.fit("ridge", **{"targets": ["sales"], "penalty": 1} | fields)
+
+
+@pytest.fixture(scope="module")
+def clean(api):
+    x = [[income, rate, float(region == "Süd"), float(region == "West")] for income, rate, region, _ in ROWS]
+    return estimates(api.fit("ridge", x=x, y=[row[3] for row in ROWS], penalty=1))
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_files_as_people_save_them(api, clean, name):
+    result = ridge(api, csv=SAME[name])
+    assert result["model"]["feature_names"] == ["income", "rate", "region=Süd", "region=West"]
+    assert_allclose(estimates(result), clean, rtol=1e-13)
+    assert result["dropped_rows"] == []
+    assert api.fit("pca", csv=SAME[name])["n_rows"] == len(ROWS)  # no name helps to find this header
+
+
+def test_records_with_numbers_as_text(api, clean):
+    records = [RECORDS[0] | {"income": "$5,094.50"}, *RECORDS[1:]]
+    assert_allclose(estimates(ridge(api, records=records)), clean, rtol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("csv", "words"),
+    [
+        (CLEAN.replace("0.042", "0.o42"), ["Row 3", "'rate'", "'0.o42'"]),
+        (CLEAN.replace("0.042", "inf"), ["Row 3", "'inf'"]),
+        (CLEAN.replace("0.042", '"0,042"'), ["Row 3", "'0,042'"]),
+        (CLEAN.replace("rate", "income"), ["'income'", "2 times"]),
+        (CLEAN.replace("sales", "sale"), ["'sales'", "'sale'"]),
+        (CLEAN.replace("5396,", "5,396,"), ["5 cells", "not 4"]),
+        (CLEAN.replace("West", "west", 1), ["'west'", "'West'"]),
+        (CLEAN + "Source: a survey\n", ["1 cells"]),
+        (SAME["names"] + "Total,37851,0.48,Süd,120.4\n", ["'Total'"]),
+        ('x,sales,note\n1,2,a\n2,3,a\n3,5,a\n4,4,"a\n5,6,a\n', ["quote"]),
+        ('x,sales\n"1,234",1\n"2,345",2\n500,4\n', ["'1,234'", "decimal"]),
+        ("x;sales\n1.234;1\n2.345;2\n500;4\n", ["'1.234'", "decimal"]),
+        ("x,sales\n", ["no rows"]),
+        ("\n \n", ["empty"]),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_cause(api, csv, words):
+    detail = api.refused_fit("ridge", csv=csv, targets=["sales"], penalty=1)["detail"]
+    assert all(word in detail for word in words), detail
+
+
+@pytest.mark.parametrize(
+    ("csv", "options", "first"),
+    [
+        ('x,sales\n"1,234",1\n"2,468",2\n', {"decimal": "point"}, 1234),
+        ('x,sales\n"1,234",1\n"2,468",2\n', {"decimal": "comma"}, 1.234),
+        ('x,sales\n"1,234",1.0\n"2,468",2.0\n', {}, 1234),
+        ("x\tsales\n1.234\t1,0\n2.468\t2,0\n", {}, 1234),
+        ("x;sales\n1,234;1,0\n2,468;2,0\n", {}, 1.234),
+        ("x,sales\n1.234,1\n2.468,2\n", {}, 1.234),
+    ],
+)
+def test_the_rest_of_the_file_settles_the_decimal_mark(api, csv, options, first):
+    assert estimates(api.fit("ols", csv=csv, targets=["sales"], **options))[1] == pytest.approx(1 / first)
+
+
+def test_a_file_without_a_header_does_not_lose_its_first_row(api):
+    assert "header" in api.refused_fit("pca", csv="1,2\n3,5\n4,4\n")["detail"]
+    assert api.fit("pca", csv="900,902\n3,5\n4,4\n", features=["900", "902"])["n_rows"] == 2
+
+
+def test_incomplete_rows_are_listed_and_groups_follow_them(api, clean):
+    lines = CLEAN.splitlines()
+    csv = "\n".join([lines[0], "1,NA,Ost,2", "", *lines[1:3], "1,2,,3", "1,2,Süd,#N/A", *lines[3:]])
+    result = ridge(api, csv=csv, cv={"method": "groups", "groups": [9, 0, 1, 9, 9, 0, 1, 0, 1, 0, 1]})
+    assert result["dropped_rows"] == [0, 3, 4]
+    assert result["cv"]["fold_of_row"] == [0, 1] * 4
+    assert_allclose(estimates(result), clean)
+    assert ridge(api, csv=csv, features=["income"])["dropped_rows"] == [4]
+
+
+def test_a_group_column_is_not_a_feature(api):
+    result = ridge(api, records=RECORDS, cv={"method": "groups", "group_column": "region"})
+    assert result["model"]["feature_names"] == ["income", "rate"]
+    assert result["cv"]["fold_of_row"] == [1, 0, 2, 1, 0, 2, 1, 0]
+
+
+def test_levels_sort_by_value_in_their_shortest_form(api):
+    csv = "size,sales\n10,1\n2.0,2\n2,3\n0.50,4\nXL,5\n10,7\n"
+    model = ridge(api, csv=csv, categorical=["size"])["model"]
+    assert model["categories"] == [{"column": "size", "levels": ["0.5", "2", "10", "XL"]}]
+    by_name = api.fit("predict", model=model, records=[{"size": 10}, {"size": 2.0}])
+    assert by_name == api.fit("predict", model=model, x=[[0, 1, 0], [1, 0, 0]])
+
+
+def test_names_are_left_out_unless_asked_for(api):
+    assert codes(ridge(api, csv=SAME["names"])) == ["column_left_out"]
+    assert "'shop'" in api.refused_fit("ridge", csv=SAME["names"], targets=["sales"], features=["shop"])["detail"]
+    assert ridge(api, csv=CLEAN, features=["rate", "Income"])["model"]["feature_names"] == ["income", "rate"]
+
+
+def test_predictions_from_a_table_equal_the_fitted_values(api):
+    result = ridge(api, csv=CLEAN, include=["fitted"])
+    for data in ({"csv": SAME["European"]}, {"records": [dict(reversed(record.items())) for record in RECORDS]}):
+        assert_allclose(
+            api.fit("predict", model=result["model"], **data)["predictions"][0]["values"], result["fits"][0]["fitted"]
+        )
+    for change, pointer in (({"region": "Ost"}, "/records/1/region"), ({"rate": None}, "/records/1/rate")):
+        problem = api.refused_fit("predict", model=result["model"], records=[RECORDS[0], RECORDS[1] | change])
+        assert problem["errors"][0]["pointer"] == pointer
+
+
+def test_columns_are_described_as_a_fit_reads_them(api):
+    result = api.fit("columns", csv="id,a,b,c,d\nu,1,x,,1\nv,,x,,k\nw,3,x,,2\n")
+    assert [column["kind"] for column in result["columns"]] == ["identifier", "number", "category", "empty", "mixed"]
+    assert (result["n_rows"], result["columns"][1]["missing"]) == (3, 1)
+
+
+def test_a_category_with_too_many_levels_is_refused_before_it_is_expanded(api):
+    csv = "id,sales\n" + "".join(f"k{row % 50_000},{row}\n" for row in np.arange(100_000))
+    assert "50,000 levels" in api.refused_fit("ridge", csv=csv, targets=["sales"])["detail"]

@@ -1,0 +1,88 @@
+"""Ways to call statbook: in this process, or as a real server."""
+
+import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+
+
+class Client:
+    def __init__(self, **settings):
+        from statbook.app import create_app
+        from statbook.settings import Settings
+
+        self.app = create_app(Settings(access_log=False, **settings))
+
+    def request(self, method, path, **options):
+        async def send():
+            async with httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url="http://statbook") as client:
+                return await client.request(method, path, **options)
+
+        return asyncio.run(send())
+
+    def call(self, path, body=None):
+        """GET, or POST with a body: bytes as they are, or a dict that may hold arrays."""
+        if body is None:
+            return self.request("GET", path)
+        content = body if isinstance(body, bytes) else json.dumps(body, default=np.ndarray.tolist)
+        return self.request("POST", path, content=content, headers={"content-type": "application/json"})
+
+    def ok(self, path, body=None):
+        response = self.call(path, body)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def refused(self, path, body=None, status=422):
+        response = self.call(path, body)
+        assert response.status_code == status, response.text[:500]
+        assert response.headers["content-type"] == "application/problem+json"
+        return response.json()
+
+    def fit(self, method, **body):
+        return self.ok(f"/v1/regression/{method}", body)
+
+    def refused_fit(self, method, **body):
+        return self.refused(f"/v1/regression/{method}", body)
+
+
+class Server(NamedTuple):
+    url: str
+    process: subprocess.Popen
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(*options, command=("-m", "statbook", "serve"), log=subprocess.DEVNULL, **environment):
+    port = free_port()
+    arguments = [sys.executable, *command, "--port", str(port), *options]
+    process = subprocess.Popen(arguments, env=os.environ | environment, stdout=log, stderr=log)
+    try:
+        wait_until_up(url := f"http://127.0.0.1:{port}", process)
+        yield Server(url, process)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def wait_until_up(url, process):
+    deadline = time.monotonic() + 60
+    with httpx.Client() as client:
+        while process.poll() is None and time.monotonic() < deadline:
+            try:
+                return client.get(f"{url}/healthz")
+            except httpx.TransportError:
+                time.sleep(0.02)
+    raise RuntimeError(f"{process.args} did not start")
