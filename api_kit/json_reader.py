@@ -1,7 +1,7 @@
 """From a body's bytes to a validated request. Numeric arrays go to numpy without becoming Python objects."""
 
 import codecs
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -21,17 +21,29 @@ Request = TypeVar("Request", bound=BaseModel)
 Shape = Array | type[BaseModel] | None
 
 
-def read_json(body: bytes, schema: type[Request], limits: Limits) -> Request:
-    body = body.removeprefix(codecs.BOM_UTF8)
+# One parser is kept between requests: touching fresh memory costs half as much again as the parsing.
+_spare_parser = deque[simdjson.Parser](maxlen=1)
+_LARGEST_KEPT_BYTES = 32 * 2**20
+
+
+def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Request:
+    body = body[3:] if body[:3] == codecs.BOM_UTF8 else body
     if len(body) > 2 * limits.max_cells:  # shorter bodies can't hold that many
         limits.check("max_cells", _count(body, ","), "values in the body", "Send moments (blocks) in place of rows.")
     try:
-        document = simdjson.Parser().parse(body)
+        parser = _spare_parser.pop()
+    except IndexError:
+        parser = simdjson.Parser()
+    try:
+        document = parser.parse(body)
     except (ValueError, RuntimeError):
         # simdjson's errors have no position, and it refuses integers beyond 64 bits, which are valid JSON.
-        return read_plainly(body, schema, limits)
+        return read_plainly(bytes(body), schema, limits)
     fields = _Unpacker(body).unpack(document, schema)
     del document
+    if len(body) <= _LARGEST_KEPT_BYTES:
+        _spare_parser.append(parser)
+    del parser
     return _validated(fields, schema, limits)
 
 
@@ -49,14 +61,17 @@ def _validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
         request = schema.model_validate(fields)
     except ValidationError as error:
         raise invalid(error, schema) from None
-    limits.check("max_nesting", _depth(fields), "levels of nesting", "Leave out what the operation does not use.")
+    for name in _lenient_fields(schema):  # elsewhere the schema itself bounds the nesting
+        limits.check(
+            "max_nesting", 1 + _depth(fields.get(name)), "levels of nesting", "Leave out what is not used.", name
+        )
     return request
 
 
 class _Unpacker:
     """Walks a parsed document beside its schema. Whatever is not as the schema expects is left for pydantic to word."""
 
-    def __init__(self, body: bytes) -> None:
+    def __init__(self, body: memoryview) -> None:
         self.body = body
         self.arrays_seen = 0
         self.took_buffers = False
@@ -82,7 +97,7 @@ class _Unpacker:
             return numbers
         if isinstance(shape, type) and len(value) and isinstance(value[0], simdjson.Object):
             return [self._value(item, shape, (*where, index)) for index, item in enumerate(value)]
-        return _plain_list(value, where)
+        return self._list(value, where)
 
     def _object(self, value: simdjson.Object, schema: type[BaseModel], where: tuple[str | int, ...]) -> dict[str, Any]:
         shapes, fields = _shapes(schema), dict[str, Any]()
@@ -114,21 +129,21 @@ class _Unpacker:
             return None
         return numbers.reshape(rows, -1) if rectangular else None
 
-
-def _plain_list(value: Any, where: tuple[str | int, ...]) -> list[Any]:
-    items = orjson.loads(value.mini)  # as_list would overrun its buffer on 2²⁴ items or more
-    if items and isinstance(items[0], dict):
-        for index, (item, original) in enumerate(zip(items, value, strict=True)):
-            if isinstance(item, dict) and len(item) != len(original):
-                raise _repeated(Counter(iter(original)).most_common(1)[0][0], (*where, index))
-    return items
+    def _list(self, value: Any, where: tuple[str | int, ...]) -> list[Any]:
+        # as_list overruns its buffer on an array of 2²⁴ items, which a body under 2²⁵ bytes can't hold.
+        items = value.as_list() if len(self.body) < 2**25 else orjson.loads(value.mini)
+        if items and isinstance(items[0], dict):
+            for index, (item, original) in enumerate(zip(items, value, strict=True)):
+                if isinstance(item, dict) and len(item) != len(original):
+                    raise _repeated(Counter(iter(original)).most_common(1)[0][0], (*where, index))
+        return items
 
 
 def _repeated(name: str, where: tuple[str | int, ...]) -> ProblemError:
     return ProblemError(422, f"'{clip(name)}' is given twice. Give it once.", (*where, name))
 
 
-def _count(text: bytes, character: str) -> int:
+def _count(text: bytes | memoryview, character: str) -> int:
     codes, block = np.frombuffer(text, np.uint8), 2**18  # several times faster than bytes.count
     return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in range(0, len(codes), block))
 
@@ -138,9 +153,14 @@ def _depth(value: Any) -> int:
     while level := [item for item in level if type(item) in (dict, list)]:
         depth += 1
         level = list(chain.from_iterable(item.values() if type(item) is dict else item for item in level))
-        if not {dict, list} & set(map(type, level)):
-            break
     return depth
+
+
+@cache
+def _lenient_fields(schema: type[BaseModel]) -> list[str]:
+    """Those that ignore what they don't know."""
+    nested = {name: shape for name, shape in _shapes(schema).items() if isinstance(shape, type)}
+    return [name for name, shape in nested.items() if shape.model_config.get("extra") != "forbid"]
 
 
 @cache

@@ -58,7 +58,7 @@ def _serve(**options: str | int) -> None:
         from statbook.observe import LOG_CONFIG  # prometheus_client reads its variable on import
 
         uvicorn.run(
-            "statbook.app:create_app",
+            "statbook.worker:start",
             factory=True,
             host=settings.host,
             port=settings.port,

@@ -104,11 +104,12 @@ def _batches(folds: Folds, design: Design, cells_per_fold: int) -> Iterator[Indi
 
 def _refit(design: Design, folds: Folds, method: Method, wanted: list[int], tally: Tally) -> None:
     rows, columns = min(len(design.rows), 4 * design.rows.shape[1] + 64), design.rows.shape[1]
-    each = decomposition_seconds(rows, design.p, stable=not design.fast_spectrum) + rows * columns * 1e-8 + 4e-4
+    hard = not design.fast_spectrum
+    each = decomposition_seconds(rows, design.p, stable=hard) + rows * columns * 1e-8 + 4e-4
     compressing = math.log2(len(wanted) + 1) * decomposition_seconds(len(design.rows), columns, stable=True)
     work.announce(len(wanted) * (each + method.extra_seconds(design)) + compressing * design.tall, _REMEDY)
     for fold, sample in folds.training_sets(design.sample, wanted):
-        training = Design(sample, design.standardize, design.intercept)
+        training = Design(sample, design.standardize, design.intercept, hard)
         path = method.path(training)
         held_out = training.scaled(design.sample.take(folds.held[fold]))
         to_common_units = training.scale[training.p :] / design.scale[design.p :]

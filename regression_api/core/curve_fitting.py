@@ -48,7 +48,7 @@ class Line:
         units = np.append(1, self.unit**-powers)
         if not (np.isfinite(change).all() and units.min() > 1e-300):
             raise UnfitError("its parameters are beyond a double. Bring x nearer to 1")
-        estimates = exact_dot(change, self.estimates)[0] if self.centre else self.estimates
+        estimates = exact_dot(change, self.estimates)[0] if count > 4 else change @ self.estimates
         return estimates * units, change @ self.root * units[:, None]
 
 
@@ -61,13 +61,15 @@ def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Li
         raise UnfitError(f"linearising it needs {link.needs}")
     centre, unit = _centre_and_unit(u)
     design = FullDesign(Dataset.from_arrays(np.vander((u - centre) / unit, degree + 1, increasing=True)[:, 1:], z))
-    if design.p < degree or design.stable_spectrum.rank < degree:
+    spectrum = design.spectrum if degree <= 3 else design.stable_spectrum
+    if spectrum.rank < degree:
         raise UnfitError(f"it needs {degree + 1} clearly different values of x")
-    solution = least_squares.solve(design, design.stable_spectrum)
-    assert solution.intercepts is not None
+    # A few centred powers are well conditioned, and need no refinement.
+    solution = (least_squares.solve if degree > 3 else least_squares.solve_roughly)(design, spectrum)
+    intercept = design.centre[degree:] - solution.coefficients @ design.centre[:degree]
     residual_sd = norms(solution.residuals)[0] / math.sqrt(len(y) - degree - 1)
-    root = np.vstack([np.zeros(degree + 1), Inference(design, design.stable_spectrum).combinations * residual_sd])
-    return Line(link, centre, unit, np.concatenate([[size], solution.intercepts, solution.coefficients[0]]), root)
+    root = np.vstack([np.zeros(degree + 1), Inference(design, spectrum).combinations * residual_sd])
+    return Line(link, centre, unit, np.concatenate([[size], intercept, solution.coefficients[0]]), root)
 
 
 def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:

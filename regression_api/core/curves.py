@@ -56,7 +56,7 @@ def fit(
     """By default, every family that the data allow."""
     xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     design = FullDesign(Dataset.from_arrays(xs[:, None], ys))
-    checked_units(design.spread[1] ** 2, "the SSE")
+    checked_units(design.spread[1:] ** 2, "the SSE")
     names = _names(families, degree, upper_bound)
     seconds = len(names) * (5e-6 if estimation == "nonlinear" else 5e-7) + (degree or 0) * 1e-7
     work.announce(len(xs) * seconds, "Send fewer points, or name fewer families.")

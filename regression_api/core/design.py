@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core import spectrum
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.numerics import Floats, norms, squares
+from regression_api.core.numerics import Floats, norms
 from regression_api.core.sample import Sample
 from regression_api.core.spectrum import TRUSTED_CONDITION, Spectrum
 from tables_api.core import work
@@ -23,10 +23,11 @@ class Design:
     """`x` holds the features that vary, and `y` the responses, each with unit spread.
 
     Without `standardize` the features share one `unit`, which keeps their squares in range.
+    For data known to be `hard`, cross-products are not tried.
     """
 
-    def __init__(self, sample: Sample, standardize: bool = True, intercept: bool = True) -> None:
-        self.sample, self.standardize, self.intercept = sample, standardize, intercept
+    def __init__(self, sample: Sample, standardize: bool = True, intercept: bool = True, hard: bool = False) -> None:
+        self.sample, self.standardize, self.intercept, self._hard = sample, standardize, intercept, hard
         self.n = sample.n
         self.divisor = self.n - intercept
         rows, self._mean, self._correction = sample.centred() if intercept else _uncentred(sample)
@@ -52,13 +53,15 @@ class Design:
         self.rows *= varies / self.scale
         self.x, self.y = self.rows[:, : self.p], self.rows[:, self.p :]
         self.noise = (rounding[self._columns] + sample.resolution * lengths) / self.scale
+        self.squares = (lengths * varies / self.scale) ** 2
         self.most_components = min(self.p, self.divisor, len(rows) - intercept)
         self.tall = self.most_components == self.p
 
     def scaled(self, other: Sample) -> Floats:
         """Other rows, with this training set's centre and scale."""
-        ones = other.ones[:, None]
-        rows = other.minus(self.sample.origin - other.origin) - ones * self._mean - ones * self._correction
+        rows = other.minus(self.sample.origin - other.origin)
+        rows -= other.repeated(self._mean)
+        rows -= other.repeated(self._correction)
         return rows[:, self._columns] / self.scale
 
     def spread_over_features(self, values: Floats, fill: float = 0.0) -> Floats:
@@ -72,10 +75,6 @@ class Design:
     def standardized(self, coefficients: Floats) -> Floats:
         """Coefficients of `x`, along the last axis, as b·s_x/s_y for every feature."""
         return self.spread_over_features(coefficients * (self.spread / self.scale)[: self.p])
-
-    @cached_property
-    def squares(self) -> Floats:
-        return squares(self.rows)
 
     @cached_property
     def gram(self) -> Floats:
@@ -101,6 +100,8 @@ class Design:
         """From cross-products. None if they would lose digits."""
         if not self.p:
             return Spectrum(np.empty(0), np.empty((0, 0)), np.empty((0, self.q)))
+        if self._hard:
+            return None
         self._announce(stable=False)
         floor = float(spectrum.noise_floor(self.noise[: self.p]))
         if not self.tall:

@@ -3,12 +3,12 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache import cached_property
 
 from regression_api.core.dataset import Dataset
 from regression_api.core.numerics import Indices

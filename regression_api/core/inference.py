@@ -5,10 +5,10 @@ well-conditioned covariance however collinear the features are, so all is comput
 """
 
 import math
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core.design import FullDesign
 from regression_api.core.numerics import Floats, Indices, norms, squares

@@ -99,7 +99,9 @@ def _by_least_distance(design: Design, target: int, penalties: Floats) -> list[F
     for penalty in penalties:
         bounds = (np.concatenate([cross, -cross]) - penalty / 2) / np.sqrt(design.squares[design.p + target])
         try:
-            parts = nnls(np.vstack([np.hstack([design.x, -design.x]), bounds]) / lengths, goal, maxiter=20 * design.p)[0]
+            parts = nnls(np.vstack([np.hstack([design.x, -design.x]), bounds]) / lengths, goal, maxiter=20 * design.p)[
+                0
+            ]
         except RuntimeError:  # out of iterations
             parts = np.zeros(2 * design.p)
         guesses.append(parts[: design.p] - parts[design.p :])

@@ -15,12 +15,15 @@ from tables_api.core import work
 _MOST_STEPS = 10
 
 
+def solve_roughly(design: FullDesign, spectrum: Spectrum) -> Solution:
+    """To the spectrum's own accuracy."""
+    return in_data_units(design, spectrum.directions @ (spectrum.projections / spectrum.values[:, None]))
+
+
 def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
     """For a design of full rank."""
-    inverse_root = spectrum.directions / spectrum.values
-    start = inverse_root @ spectrum.projections
     if design.data.block_of_row is not None:  # moments have no unrounded data to refine against
-        return in_data_units(design, start)
+        return solve_roughly(design, spectrum)
     coefficient_units(design)
     work.announce(len(design.rows) * design.q * (design.p * 1e-9 + 1e-7), "Send fewer responses or rows.")
 
@@ -30,13 +33,13 @@ def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
     shift, units = _shift_and_scale(rows[:, 1:], design.centre[columns])
     x, y = rows[:, : p + 1], rows[:, p + 1 :]
     mean = (design.centre_parts[0, columns] - shift + design.centre_parts[1, columns]) / units
-    inverse_root *= (units[:p] / design.scale[:p])[:, None]
+    inverse_root = spectrum.directions / spectrum.values * (units[:p] / design.scale[:p])[:, None]
 
     def solve_normal_equations(gradient: Floats) -> Floats:
         slopes = inverse_root @ (inverse_root.T @ (gradient[1:] - mean[:p, None] * gradient[0]))
         return np.vstack([gradient[0] / design.n - mean[:p] @ slopes, slopes])
 
-    slopes = start * (units[:p] / design.scale[:p])[:, None] * (design.scale[p:] / units[p:])
+    slopes = inverse_root @ spectrum.projections * (design.scale[p:] / units[p:])
     estimates, exact = np.vstack([mean[p:] - mean[:p] @ slopes, slopes]), ExactMatrix(x)
     contraction, previous = 100 * EPSILON * (spectrum.values[0] / spectrum.values[-1]) ** 2, np.inf
     for _ in range(_MOST_STEPS):

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+
+from propcache import cached_property
 
 from tables_api.core.errors import InputError, quote, quote_all
 

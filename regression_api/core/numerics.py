@@ -40,9 +40,9 @@ def triangle_of(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def checked_units(units: Floats | float, quantity: str) -> None:
+def checked_units(units: Floats, quantity: str) -> None:
     """Refuse a conversion to the data's units that would overflow, or underflow to a false 0."""
-    if not (np.min(units) > 1e-305 and np.max(units) < math.inf):
+    if not (units.min() > 1e-305 and units.max() < math.inf):
         raise InputError(f"In the data's units, {quantity} would be beyond a double. Bring the units nearer to 1.")
 
 

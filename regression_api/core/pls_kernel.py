@@ -35,7 +35,7 @@ def from_cross_products(stack: Stack, components: int) -> tuple[Factors, Mask]:
     y_weights = _y_weights(design, stack.rescale[:, p:])
     floor = _NOISE * np.sqrt(total * (stack.squares[:, p:] * y_weights**2).sum(axis=1))
     factors = _extract(stack.gram_times, stack.cross, y_weights, components, floor)
-    lengths = np.maximum(np.einsum("fkp,fkp->fk", factors.rotations, factors.rotations), 1)
+    lengths = np.maximum(np.vecdot(factors.rotations, factors.rotations), 1)
     least = np.maximum(_LEAST_VARIANCE * total / stack.retained, stack.noise_floor)
     sound = (factors.score_squares > lengths * least[:, None]).all(axis=1)
     if factors.spent.any() and not design.fast_spectrum:  # what looks spent may be a direction of tiny variance
@@ -85,19 +85,19 @@ def _extract(
         if noise is not None:
             cross[:, np.abs(cross[0]) <= noise.T] = 0
         w = cross[:, 0] if responses == 1 else _dominant_direction(cross * y_weights[..., None])
-        length = np.sqrt(np.einsum("fp,fp->f", w, w))
+        length = np.sqrt(np.vecdot(w, w))
         done |= ~(length > floor)
         r = w = np.divide(w, length[:, None], out=weights[:, k])
         if done.any():  # go on in an arbitrary direction, which shows whether the rank is there
             probe = np.cos(np.arange(features) ** 2 * (k + 1.0))
             w[done] = probe / np.linalg.norm(probe)
         for _ in range(0 if k == 0 else 1 if noise is None else 2):
-            r = r - ((loadings[:, :k] @ r[..., None]).swapaxes(1, 2) @ rotations[:, :k])[:, 0]
+            r = r - np.vecmat(np.matvec(loadings[:, :k], r), rotations[:, :k])
         gram_r = gram_times(r)
-        squared = np.einsum("fp,fp->f", r, gram_r)
+        squared = np.vecdot(r, gram_r)
         inverse = np.where(squared > 0, 1 / squared, 0)
         np.multiply(gram_r, inverse[:, None], out=loadings[:, k])
-        y_loadings[:, k] = np.einsum("fqp,fp->fq", cross, r) * (inverse * ~done)[:, None]
+        y_loadings[:, k] = np.vecdot(cross, r[:, None]) * (inverse * ~done)[:, None]
         cross -= y_loadings[:, k, :, None] * gram_r[:, None]
         rotations[:, k], score_squares[:, k], spent[:, k] = r, squared, done
     return Factors(weights, rotations, loadings, y_loadings, score_squares, spent)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core.design import FullDesign
 from regression_api.core.numerics import Floats, checked_units, squares

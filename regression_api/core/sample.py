@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core.numerics import EPSILON, Floats, Indices, triangle_of
 
@@ -21,16 +22,24 @@ class Sample:
     rounding: float = 4 * EPSILON  # how well a column is known, relative to its uncentred length
     resolution: float = 64 * EPSILON  # how well a combination of columns is known, relative to their centred lengths
 
-    @property
+    @cached_property
     def n(self) -> int:
         return round(float(self.ones @ self.ones))
+
+    @cached_property
+    def _unweighted(self) -> bool:
+        return bool((self.ones == 1).all())
+
+    def repeated(self, point: Floats | float) -> Floats | float:
+        """`point` once for each observation, in a form that can be subtracted from the rows."""
+        return point if self._unweighted else self.ones[:, None] * point
 
     def take(self, index: Indices) -> "Sample":
         return replace(self, rows=self.rows[index], ones=self.ones[index])
 
     def minus(self, point: Floats | float) -> Floats:
         """The rows, with `point` subtracted from each observation."""
-        return self.rows - (point if (self.ones == 1).all() else self.ones[:, None] * point)
+        return self.rows - self.repeated(point)
 
     def centred(self) -> tuple[Floats, Floats, Floats]:
         """The centred rows, and the mean as a first estimate plus a correction, which together outdo one double."""
@@ -38,7 +47,7 @@ class Sample:
         mean = self.ones @ self.rows / n
         rows = self.minus(mean)
         correction = self.ones @ rows / n
-        rows -= correction if (self.ones == 1).all() else self.ones[:, None] * correction
+        rows -= self.repeated(correction)
         return rows, mean, correction
 
     def joined(self, other: "Sample") -> "Sample":

@@ -1,8 +1,7 @@
 """Many training sets at once: each one's cross-products are the full design's minus its held-out rows'."""
 
-from functools import cached_property
-
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core import spectrum
 from regression_api.core.design import Design
@@ -24,7 +23,8 @@ class Stack:
         sizes = np.array([len(rows) for rows in held])
         real = np.arange(sizes.max() + 1) < sizes[:, None]  # zero rows pad the folds to one size
         index = np.zeros(real.shape, dtype=np.intp)
-        index[real] = np.concatenate(held)
+        self._held = np.concatenate(held), np.repeat(np.arange(len(held)), sizes)  # rows, and their training sets
+        index[real] = self._held[0]
         removed = design.rows[index]
         removed[~real] = 0
         self._ones = design.sample.ones[index] * real
@@ -48,7 +48,8 @@ class Stack:
 
     def held_out(self) -> Floats:
         """The held-out rows with their training set's centre and scale."""
-        rows = self._removed[:, :-1] - self._ones[:, :-1, None] * self._mean[:, None]
+        rows = self._ones[:, :-1, None] * -self._mean[:, None]
+        rows += self._removed[:, :-1]
         rows *= self.rescale[:, None]
         return rows
 
@@ -73,10 +74,14 @@ class Stack:
         if self._explicit:
             return (self.gram @ vectors[..., None])[..., 0]
         vectors, design = vectors * self._rescale_x, self.design
-        product = vectors @ design.gram if self._total_is_explicit else (vectors @ design.x.T) @ design.x
-        product -= ((self._removed_x @ vectors[..., None]).swapaxes(1, 2) @ self._removed_x)[:, 0]
-        product *= self._rescale_x
-        return product
+        if self._total_is_explicit:
+            product = vectors @ design.gram
+            product -= ((self._removed_x @ vectors[..., None]).swapaxes(1, 2) @ self._removed_x)[:, 0]
+        else:
+            scores = design.x @ vectors.T - design.sample.ones[:, None] * np.vecdot(self._mean[:, : design.p], vectors)
+            scores[self._held] = 0
+            product = scores.T @ design.x
+        return product * self._rescale_x
 
     def spectrum(self) -> tuple[Spectrum, Mask]:
         return spectrum.from_cross_products(self.gram, self.cross, self.noise_floor, TRUSTED_CONDITION * self.retained)

@@ -1,11 +1,11 @@
 """One column of a user's table, and the numbers in its cells as people write them."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from propcache import cached_property
 
 from regression_api.core.numerics import Floats, Mask
 
@@ -103,7 +103,8 @@ def _contains(text: pa.Array, character: str) -> bool:
 
 def _cast(text: pa.Array) -> Floats | None:
     try:
-        text[:1].cast(pa.float64())  # a failing cast is slow, since it words an error for every cell
+        if len(text) > _SAMPLE:  # a failing cast words an error for every cell, so try a few first
+            text[:_SAMPLE].cast(pa.float64())
         values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None

@@ -20,7 +20,8 @@ def read_records(records: Sequence[Mapping[str, object]], decimal: DecimalMark |
     work.announce(
         len(names) * (len(records) * 1e-6 + 1e-4), "Give every record the same keys, or send the numbers as x."
     )
-    columns = [Column(name.strip(), _cells(name, [record.get(name) for record in records])) for name in names]
+    cells = list(chain.from_iterable(map(record.get, names) for record in records))  # row by row, for the cache's sake
+    columns = [Column(name.strip(), _cells(name, cells[at :: len(names)])) for at, name in enumerate(names)]
     return Table(columns, len(records), "records", decimal)
 
 

@@ -91,11 +91,14 @@ def to_dataset(
 def assemble(columns: Sequence[tuple[Category | None, Floats | Indices]], n_rows: int) -> Floats:
     """Numbers as they are, and each category's codes as dummy variables."""
     widths = [len(category.levels) - 1 if category else 1 for category, _ in columns]
-    transposed, start = np.empty((sum(widths), n_rows)), 0
-    for (category, values), width in zip(columns, widths, strict=True):
-        transposed[start : start + width] = values == np.arange(1, width + 1)[:, None] if category else values
-        start += width
-    return np.ascontiguousarray(transposed.T)
+    rows, block = np.empty((n_rows, sum(widths))), 4096  # a block's rows stay in the cache from column to column
+    for first in range(0, n_rows, block):
+        start, some = 0, slice(first, first + block)
+        for (category, values), width in zip(columns, widths, strict=True):
+            cells = values[some, None]
+            rows[some, start : start + width] = cells == np.arange(1, width + 1) if category else cells
+            start += width
+    return rows
 
 
 def check_cells(rows: int, columns: int, categories: list[Category], max_cells: float) -> None:

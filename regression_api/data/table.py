@@ -3,10 +3,10 @@
 import difflib
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from propcache import cached_property
 
 from regression_api.core.dataset import LARGEST_VALUE
 from regression_api.core.names import Names, check_distinct
