@@ -39,7 +39,7 @@ def draw(title: str, panel: Callable[[Axes, int], None], targets: Sequence[str] 
     """One panel for each of the first few targets."""
     count = min(len(targets), MOST_PANELS)
     with _STYLE_LOCK, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(6.4, 4.2 if count == 1 else 3.2 * count), layout="constrained")
+        figure = Figure(figsize=(5.8, 3.9 if count == 1 else 3.2 * count), layout="constrained")
         for index, axes in enumerate(figure.subplots(count, squeeze=False)[:, 0]):
             cut = f" ({index + 1} of {len(targets)})" if len(targets) > count else ""
             axes.set_title(f"{title}: {label(targets[index], 32)}{cut}" if targets[index] else title)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from regression_api.core.cross_validation import Curves
 from regression_api.core.numerics import Floats
@@ -89,8 +89,10 @@ def _penalty_axis(axes: Axes, grid: Floats) -> None:
     positive = grid[grid > 0]
     if len(positive) == len(grid):
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(numticks=6))
     elif len(positive):
         axes.set_xscale("symlog", linthresh=positive.min())
+        axes.locator_params("x", numticks=6)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     if len(positive) and positive.max() < 30 * positive.min():
