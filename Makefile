@@ -24,7 +24,7 @@ load: .venv/installed-bench  ## behaviour under overload
 	$(BIN)/python -m benchmarks.load $(ARGS)
 
 clients: .venv/installed-test  ## generate the Python and TypeScript clients into build/, and try them
-	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh
 
 openapi: .venv/installed-run  ## rewrite the committed OpenAPI document
 	$(BIN)/statbook openapi > openapi/openapi.json

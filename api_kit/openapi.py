@@ -25,6 +25,7 @@ def polish(document: Json) -> Json:
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
     schemas |= problem.pop("$defs") | {"Problem": problem}
     for schema in schemas.values():
+        schema.setdefault("additionalProperties", True)  # or a new response field breaks deployed Go and Java clients
         for name, field in schema.get("properties", {}).items():
             _simplify(field, optional=name not in schema.get("required", ()))
     for path in document["paths"].values():

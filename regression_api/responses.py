@@ -22,7 +22,8 @@ _MOST_WARNINGS = 50
 
 def of_ols(fit: ols.OlsFit, data: Dataset, include: Include) -> fits.OlsResult:
     tables = [
-        _nulled(vars(table)) | {"joint_test": fits.JointTest(**_nulled(vars(table.joint_test)))} for table in fit.tables
+        _nulled(vars(table)) | {"joint_test": fits.JointHypothesis(**_nulled(vars(table.joint_test)))}
+        for table in fit.tables
     ]
     each = [fits.OlsTargetFit(**shared, **table) for shared, table in zip(_targets(fit, include), tables, strict=True)]
     return fits.OlsResult(**_fit(fit, data, include), fits=each)
@@ -96,9 +97,9 @@ def of_curves(ranking: curves.Ranking, x_new: Floats | None, include: Include) -
     )
 
 
-def of_predictions(model: Model, predictions: Floats) -> fits.Predictions:
+def of_predictions(model: Model, predictions: Floats) -> fits.PredictResult:
     each = zip(model.target_names, predictions.T, strict=True)
-    return fits.Predictions(predictions=[fits.Prediction(target=target, values=values) for target, values in each])
+    return fits.PredictResult(predictions=[fits.Prediction(target=target, values=values) for target, values in each])
 
 
 def _data(data: Dataset, notes: Sequence[Note]) -> Fields:

@@ -57,7 +57,7 @@ def fit_pls(body: requests.PlsRequest, limits: CurrentLimits) -> fits.PlsResult:
 
 
 @router.post("/predict")
-def predict(body: requests.PredictRequest, limits: CurrentLimits) -> fits.Predictions:
+def predict(body: requests.PredictRequest, limits: CurrentLimits) -> fits.PredictResult:
     """Apply a stored model to new rows."""
     model = intake.model(body.model)
     x = intake.new_rows(body, model, limits)

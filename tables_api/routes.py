@@ -40,22 +40,22 @@ async def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PVa
 
 
 @lookups.post("/critical-values")
-def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) -> schemas.CriticalValues:
+def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) -> schemas.CriticalValuesResult:
     """Many critical values of one distribution."""
     _check_batch(body, limits)
     alpha = np.array([0.05]) if body.alpha is None else body.alpha
     values, lower, tail = distributions.critical_value(
         body.distribution, alpha, body.tail, df=body.df, df1=body.df1, df2=body.df2
     )
-    return schemas.CriticalValues(critical_values=values, lower_critical_values=lower, tail=tail)
+    return schemas.CriticalValuesResult(critical_values=values, lower_critical_values=lower, tail=tail)
 
 
 @lookups.post("/p-values")
-def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PValues:
+def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PValuesResult:
     """Many p-values of one distribution."""
     _check_batch(body, limits)
     p, log10_p, tail = distributions.p_value(**vars(body))
-    return schemas.PValues(p_values=p, log10_p=log10_p, tail=tail)
+    return schemas.PValuesResult(p_values=p, log10_p=log10_p, tail=tail)
 
 
 @book.get("")

@@ -139,7 +139,7 @@ class CriticalValuesRequest(_DistributionBatch):
     """Significance levels between 0 and 1. Default: 0.05."""
 
 
-class CriticalValues(Schema):
+class CriticalValuesResult(Schema):
     """Critical values in the order asked for."""
 
     critical_values: Vector
@@ -160,7 +160,7 @@ class PValuesRequest(_DistributionBatch):
     """The observed values."""
 
 
-class PValues(Schema):
+class PValuesResult(Schema):
     """P-values in the order asked for."""
 
     p_values: Vector

@@ -86,3 +86,9 @@ def wait_until_up(url, process):
             except httpx.TransportError:
                 time.sleep(0.02)
     raise RuntimeError(f"{process.args} did not start")
+
+
+if __name__ == "__main__":  # run a command while a server answers at $STATBOOK_URL
+    with running() as server:
+        status = subprocess.call(sys.argv[1:], env=os.environ | {"STATBOOK_URL": server.url})
+    sys.exit(status)

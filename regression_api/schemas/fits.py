@@ -29,7 +29,7 @@ class TargetFit(Schema):
     """With `fitted`: observed minus fitted."""
 
 
-class JointTest(Schema):
+class JointHypothesis(Schema):
     """The test that several slopes are all 0. Null where a warning says that there is none."""
 
     features: list[str]
@@ -65,7 +65,7 @@ class OlsTargetFit(TargetFit):
     """Null if n = k."""
     fpe: float | None
     """The final prediction error, RSS/n·(n + k)/(n − k). Null if n = k, or beyond a double."""
-    joint_test: JointTest
+    joint_test: JointHypothesis
     """By default, of all slopes."""
 
 
@@ -246,7 +246,7 @@ class Prediction(Schema):
     """One for each row sent."""
 
 
-class Predictions(Schema):
+class PredictResult(Schema):
     """What a model predicts for new rows."""
 
     predictions: list[Prediction]

@@ -1,0 +1,8 @@
+generatorName: go
+packageName: statbook
+gitUserId: example
+gitRepoId: statbook
+additionalProperties:
+  withGoMod: false
+globalProperties:
+  apiTests: false

@@ -1,0 +1,97 @@
+import asyncio
+import socket
+import time
+import urllib.error
+import urllib.request
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from api_kit.admission import Gate, LongJobs
+from api_kit.limits import Limits
+from api_kit.problems import ProblemError
+from tests.service import running
+
+JSON = {"content-type": "application/json"}
+LARGE = b'{"distribution": "normal", "statistics": [1]' + b" " * 500_000 + b"}"
+
+
+def test_the_gate_serves_in_order_and_turns_the_rest_away():
+    async def scenario():
+        gate = Gate(capacity=10, most_waiting=2, wait_seconds=5)
+        await gate.take(8)
+        large, small = asyncio.create_task(gate.take(9)), asyncio.create_task(gate.take(1))
+        await asyncio.sleep(0)
+        with pytest.raises(ProblemError):
+            await gate.take(1)
+        assert not small.done()
+        large.cancel()
+        await small
+        assert gate.free == 1
+
+    asyncio.run(scenario())
+
+
+def test_few_long_jobs_run_at_once():
+    jobs = LongJobs(Limits(queue_seconds=0.01))
+    with ExitStack() as running_jobs:
+        first, second, third = (running_jobs.enter_context(jobs.job()) for _ in range(3))
+        first.charge(5, "")
+        second.charge(5, "")
+        third.charge(0.1, "")
+        with pytest.raises(ProblemError, match="busy"):
+            third.charge(5, "")
+    with jobs.job() as later:
+        later.charge(40, "")
+        with pytest.raises(ProblemError, match="Do less"):
+            later.charge(40, "Do less.")
+
+
+@pytest.fixture(scope="module")
+def tight():
+    """Room for one large request, and no queue."""
+    limits = {"MAX_BODY_BYTES": "1000000", "MEMORY_BUDGET_BYTES": "1000000", "MAX_QUEUE": "0", "STALL_SECONDS": "1"}
+    with running("--workers", "1", **{f"STATBOOK_{name}": value for name, value in limits.items()}) as server:
+        yield server.url
+
+
+def post(url, content):
+    return httpx.post(f"{url}/v1/p-values", content=content, headers=JSON)
+
+
+def start_upload(url, length):
+    connection = socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=10)
+    connection.sendall(
+        b"POST /v1/p-values HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n{"
+        % length
+    )
+    return connection
+
+
+def eventually(status, url):
+    deadline = time.monotonic() + 5
+    while (response := post(url, LARGE)).status_code != status and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert response.status_code == status
+    return response
+
+
+def test_size_is_limited_however_the_body_comes(tight):
+    assert post(tight, iter([LARGE[:9], LARGE[9:]])).status_code == 200
+    assert post(tight, iter([LARGE] * 3)).json()["status"] == 413
+    with start_upload(tight, 10**12) as connection:
+        assert b" 413 " in connection.recv(100)
+    with pytest.raises(urllib.error.HTTPError, match="413"):  # this client reads nothing until it has sent it all
+        urllib.request.urlopen(urllib.request.Request(f"{tight}/v1/p-values", LARGE * 40, JSON))
+
+
+def test_a_client_that_stalls_or_leaves_gives_its_place_back(tight):
+    with start_upload(tight, 900_000) as connection:
+        assert "retry-after" in eventually(503, tight).headers
+        assert post(tight, LARGE.replace(b" ", b"")).status_code == 200
+        assert b" 408 " in connection.recv(100)
+        eventually(200, tight)
+    with start_upload(tight, 900_000):
+        eventually(503, tight)
+    eventually(200, tight)

@@ -1,0 +1,62 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+COMMITTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
+DOCUMENT = json.loads(COMMITTED.read_text())
+OPERATIONS = [
+    (path, method, operation) for path, item in DOCUMENT["paths"].items() for method, operation in item.items()
+]
+
+
+def nodes(value):
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from nodes(child)
+
+
+def test_the_committed_document_is_current():
+    printed = subprocess.run([sys.executable, "-m", "statbook", "openapi"], capture_output=True, check=True).stdout
+    assert json.loads(printed) == DOCUMENT, "run `make openapi`"
+
+
+@pytest.mark.parametrize(
+    ("path", "method", "operation"), OPERATIONS, ids=[each["operationId"] for *_, each in OPERATIONS]
+)
+def test_every_example_works(api, path, method, operation):
+    examples = {each["name"]: each["example"] for each in operation.get("parameters", ()) if "example" in each}
+    url = re.sub("{(.*)}", lambda name: examples.pop(name[1]), path)
+    body = operation["requestBody"]["content"]["application/json"]["example"] if method == "post" else None
+    response = api.request(method, url, params=examples, json=body)
+    assert response.status_code == 200, response.text
+    assert [response.headers["content-type"].split(";")[0]] == list(operation["responses"]["200"]["content"])
+
+
+def test_the_rules_for_generated_clients():
+    for node in nodes(DOCUMENT):
+        assert not {"anyOf", "oneOf", "prefixItems"} & set(node)
+        for kind, width in (("number", "double"), ("integer", "int64")):
+            if node.get("type") in (kind, [kind, "null"]):
+                assert node["format"] == width
+    for name, schema in DOCUMENT["components"]["schemas"].items():
+        assert schema["additionalProperties"] == (not re.search("Request$|^Block$|^CrossValidation$", name)), name
+        assert all(field.get("description") for field in schema["properties"].values()), name
+    for _, _, operation in OPERATIONS:
+        assert re.fullmatch("[a-z_]{1,20}", operation["operationId"])
+        assert all(parameter["description"] for parameter in operation.get("parameters", ()))
+        assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
+
+
+def test_schemathesis_finds_no_fault_and_no_response_outside_the_schema(url, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json", "--checks", checks]
+    result = subprocess.run(
+        [*command, "--seed", "1", "--max-examples", "25"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout[-5000:]
