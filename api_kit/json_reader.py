@@ -11,6 +11,7 @@ import numpy as np
 import orjson
 import pydantic_core
 import simdjson
+from propcache import cached_property
 from pydantic import BaseModel, ValidationError
 
 from api_kit.arrays import Array
@@ -130,13 +131,27 @@ class _Unpacker:
         return numbers.reshape(rows, -1) if rectangular else None
 
     def _list(self, value: Any, where: tuple[str | int, ...]) -> list[Any]:
-        # as_list overruns its buffer on an array of 2²⁴ items, which a body under 2²⁵ bytes can't hold.
-        items = value.as_list() if len(self.body) < 2**25 else orjson.loads(value.mini)
-        if items and isinstance(items[0], dict):
-            for index, (item, original) in enumerate(zip(items, value, strict=True)):
-                if isinstance(item, dict) and len(item) != len(original):
-                    raise _repeated(Counter(iter(original)).most_common(1)[0][0], (*where, index))
+        """Item by item where they are large, so that other threads get their turns."""
+        if self._too_long_for_simdjson:
+            return orjson.loads(value.mini)
+        if not len(value) or not isinstance(value[0], simdjson.Array | simdjson.Object):
+            return value.as_list()
+        items, names = [], list[str]()
+        for index, item in enumerate(value):
+            if isinstance(item, simdjson.Object):
+                fields = item.as_dict()
+                if len(fields) != len(item):
+                    raise _repeated(Counter(iter(item)).most_common(1)[0][0], (*where, index))
+                names = names if list(fields) == names else list(fields)  # records share their keys' strings
+                items.append(dict(zip(names, fields.values(), strict=True)))
+            else:
+                items.append(item.as_list() if isinstance(item, simdjson.Array) else item)  # type: ignore[arg-type]
         return items
+
+    @cached_property
+    def _too_long_for_simdjson(self) -> bool:
+        """Its conversions overrun their buffer on an array of 2²⁴ items."""
+        return len(self.body) >= 2**25 and _count(self.body, ",") >= 2**24 - 1
 
 
 def _repeated(name: str, where: tuple[str | int, ...]) -> ProblemError:

@@ -17,7 +17,7 @@ class Limits(BaseModel):
     max_ranks: PositiveInt = 100_000
     max_work_seconds: PositiveFloat = 60
     memory_budget_bytes: PositiveInt = 1200 * 2**20
-    max_queue: int = Field(8, ge=0)
+    max_queue: int = Field(16, ge=0)
     queue_seconds: PositiveFloat = 10
     stall_seconds: PositiveFloat = 10
 

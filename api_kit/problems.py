@@ -97,7 +97,7 @@ def _reworded(detail: ErrorDetails, schema: type[BaseModel]) -> tuple[Location, 
             return where, f"{name} is required."
         case "ragged":
             return (*where, detail["ctx"]["row"]), f"{name}: {detail['msg']}."
-        case "model_type" | "dict_type":
+        case "model_type" | "is_instance_of":
             return where, f"{name} must be a JSON object."
     shown = ""
     if given is None or isinstance(given, bool):

@@ -5,12 +5,14 @@ from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema, model_validator
 
 _Item = TypeVar("_Item")
 Items = Annotated[list[_Item], Field(fail_fast=True)]  # a million bad items make one error
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Names = Items[Name]
+# Any JSON object, taken without being copied.
+Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
 LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
 
 

@@ -68,7 +68,7 @@ class Dataset:
         responses = np.empty((len(x), 0)) if y is None else _checked_array(y, y_field)
         if len(responses) != len(x):
             raise InputError(f"x has {len(x)} rows, but {y_field} has {len(responses)}. Send one for each.", y_field)
-        responses = responses.reshape(len(x), -1) if responses.ndim == 1 else responses
+        responses = responses[:, None] if responses.ndim == 1 else responses
         if y is not None and not responses.size:
             raise InputError(f"{y_field} is empty. Send at least one response.", y_field)
         features = _names(feature_names, x.shape[1], "x", "feature_names")

@@ -16,6 +16,7 @@ from tables_api.core import work
 from tables_api.core.errors import InputError, quote, quote_all
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
+_SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 SMALLER_DATA = "Send fewer features or rows."
 
 
@@ -35,6 +36,9 @@ class Design:
         lengths = norms(rows)
         rounding = sample.rounding * np.hypot(lengths, math.sqrt(self.n) * self.centre)
         self.varies = lengths > rounding
+        if (self.varies & (lengths < _SMALLEST_LENGTH)).any():
+            column = np.argmax(self.varies & (lengths < _SMALLEST_LENGTH))
+            raise InputError(f"Column {column} (counting from 0) varies by less than 1e-290. Change its unit.")
         self.kept = np.flatnonzero(self.varies[: sample.n_features])
         self.p, self.q = len(self.kept), rows.shape[1] - sample.n_features
 

@@ -20,6 +20,7 @@ _REMEDY = "Use larger penalties, fewer folds, or ridge."
 
 def solve_path(design: Design, target: int, penalties: Floats, certify_last: bool) -> Floats:
     """Features × steps: the minimisers of ‖y − Xb‖² + λ‖b‖₁ in the design's units, for falling λ."""
+    penalties = np.minimum(penalties, 1e150)  # far past where every coefficient is 0
     path = _descend(design, target, penalties)
     if certify_last and not np.isnan(path[0, -1]):
         path[:, -1] = _certified(design, target, penalties[-1], path[:, -1])
@@ -41,7 +42,7 @@ def _descend(design: Design, target: int, penalties: Floats) -> Floats:
     x, y, cross = np.asfortranarray(design.x), design.y[:, target].copy(), design.cross[:, target].copy()
     path, start = np.full((design.p, len(penalties)), np.nan), np.zeros(design.p)
     for first in range(0, np.count_nonzero(penalties), _STEPS_AT_ONCE):
-        some = np.minimum(penalties[penalties > 0][first : first + _STEPS_AT_ONCE], 1e300)
+        some = penalties[penalties > 0][first : first + _STEPS_AT_ONCE]
         with config_context(skip_parameter_validation=True):
             _, found, _ = lasso_path(
                 x,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from api_kit.arrays import Integers, Matrix, Vector
-from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, QuerySchema
+from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, QuerySchema, Record
 from regression_api.core.cross_validation import Rule
 from regression_api.core.curve_families import FamilyName
 from regression_api.core.curves import Estimation
@@ -59,7 +59,7 @@ class CrossValidation(BodySchema):
 
 
 class TableData(BodySchema):
-    records: Items[dict[str, Any]] | None = None
+    records: Items[Record] | None = None
     """A table as one object for each row. Cells are numbers, text or null."""
     csv: str | None = None
     """A table as the text of a file, or as cells pasted from a spreadsheet."""

@@ -1,4 +1,4 @@
-"""Well-formed requests with awkward numbers, which a schema alone seldom generates: an answer or a 422, never a fault."""
+"""Well-formed requests with awkward numbers, which a schema seldom generates: an answer or a 422, never a fault."""
 
 import numpy as np
 import pytest

@@ -46,9 +46,9 @@ def tail_and_slope(distribution, tail, x, df):
 
 @mp.workdps(50)
 def errors(point, critical_value, p_value):
-    """The relative errors of a critical value, and of the p-value computed at it."""
+    """The relative errors of a critical value, and of the p-value computed at it; and the true p-value."""
     truth, slope = tail_and_slope(point.distribution, point.tail, critical_value, point.df)
-    return float(abs(truth - point.alpha) / slope), float(abs(p_value / truth - 1))
+    return float(abs(truth - point.alpha) / slope), float(abs(p_value / truth - 1)), float(truth)
 
 
 def _f_tail(x, df1, df2, upper):

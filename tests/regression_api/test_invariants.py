@@ -139,3 +139,9 @@ def test_pls_changes_nothing_once_y_is_explained(api):
 def test_a_result_beyond_a_double_is_refused(api, x_unit, y_unit, setting):
     x, y = generate(20, 3)
     assert "double" in api.refused_fit("ridge", x=x * x_unit, y_matrix=y * y_unit, **setting)["detail"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_column_too_small_to_scale_is_refused(api, method):
+    x, y = generate(20, 3)
+    assert "Column 1" in api.refused_fit(method, x=x * [1, 1e-320, 1], y_matrix=y)["detail"]
