@@ -28,7 +28,7 @@ _LARGEST_KEPT_BYTES = 32 * 2**20
 
 
 def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Request:
-    body = body[3:] if body[:3] == codecs.BOM_UTF8 else body
+    body = body[3:] if bytes(body[:3]) == codecs.BOM_UTF8 else body
     if len(body) > 2 * limits.max_cells:  # shorter bodies can't hold that many
         limits.check("max_cells", _count(body, ","), "values in the body", "Send moments (blocks) in place of rows.")
     try:

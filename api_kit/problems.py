@@ -13,6 +13,7 @@ from api_kit.schemas import Schema, to_json
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS = 20
 _QUOTE_LENGTH = 80
+_RENAMED_STATUSES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python has these only from 3.13
 
 Location = Sequence[str | int]
 
@@ -59,7 +60,7 @@ class ProblemError(Exception):
             for where, detail in self.mistakes
             if where or self.status == 422
         ]
-        title = HTTPStatus(self.status).phrase
+        title = _RENAMED_STATUSES.get(self.status) or HTTPStatus(self.status).phrase
         problem = Problem(type="about:blank", title=title, status=self.status, detail=str(self), errors=errors)
         headers = {"Retry-After": "2"} if self.status == 503 else headers
         return Response(to_json(problem), self.status, headers, MEDIA_TYPE)
@@ -103,8 +104,11 @@ def _reworded(detail: ErrorDetails, schema: type[BaseModel]) -> tuple[Location, 
     if given is None or isinstance(given, bool):
         shown = {None: ", not null", True: ", not true", False: ", not false"}[given]
     elif isinstance(given, str | int | float) and detail["msg"].startswith("Input"):
-        shown = f", not '{clip(given)}'" if isinstance(given, str) else f", not {clip(str(given))}"
-    return where, f"{name}: {detail['msg'].removeprefix('Value error, ')}{shown}."
+        shown = f", not the text '{clip(given)}'" if isinstance(given, str) else f", not {clip(str(given))}"
+    rule = detail["msg"].removeprefix("Value error, ").partition(", unable to parse")[0]
+    if detail["type"] == "finite_number" and str(where[0]).startswith("df"):
+        shown += ". Write an infinite df as 1e30"
+    return where, f"{name}{rule.removeprefix('Input') if rule.startswith('Input') else f': {rule}'}{shown}."
 
 
 def _pointer(where: Location) -> str:

@@ -66,7 +66,8 @@ def one_request(name, body, status, most_seconds=30):
     seconds = response.elapsed.total_seconds()
     report(
         f"{name}, {len(body) / 1e6:.0f} MB",
-        f"{response.status_code} in {seconds:.2f} s; longest look-up {seen['wait']:.2f} s; peak {seen['memory']:.0f} MB",
+        f"{response.status_code} in {seconds:.2f} s; slowest look-up {seen['wait']:.2f} s; "
+        f"peak {seen['memory']:.0f} MB",
         response.status_code == status and seconds < most_seconds and seen["wait"] < 0.3 and seen["memory"] < 900,
     )
 

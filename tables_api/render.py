@@ -49,7 +49,9 @@ def _plain(table: Table, header: list[str], rows: Rows) -> str:
     body = _aligned(["\n".join(_two_lines(label)) for label in header], rows, "simple")
     width = max(map(len, body.splitlines()))
     heading = table.column_heading.center(width).rstrip()
-    return f"{table.title}\n\n{heading}\n{body}\n\n{textwrap.fill(table.note, max(width, 60))}\n"
+    return (
+        f"{table.title}\n\n{heading}\n{body}\n\n{textwrap.fill(table.note, max(width, 60), break_on_hyphens=False)}\n"
+    )
 
 
 def _csv(table: Table, header: list[str], rows: Rows) -> str:

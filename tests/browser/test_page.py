@@ -59,7 +59,7 @@ def test_a_look_up_and_an_error_beside_its_field(page):
     view.get_by_label("Statistic").fill("fifty")
     page.keyboard.press("Enter")
     expect(view.get_by_label("Statistic")).to_have_accessible_description(
-        "statistic: Input should be a valid number, unable to parse string as a number, not 'fifty'."
+        "statistic should be a valid number, not the text 'fifty'."
     )
     expect(view.locator(".figure")).to_have_count(0)
 

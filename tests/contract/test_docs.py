@@ -1,0 +1,61 @@
+"""The manual's examples are run, and must give the answers that it shows."""
+
+import doctest
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from statbook.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def with_examples(kind):
+    return sorted(name for name, path in PAGES.items() if f"```{kind}" in path.read_text())
+
+
+def text_for(name, url):
+    return PAGES[name].read_text().replace("http://127.0.0.1:8000", url)
+
+
+def comparable(answer):
+    """JSON to ten digits, since the last ones depend on the machine's BLAS."""
+    if not answer.startswith("{"):
+        return answer.strip()
+    return json.loads(answer, parse_float=lambda number: f"{float(number):.9e}")
+
+
+@pytest.mark.parametrize("name", with_examples("console"))
+def test_curl_examples(name, url):
+    for block in re.findall(r"```console\n(.*?)```", text_for(name, url), re.DOTALL):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            assert comparable(
+                subprocess.run(["sh", "-c", command], capture_output=True, text=True).stdout
+            ) == comparable(shown)
+
+
+@pytest.mark.parametrize("name", with_examples("pycon"))
+def test_python_examples(name, url):
+    assert (
+        doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text_for(name, url), {}, name, name, 0)).failed
+        == 0
+    )
+
+
+@pytest.mark.parametrize("name", sorted(PAGES))
+def test_links_lead_somewhere(name):
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", PAGES[name].read_text()):
+        assert (PAGES[name].parent / target).exists(), target
+
+
+def test_the_table_of_settings_has_every_default():
+    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| ?(.*?) \|", PAGES["deployment.md"].read_text(), re.MULTILINE))
+    defaults = {
+        name.upper(): "" if field.default in (None, []) else str(field.default).lower()
+        for name, field in Settings.model_fields.items()
+    }
+    assert {name: default.replace(",", "") for name, default in rows.items()} == defaults
