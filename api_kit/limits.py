@@ -1,11 +1,14 @@
 """The limits on a request. Each is a `STATBOOK_*` setting."""
 
-from typing import Annotated
-
-from fastapi import Depends, Request
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
-from api_kit.problems import ProblemError
+
+class LimitError(Exception):
+    """A request is past a limit. `where` is the path to the field at fault."""
+
+    def __init__(self, message: str, *where: str | int) -> None:
+        super().__init__(message)
+        self.where = where
 
 
 class Limits(BaseModel):
@@ -25,11 +28,4 @@ class Limits(BaseModel):
         """Refuse `size` of `what` if it is above the limit of that name."""
         if size > (most := getattr(self, limit)):
             detail = f"There are {size:,} {what}, and the limit is {most:,} (STATBOOK_{limit.upper()}). {remedy}"
-            raise ProblemError(422, detail, where)
-
-
-def limits_of(request: Request) -> Limits:
-    return request.app.state.limits
-
-
-CurrentLimits = Annotated[Limits, Depends(limits_of)]
+            raise LimitError(detail, *where)

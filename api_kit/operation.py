@@ -6,9 +6,9 @@ from that signature; this class serves it. An `async def` runs on the event loop
 
 import inspect
 from collections.abc import Callable
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
@@ -23,13 +23,20 @@ from api_kit.query_reader import read_query
 from api_kit.schemas import QuerySchema, to_json
 
 
+def _limits_of(request: Request) -> Limits:
+    return request.app.state.limits
+
+
+CurrentLimits = Annotated[Limits, Depends(_limits_of)]
+
+
 def operations(prefix: str, tag: str) -> APIRouter:
     """A router whose operation ids are its functions' names."""
     return APIRouter(prefix=prefix, tags=[tag], route_class=Operation, generate_unique_id_function=lambda r: r.name)
 
 
 class Operation(APIRoute):
-    """Expects `limits`, `pool` and `statuses` (exception type → HTTP status) in the app's state."""
+    """The app's state holds `limits`, `pool` and `refusals`: the exception types, with a `where`, that are 422s."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
@@ -50,9 +57,8 @@ class Operation(APIRoute):
                 response = await state.pool.run(lambda: self._compute(arguments, body, state.limits), body)
         except ProblemError as error:
             response = error.response(in_body=bool(body))
-        except tuple(state.statuses) as error:
-            status = next(status for kind, status in state.statuses.items() if isinstance(error, kind))
-            response = ProblemError(status, str(error), getattr(error, "where", ())).response(in_body=bool(body))
+        except state.refusals as error:
+            response = ProblemError(422, str(error), error.where).response(in_body=bool(body))
         await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
         unread = body is not None and not body.complete
         await send({"type": "http.response.body", "body": response.body, "more_body": unread})

@@ -13,6 +13,7 @@ from api_kit.schemas import Schema, to_json
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS = 20
 _QUOTE_LENGTH = 80
+_HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
 _RENAMED_STATUSES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python has these only from 3.13
 
 Location = Sequence[str | int]
@@ -62,8 +63,7 @@ class ProblemError(Exception):
         ]
         title = _RENAMED_STATUSES.get(self.status) or HTTPStatus(self.status).phrase
         problem = Problem(type="about:blank", title=title, status=self.status, detail=str(self), errors=errors)
-        headers = {"Retry-After": "2"} if self.status == 503 else headers
-        return Response(to_json(problem), self.status, headers, MEDIA_TYPE)
+        return Response(to_json(problem), self.status, _HEADERS.get(self.status, headers), MEDIA_TYPE)
 
 
 class ParameterError(ProblemError):

@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import Query
 
-from api_kit.limits import CurrentLimits
-from api_kit.operation import operations
+from api_kit.operation import CurrentLimits, operations
 from regression_api import intake, responses
 from regression_api.core import collinearity as diagnosis
 from regression_api.core import curves, lasso, ols, pcr, pls, ridge

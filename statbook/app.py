@@ -13,6 +13,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
+from api_kit.limits import LimitError
 from api_kit.openapi import polish
 from api_kit.operation import operations
 from api_kit.pool import ComputePool
@@ -93,7 +94,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.mount("/static", StaticFiles(directory=_STATIC), name="static")
     app.state.limits = settings
     app.state.pool = ComputePool(settings, work.meter)
-    app.state.statuses = {InputError: 422}
+    app.state.refusals = (InputError, LimitError)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

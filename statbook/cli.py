@@ -38,16 +38,16 @@ def _print_openapi() -> None:
 
 def _serve(**options: str | int) -> None:
     import loky
-    import threadpoolctl
     import uvicorn
 
+    from statbook.server_log import LOG_CONFIG
     from statbook.settings import Settings
 
     settings = Settings(**options)  # type: ignore[arg-type]
     cores = loky.cpu_count()  # honours affinity and the container's CPU limit
     workers = settings.workers or min(cores, 4)
     blas_threads = settings.blas_threads or max(cores // workers, 1)
-    threadpoolctl.threadpool_limits(blas_threads)  # numpy's BLAS is loaded already; the rest read the variables
+    # BLAS and prometheus_client read their variables when they are imported, so nothing above may import them.
     os.environ |= dict.fromkeys(_BLAS_VARIABLES, str(blas_threads))
     signal.signal(
         signal.SIGTERM, lambda *_: sys.exit(0)
@@ -55,8 +55,6 @@ def _serve(**options: str | int) -> None:
     with tempfile.TemporaryDirectory(prefix="statbook-metrics-") as metrics_folder:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
-        from statbook.observe import LOG_CONFIG  # prometheus_client reads its variable on import
-
         uvicorn.run(
             "statbook.worker:start",
             factory=True,

@@ -8,7 +8,6 @@ import sys
 import time
 import traceback
 from functools import cache
-from typing import Any
 
 import orjson
 import structlog
@@ -24,25 +23,6 @@ _SECONDS = Histogram(
     buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
 )
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
-
-# uvicorn's own messages, in the same form as ours.
-LOG_CONFIG: dict[str, Any] = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "json": {
-            "()": structlog.stdlib.ProcessorFormatter,
-            "processor": structlog.processors.JSONRenderer(),
-            "foreign_pre_chain": [
-                structlog.stdlib.add_log_level,
-                structlog.processors.TimeStamper(),
-                structlog.processors.format_exc_info,
-            ],
-        }
-    },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "loggers": {"uvicorn": {"handlers": ["stderr"], "level": "INFO", "propagate": False}},
-}
 
 
 def metrics_text() -> bytes:

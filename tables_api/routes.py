@@ -8,8 +8,8 @@ import numpy as np
 from fastapi import Path, Query
 from fastapi.responses import PlainTextResponse
 
-from api_kit.limits import CurrentLimits, Limits
-from api_kit.operation import operations
+from api_kit.limits import Limits
+from api_kit.operation import CurrentLimits, operations
 from api_kit.problems import ProblemError
 from tables_api import schemas
 from tables_api.core import distributions, multiple_testing, tables

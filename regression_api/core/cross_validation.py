@@ -10,7 +10,7 @@ import numpy as np
 from regression_api.core.design import Design, decomposition_seconds
 from regression_api.core.folds import Folds
 from regression_api.core.numerics import Floats, Indices, checked_units, norms
-from regression_api.core.path import Method
+from regression_api.core.path import Method, Stackable
 from regression_api.core.stack import Stack
 from tables_api.core import work
 
@@ -70,25 +70,34 @@ class Tally:
 
 
 def cross_validate(design: Design, folds: Folds, method: Method) -> Tally:
-    tally, count = Tally(design, folds, method.steps), len(folds.held)
-    work.announce(len(design.rows) * method.steps * design.q * (design.p * 5e-11 + 2e-9), _REMEDY)
-    unsound = list(range(count))
-    cost = method.stack_cost(design, design.n / count) if folds.period_of_row is None else None
-    if cost:
-        cells, seconds = cost
-        work.announce(count * (seconds + method.steps * design.q * 2e-8 + 5e-6), _REMEDY)
-        unsound = []
-        for batch in _batches(folds, design, cells):
-            stack = Stack(design, [folds.held[fold] for fold in batch])
-            path, sound = method.stack_path(stack)
-            sound &= stack.sound
-            unsound += batch[~sound].tolist()
-            if sound.any():
-                errors = path.squared_errors(stack.held_out()) / stack.rescale[:, None, design.p :] ** 2
-                tally.add(batch[sound], errors[sound], path.rank)
-    if unsound:
-        _refit(design, folds, method, unsound, tally)
+    outputs = method.steps * design.q
+    predicting = len(design.rows) * outputs * (design.p * 5e-11 + 2e-9)
+    work.announce(predicting + design.most_components * outputs * work.SECONDS_PER_CELL_HELD, _REMEDY)
+    tally, remaining = Tally(design, folds, method.steps), list(range(len(folds.held)))
+    if isinstance(method, Stackable) and folds.period_of_row is None:
+        remaining = _in_stacks(design, folds, method, tally)
+    if remaining:
+        _refit(design, folds, method, remaining, tally)
     return tally
+
+
+def _in_stacks(design: Design, folds: Folds, method: Stackable, tally: Tally) -> list[int]:
+    """Returns the folds that are still to do."""
+    count = len(folds.held)
+    if not (cost := method.stack_cost(design, design.n / count)):
+        return list(range(count))
+    cells, seconds = cost
+    work.announce(count * (seconds + cells * 2e-9 + 5e-6), _REMEDY)
+    unsound = []
+    for batch in _batches(folds, design, cells):
+        stack = Stack(design, [folds.held[fold] for fold in batch])
+        path, sound = method.stack_path(stack)
+        sound &= stack.sound
+        unsound += batch[~sound].tolist()
+        if sound.any():
+            errors = path.squared_errors(stack.held_out()) / stack.rescale[:, None, design.p :] ** 2
+            tally.add(batch[sound], errors[sound], path.rank)
+    return unsound
 
 
 def _batches(folds: Folds, design: Design, cells_per_fold: int) -> Iterator[Indices]:

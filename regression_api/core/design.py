@@ -17,7 +17,7 @@ from tables_api.core.errors import InputError, quote, quote_all
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
-SMALLER_DATA = "Send fewer features or rows."
+SMALLER_DATA = "Send fewer features, responses or rows."
 
 
 class Design:
@@ -126,7 +126,7 @@ class FullDesign(Design):
     """All of the data, checked and with its names."""
 
     def __init__(self, data: Dataset, standardize: bool = True, intercept: bool = True) -> None:
-        work.announce(data.sample.rows.size * 2e-8, SMALLER_DATA)
+        work.announce(data.sample.rows.size * 5e-8 + len(data.target_names) * 3e-4, SMALLER_DATA)
         super().__init__(data.sample, standardize, intercept)
         self.data = data
         responses_vary = self.varies[data.sample.n_features :] if intercept else responses_of(data.sample).varies

@@ -14,9 +14,8 @@ from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
 from regression_api.core.lasso_solver import solve_path
-from regression_api.core.numerics import Floats, Mask, checked_units
+from regression_api.core.numerics import Floats, checked_units
 from regression_api.core.path import Path
-from regression_api.core.stack import Stack
 from regression_api.core.trace import Trace, trace_of
 from tables_api.core import work
 
@@ -45,12 +44,6 @@ class Lasso:
             penalties = self.grid / design.scale[design.p + target] / design.unit
             weights[:, :, target] = solve_path(design, target, penalties, self.certify_last)
         return Path(None, weights)
-
-    def stack_cost(self, design: Design, held_rows: float) -> None:
-        """The solver needs rows."""
-
-    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        raise NotImplementedError
 
     def extra_seconds(self, design: Design) -> float:
         return self.steps * design.q * (5e-5 + design.p * design.most_components * 8e-9)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -62,14 +62,19 @@ class Method(Protocol):
     def path(self, design: Design) -> Path:
         """For one training set, by whatever route keeps the digits."""
 
+    def extra_seconds(self, design: Design) -> float:
+        """What `path` takes beyond one decomposition."""
+
+
+@runtime_checkable
+class Stackable(Protocol):
+    """A method that needs only cross-products, and so can fit many training sets at once."""
+
     def stack_cost(self, design: Design, held_rows: float) -> tuple[int, float] | None:
         """The cells and seconds that one training set takes in `stack_path`. None if that route is no use here."""
 
     def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        """For many training sets at once, and for which of them the result is sound."""
-
-    def extra_seconds(self, design: Design) -> float:
-        """What `path` takes beyond one decomposition."""
+        """The paths, and for which training sets they are sound."""
 
 
 @dataclass(frozen=True)

@@ -21,5 +21,5 @@ def trace_of(design: Design, method: Method, grid: Floats) -> Trace:
 
 
 def announce_trace(design: Design, steps: int) -> None:
-    """Priced by its memory, which runs out before the time does."""
-    work.announce(steps * design.sample.n_features * design.q * 2e-6, "Use fewer penalties, or leave out the trace.")
+    cells = steps * design.sample.n_features * design.q
+    work.announce(2 * cells * work.SECONDS_PER_CELL_HELD, "Use fewer penalties, or leave out the trace.")

@@ -179,7 +179,7 @@ def _encode(
     spelling, spellings = Counter(map(str.casefold, levels)).most_common(1)[0]
     if spellings > 1 and not forced:
         alike = [level for level in levels if level.casefold() == spelling]
-        row = np.flatnonzero(used)[np.argmax(codes == levels.index(alike[1]))]
+        row = int(np.flatnonzero(used)[np.argmax(codes == levels.index(alike[1]))])
         detail = f"is {quote(alike[1])}, and others are {quote(alike[0])}."
         remedy = "Spell them alike or, if they do differ, name the column in categorical."
         raise table.error_at(feature.column, row, f"{detail} {remedy}")

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
+# Where memory would run out before time does, it is priced as time: a minute buys half a gigabyte of doubles.
+SECONDS_PER_CELL_HELD = 1e-6
+
 # Called with the estimated seconds of the next step and what would shorten it; it raises to refuse.
 meter: ContextVar[Callable[[float, str], None] | None] = ContextVar("meter", default=None)
 

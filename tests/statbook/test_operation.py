@@ -91,3 +91,12 @@ def test_killed_workers_are_replaced():
             os.kill(int(worker), signal.SIGKILL)
         time.sleep(0.2)
         assert httpx.get(server.url + LOOKUP, timeout=60).status_code == 200
+
+
+def test_blas_is_not_loaded_before_its_threads_are_set():
+    check = """
+import sys, uvicorn, statbook.cli
+uvicorn.run = lambda *_, **__: sys.exit(bool({"numpy", "prometheus_client"} & set(sys.modules)))
+statbook.cli.main()
+"""
+    assert subprocess.run([sys.executable, "-c", check, "serve"]).returncode == 0
