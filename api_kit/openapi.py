@@ -37,6 +37,7 @@ def polish(document: Json) -> Json:
 
 def _polish_operation(operation: Json, schemas: Json) -> None:
     problems = dict(_PROBLEMS)
+    operation["summary"] = operation.pop("description")  # in place of the function's name in title case
     for parameter in operation.get("parameters", ()):
         _simplify(parameter["schema"], optional=True)
         parameter["schema"].pop("description", None)

@@ -73,11 +73,13 @@ class ParameterError(ProblemError):
         return super().response(False, headers)
 
 
-def invalid(error: ValidationError, schema: type[BaseModel]) -> ProblemError:
+def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = True) -> ProblemError:
     """pydantic's findings in our words, with nothing of the input but the offending name or cell."""
     details = error.errors(include_url=False)
     details.sort(key=lambda detail: detail["type"] != "extra_forbidden")  # a typo explains a missing field
-    (where, first), *more = (_reworded(detail, schema) for detail in details[:MOST_ERRORS])
+    (where, first), *more = (_reworded(detail, schema, in_body) for detail in details[:MOST_ERRORS])
+    if details[0]["type"] == "extra_forbidden" and len(where) == 1 and schema.model_fields:
+        first += f" The known ones are {', '.join(sorted(schema.model_fields))}."
     return ProblemError(422, first, where, more)
 
 
@@ -85,9 +87,9 @@ def clip(text: str) -> str:
     return text if len(text) <= _QUOTE_LENGTH else text[: _QUOTE_LENGTH - 1] + "…"
 
 
-def _reworded(detail: ErrorDetails, schema: type[BaseModel]) -> tuple[Location, str]:
+def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> tuple[Location, str]:
     where, given = detail["loc"], detail["input"]
-    name = _pointer(where) if len(where) > 1 else clip(str(where[0])) if where else "The body"
+    name = _pointer(where) if in_body and len(where) > 1 else clip(str(where[0])) if where else "The body"
     match detail["type"]:
         case "extra_forbidden":
             known = list(schema.model_fields) if len(where) == 1 else []
@@ -96,15 +98,19 @@ def _reworded(detail: ErrorDetails, schema: type[BaseModel]) -> tuple[Location, 
             return where, f"{name} is not known here. {remedy}"
         case "missing":
             return where, f"{name} is required."
+        case "list_type" if len(where) == 2 and isinstance(where[1], int):
+            return where, f"{name} should be a row of numbers. Write a single column as [[1], [2], …]."
         case "ragged":
             return (*where, detail["ctx"]["row"]), f"{name}: {detail['msg']}."
         case "model_type" | "is_instance_of":
-            return where, f"{name} must be a JSON object."
+            return where, f"{name} must be a JSON object. /docs lists its fields."
     shown = ""
     if given is None or isinstance(given, bool):
         shown = {None: ", not null", True: ", not true", False: ", not false"}[given]
     elif isinstance(given, str | int | float) and detail["msg"].startswith("Input"):
-        shown = f", not the text '{clip(given)}'" if isinstance(given, str) else f", not {clip(str(given))}"
+        shown = (
+            f", not {'the text ' * in_body}'{clip(given)}'" if isinstance(given, str) else f", not {clip(str(given))}"
+        )
     rule = detail["msg"].removeprefix("Value error, ").partition(", unable to parse")[0]
     if detail["type"] == "finite_number" and str(where[0]).startswith("df"):
         shown += ". Write an infinite df as 1e30"

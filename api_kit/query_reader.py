@@ -24,7 +24,7 @@ def read_query(query_string: bytes, schema: type[Request]) -> Request:
     try:
         return schema.model_validate(fields)
     except ValidationError as error:
-        raise invalid(error, schema) from None
+        raise invalid(error, schema, in_body=False) from None
 
 
 @cache

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import tempfile
+from importlib.metadata import version
 
 from pydantic import ValidationError
 
@@ -14,6 +15,7 @@ _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS",
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="statbook", description="Statistical tables and regression over HTTP.")
+    parser.add_argument("--version", action="version", version=f"statbook {version('statbook')}")
     commands = parser.add_subparsers(dest="command", required=True)
     serve = commands.add_parser("serve", help="start the service", argument_default=argparse.SUPPRESS)
     serve.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")

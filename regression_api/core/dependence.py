@@ -45,6 +45,8 @@ def require_independent(design: FullDesign, spectrum: Spectrum, remedy: str, *wh
         return
     names = quote_all(design.kept_names[column] for column in find_dependence(design, spectrum).involved)
     cause = "" if design.tall else f"{design.n} rows can't determine {design.p + design.intercept} coefficients. "
+    if len(design.data.dropped_rows) > design.n:
+        cause = f"{len(design.data.dropped_rows)} rows with missing values were left out. {cause}"
     rank = f"rank {spectrum.rank} of {design.p}"
     raise InputError(f"{cause}These features are linearly dependent ({rank}): {names}. {remedy}", *where)
 

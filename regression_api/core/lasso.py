@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from regression_api.core import least_squares, selection
 from regression_api.core import penalties as scales
 from regression_api.core.cross_validation import Rule
-from regression_api.core.dataset import Dataset
+from regression_api.core.dataset import Dataset, Note
 from regression_api.core.dependence import require_independent
 from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
@@ -72,6 +72,11 @@ def fit(
     chosen = float(grid[curves.choose(select or "min") if curves else 0])
     if penalties is not None:
         selection.note_edge(design, grid, chosen)
+
+    spreads = design.spread[design.p :]
+    if chosen and spreads.max() > 10 * spreads.min():
+        message = "The responses' spreads differ over tenfold, so one penalty shrinks the smaller far more."
+        design.notes.append(Note("unequal_responses", f"{message} Fit them one at a time, or give them like units."))
 
     if chosen == 0:
         solution = least_squares.solve(design, design.spectrum)

@@ -11,15 +11,10 @@ from regression_api.core.numerics import Floats, Mask
 
 DecimalMark = Literal["point", "comma"]
 
-_MISSING = pa.array(
-    sorted(
-        {
-            spelling
-            for word in ("", "null", "NA", "N/A", "#N/A", "NaN")
-            for spelling in (word, word.lower(), word.upper())
-        }
-    )
-)
+MISSING = {
+    spelling for word in ("", "null", "NA", "N/A", "#N/A", "NaN") for spelling in (word, word.lower(), word.upper())
+}
+_MISSING = pa.array(sorted(MISSING))
 _SAMPLE = 200
 
 

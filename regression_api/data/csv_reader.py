@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from regression_api.core.names import fold_name
-from regression_api.data.column import Column, DecimalMark
+from regression_api.data.column import MISSING, Column, DecimalMark
 from regression_api.data.table import Table
 from tables_api.core import work
 from tables_api.core.errors import InputError
@@ -111,17 +111,25 @@ def _find_header(rows: list[_Row], wanted: Sequence[str]) -> int:
         return at
     if any(map(_NUMBER.fullmatch, rows[at].cells)) and at != candidates[0]:
         at = candidates[candidates.index(at) - 1]
-    numbers = sum(map(bool, map(_NUMBER.fullmatch, rows[at].cells)))
-    if not names and numbers and (2 * numbers > rows[at].filled or _same_kinds(rows[at : at + 2])):
-        detail = (
-            "The first row looks like data, not a header. Add a header or, if those are names, list them in features."
-        )
+    if not names and _looks_like_data(*rows[at : at + 2]):
+        detail = "The first row looks like data, not a header. Add a header, or give its columns names that are words."
         raise InputError(detail, "csv")
     return at
 
 
-def _same_kinds(rows: list[_Row]) -> bool:
-    return len({tuple(bool(_NUMBER.fullmatch(cell)) for cell in row.cells) for row in rows}) == 1
+def _looks_like_data(row: _Row, below: _Row | None = None) -> bool:
+    """A header may hold numbers if it has a word above a number, or if they step evenly, as wavelengths do."""
+    if below is None or not any(map(_NUMBER.fullmatch, row.cells)):
+        return False
+    words = (cell not in MISSING and not _NUMBER.fullmatch(cell) for cell in row.cells)
+    if any(word and _NUMBER.fullmatch(cell) for word, cell in zip(words, below.cells, strict=False)):
+        return False
+    return not _steps_evenly(row) or _steps_evenly(below)
+
+
+def _steps_evenly(row: _Row) -> bool:
+    steps = np.diff([float(cell) for cell in row.cells if re.fullmatch(r"\d{1,15}(\.\d+)?", cell)])
+    return len(steps) >= 5 and bool((np.abs(steps - steps.mean()) < abs(steps.mean()) / 2).all())
 
 
 def _split(body: str, delimiter: str, width: int) -> list[pa.Array]:

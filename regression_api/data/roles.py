@@ -1,6 +1,5 @@
 """What each column of a table is for: target, number, category, group, or nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +12,12 @@ from regression_api.core.names import check_distinct
 from regression_api.core.numerics import Floats, Indices, Mask
 from regression_api.core.sample import Sample
 from regression_api.data.column import Column
+from regression_api.data.summary_row import refuse_summary_row
 from regression_api.data.table import Table, is_named
-from tables_api.core.errors import InputError, quote, quote_all
+from tables_api.core.errors import InputError, quote
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean|合计|总计):?", re.IGNORECASE)
 _LEFT_OUT = {"identifier": "is text with mostly different values, like names or dates", "empty": "is empty"}
 
 
@@ -60,12 +59,12 @@ def to_dataset(
     for field, columns in (("features", asked or ()), ("categorical", forced)):
         if both := [column.name for column in target_columns if column in columns]:
             raise InputError(f"{quote(both[0])} is a target, so it can't be in {field}.", field)
-    _refuse_summary_row(table)
 
     notes = list[Note]()
-    remedy = "A target must be numeric: correct the cell, or leave it empty."
+    remedy = "A target must be numeric: correct or empty the cell, and write yes and no as 1 and 0."
     responses = [table.numeric(column, table.values(column), remedy) for column in target_columns]
     chosen = _choose_features(table, asked, set(forced), {*target_columns, *group}, notes)
+    refuse_summary_row(table, [*responses, *(feature.values for feature in chosen if not feature.categorical)])
     used = _complete_rows(table, [*target_columns, *group, *(feature.column for feature in chosen)], notes)
     encoded = [_encode(table, feature, used, feature.column in forced, notes) for feature in chosen]
     categories = [category for category, _ in encoded if category and category.feature_names]
@@ -146,7 +145,7 @@ def _choose_features(
             continue
         if kind == "mixed":
             example = quote(column.cell(int(np.argmax(~np.isnan(values)))))
-            remedy = f"Others are, like {example}. Correct the cell, name the column in categorical, or leave it out."
+            remedy = f"Others are, like {example}. Correct or empty the cell or, if the column is a category, mark it categorical."
             table.numeric(column, values, remedy)
         chosen.append(
             _Feature(column, table.numeric(column, values, "") if kind == "number" else values, kind == "category")
@@ -159,12 +158,12 @@ def _complete_rows(table: Table, columns: list[Column], notes: list[Note]) -> Ma
     for column in columns:
         incomplete |= column.missing
     if incomplete.any():
-        gaps = quote_all(column.name for column in columns if column.missing.any())
+        counts = Counter({column.name: int(column.missing.sum()) for column in columns})
+        worst = ", ".join(f"{count:,} in {quote(name)}" for name, count in counts.most_common(5) if count)
+        gaps = f"missing values ({worst}). To keep them, leave such a column out of features."
         if table.n_rows - incomplete.sum() < 2:
-            raise InputError(f"Fewer than 2 rows are complete. Values are missing in {gaps}.", table.source)
-        notes.append(
-            Note("dropped_rows", f"{incomplete.sum()} of {table.n_rows} rows are left out for gaps in {gaps}.")
-        )
+            raise InputError(f"Fewer than 2 rows remain without the rows that have {gaps}", table.source)
+        notes.append(Note("dropped_rows", f"{incomplete.sum():,} of {table.n_rows:,} rows are left out for {gaps}"))
     return ~incomplete
 
 
@@ -186,12 +185,3 @@ def _encode(
     if len(levels) == 1:
         notes.append(Note("constant_feature", f"Set aside because it has one level: {quote(feature.column.name)}."))
     return Category(feature.column.name, levels), codes
-
-
-def _refuse_summary_row(table: Table) -> None:
-    """A spreadsheet's last row is often its totals, labelled in a column that the fit would never read."""
-    first, last = table.columns[0] if table.columns else None, table.n_rows - 1
-    if first and _SUMMARY.fullmatch(label := first.cell(last)) and first.text.to_pylist().count(label) == 1:
-        raise table.error_at(
-            first, last, f"is {quote(label)}, so it looks like a summary. Remove the row, or rename it."
-        )

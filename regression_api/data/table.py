@@ -15,6 +15,7 @@ from regression_api.data.column import Column, DecimalMark
 from tables_api.core.errors import InputError, quote
 
 _SAVED_INDEX = re.compile(r"|Unnamed: \d+")  # the second is how pandas saves it again
+_UNDECODED, _NOT_UTF8 = "\ufffd", "The file was not in UTF-8: save it as CSV UTF-8."
 _LONG_INTEGER = re.compile(r"[1-9]\d{15,}")
 
 
@@ -29,13 +30,15 @@ class Table:
     def __post_init__(self) -> None:
         check_distinct([column.name for column in self.columns if is_named(column)], self.source)
         if not self.n_rows:
-            raise InputError("The table has a header but no rows.", self.source)
+            raise InputError("The table has a header but no rows. Send a file's text, not its name.", self.source)
 
     def find(self, name: str, *where: str | int) -> Column:
         if (position := self._names.position(name)) is not None:
             return self.columns[position]
         close = difflib.get_close_matches(name[:100], [column.name[:100] for column in self.columns[:2000]], n=1)
         hint = f"Did you mean {quote(close[0])}?" if close else "Check the header row and the separator."
+        if any(_UNDECODED in column.name for column in self.columns):
+            hint = _NOT_UTF8
         raise InputError(f"The table has no column {quote(name)}. {hint}", *(where or (self.source,)))
 
     def error_at(self, column: Column, row: int, detail: str) -> InputError:
@@ -50,6 +53,7 @@ class Table:
         """`values`, if no cell is text."""
         if (text := np.isnan(values) & ~column.missing).any():
             row = int(text.argmax())
+            remedy = _NOT_UTF8 if _UNDECODED in column.cell(row) else remedy
             raise self.error_at(column, row, f"is {quote(column.cell(row))}, which is not a number. {remedy}")
         if (huge := np.abs(values) > LARGEST_VALUE).any():
             raise self.error_at(column, int(huge.argmax()), "is beyond ±1e290. Change the column's unit.")

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from regression_api.core.numerics import Floats, Indices
+from regression_api.core.numerics import Floats
 
 # Okabe and Ito's colours, which stay distinct under colour blindness, and two more.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b")
@@ -28,11 +28,11 @@ _STYLE = {
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
     "axes.formatter.use_mathtext": False,
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
     "legend.fontsize": 9,
 }
 _STYLE_LOCK = threading.Lock()  # matplotlib keeps its style in one place for the process
-_MOST_POINTS = 1500
+_SAMPLE_POINTS, _OUTLYING_POINTS = 1450, 50
 
 
 def draw(title: str, panel: Callable[[Axes, int], None], targets: Sequence[str] = ("",)) -> str:
@@ -42,7 +42,7 @@ def draw(title: str, panel: Callable[[Axes, int], None], targets: Sequence[str] 
         figure = Figure(figsize=(5.8, 3.9 if count == 1 else 3.2 * count), layout="constrained")
         for index, axes in enumerate(figure.subplots(count, squeeze=False)[:, 0]):
             cut = f" ({index + 1} of {len(targets)})" if len(targets) > count else ""
-            axes.set_title(f"{title}: {label(targets[index], 32)}{cut}" if targets[index] else title)
+            axes.set_title(f"{title}: {label(targets[index], 20)}{cut}" if targets[index] else title)
             panel(axes, index)
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
@@ -50,20 +50,21 @@ def draw(title: str, panel: Callable[[Axes, int], None], targets: Sequence[str] 
     return svg[svg.index("<svg") :]
 
 
-def label(name: str, most: int = 20) -> str:
+def label(name: str, most: int = 24) -> str:
     """Short, and without the characters that XML can't hold."""
-    printable = "".join(character if character.isprintable() else " " for character in name[: most + 1])
-    return printable if len(printable) <= most else printable[: most - 1] + "…"
+    if len(name) > most:  # names that start alike usually end differently
+        name = f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    return "".join(character if character.isprintable() else " " for character in name)
 
 
 def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
-    """Of many points, one for each cell of a grid, which keeps the outline and every outlier."""
-    shown, cells = np.arange(len(x)), 256
-    while len(shown) > _MOST_POINTS:
-        cell = _bin(x[shown], cells) * (cells + 1) + _bin(y[shown], cells)
-        shown, cells = shown[np.unique(cell, return_index=True)[1]], cells * 3 // 4
-    if len(shown) < len(x):
-        axes.set_title(f"{len(x):,} rows, thinned", loc="right", fontsize=8, color="#666666")
+    """Of many points, a sample that shows where they are dense, and the farthest from the middle."""
+    shown = np.arange(len(x))
+    if len(x) > _SAMPLE_POINTS + _OUTLYING_POINTS:
+        distance = np.hypot(*((each - each.mean()) / (np.abs(each - each.mean()).mean() or 1) for each in (x, y)))
+        sample = np.random.RandomState(0).choice(len(x), _SAMPLE_POINTS, replace=False)
+        shown = np.union1d(sample, np.argsort(distance)[-_OUTLYING_POINTS:])
+        axes.set_title(f"{len(x):,} rows, sampled", loc="right", fontsize=8, color="#666666")
     size = 4.5 if len(shown) < 300 else 3
     axes.plot(x[shown], y[shown], "o", color=colour, alpha=0.65, markersize=size, markeredgewidth=0)
 
@@ -87,7 +88,3 @@ def name_at_edge(axes: Axes, heights: Floats, names: Sequence[str], colours: Seq
             va="center",
             arrowprops={"arrowstyle": "-", "color": colours[index], "linewidth": 0.6, "relpos": (0, 0.5), "shrinkB": 0},
         )
-
-
-def _bin(values: Floats, cells: int) -> Indices:
-    return ((values - values.min()) / (np.ptp(values) or 1) * cells).astype(np.intp)

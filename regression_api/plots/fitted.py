@@ -19,7 +19,7 @@ def predicted(fit: Fit) -> str:
         axes.set(xlabel="Observed", ylabel="Predicted")
         axes.legend(loc="upper left")
 
-    return draw("Predicted against observed", panel, fit.model.target_names)
+    return draw("Predicted and observed", panel, fit.model.target_names)
 
 
 def residuals(fit: Fit) -> str:

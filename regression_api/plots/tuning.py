@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from regression_api.core.cross_validation import Curves
@@ -55,6 +56,10 @@ def cross_validation(curves: Curves, of_penalty: bool, targets: list[str]) -> st
             _penalty_axis(axes, grid)
         else:
             _count_axis(axes, "Components")
+        if 0 < 20 * mse.min() < mse.max():  # or the minimum would lie flat on the axis
+            axes.set_yscale("log")
+            _plain_ticks(axes.yaxis)
+            axes.set_ylim(bottom=mse.min() / 2)
         axes.set_ylabel("Held-out mean squared error")
         axes.legend(loc="upper right")
 
@@ -93,12 +98,17 @@ def _penalty_axis(axes: Axes, grid: Floats) -> None:
     elif len(positive):
         axes.set_xscale("symlog", linthresh=positive.min())
         axes.locator_params("x", numticks=6)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    _plain_ticks(axes.xaxis)
     if len(positive) and positive.max() < 30 * positive.min():
         axes.set_xticks(np.unique([grid.min(), grid.max()]))
     axes.invert_xaxis()
     axes.set_xlabel("Penalty λ (less shrinkage to the right)")
+
+
+def _plain_ticks(axis: Axis) -> None:
+    """A log axis would otherwise write its ticks as formulas, which are off."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.4g}".replace("e+0", "e").replace("e-0", "e-")))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _count_axis(axes: Axes, name: str) -> None:

@@ -1,6 +1,6 @@
 """The model that clients store. Its format never changes under one `format_version`."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -51,6 +51,13 @@ class Model(_Stored):
     """The columns that became dummy variables."""
     equations: Items[Equation] = Field(min_length=1)
     """One for each response."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_the_whole_fit(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "model" in fields and "equations" not in fields:
+            raise ValueError("this is a whole fit. Send only its model field")
+        return fields
 
     @field_validator("format_version")
     @classmethod

@@ -31,7 +31,7 @@ function summary({ model, fits: [fit], n_rows, penalty, components, cv }) {
   if (components !== undefined) setting = ` with ${components} component${components === 1 ? "" : "s"}`;
   if (cv) setting += ", chosen by cross-validation,";
   const heldOut = cv ? `, and ${shown(cv.curves[0].rmsep[cv.grid.indexOf(penalty ?? components)], 3)} on held-out rows` : "";
-  const share = `${(100 * fit.r_squared).toFixed(1)}% of the variance of ${fit.target} in ${n_rows} rows`;
+  const share = `${(100 * fit.r_squared).toFixed(1)}% of the variance of ${fit.target} in ${n_rows.toLocaleString("en")} rows`;
   return `${METHODS[model.method]}${setting} explains ${share}. Its typical error is ${shown(fit.rmse, 3)} on those rows${heldOut}.`;
 }
 

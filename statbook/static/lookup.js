@@ -2,11 +2,11 @@
 
 import { address, call, curlPanel } from "./api.js";
 import { element, shown } from "./dom.js";
-import { View } from "./view.js";
+import { spelled, View } from "./view.js";
 
 const view = new View("lookup", async (signal) => {
-  const fields = ["distribution", "df", "df1", "df2", "tail", "alpha", "statistic"];
-  const query = Object.fromEntries(fields.map((name) => [name, view.text(name).replace("∞", "inf")]).filter(([, text]) => text));
+  const query = { distribution: view.text("distribution"), ...(view.text("tail") && { tail: view.text("tail") }) };
+  for (const name of ["df", "df1", "df2", "alpha", "statistic"]) if (view.text(name)) query[name] = spelled(view.text(name), name);
   const url = address(`v1/${view.text("find")}`, query);
   const answer = await (await call(url, null, signal)).json();
   const [figure, sentence] = "p_value" in answer ? aboutPValue(answer, query) : aboutCriticalValue(answer, query);
@@ -15,7 +15,7 @@ const view = new View("lookup", async (signal) => {
 
 function distributionIn({ distribution, df, df1, df2 }) {
   const name = { normal: "standard normal", t: `t(${df})`, chi2: `χ²(${df})`, f: `F(${df1}, ${df2})` }[distribution];
-  return name.replace(/inf(inity)?/gi, "∞");
+  return name.replaceAll("inf", "∞");
 }
 
 function aboutCriticalValue({ critical_value, lower_critical_value, tail }, query) {

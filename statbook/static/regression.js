@@ -14,6 +14,7 @@ const loaded = document.getElementById("loaded");
 let csv = "";
 let columns = null; // as the service reads `csv`
 let pendingRead;
+let unreadable; // why the last file could not be opened
 
 const view = new View("regression", async (signal) => {
   clearTimeout(pendingRead);
@@ -40,7 +41,7 @@ function table() {
 }
 
 async function readColumns(signal) {
-  if (!csv.trim()) throw new Mistake("Drop a CSV, paste cells, or load the example.", "csv");
+  if (!csv.trim()) throw unreadable ?? new Mistake("Drop a CSV, paste cells, or load the example.", "csv");
   const response = await call(address("v1/regression/columns"), table(), signal).catch((mistake) => {
     if (mistake.message.includes("Set decimal")) document.getElementById("decimal-choice").hidden = false;
     throw new Mistake(mistake.message, "csv");
@@ -50,18 +51,18 @@ async function readColumns(signal) {
   if (!numeric.length) throw new Mistake("No column holds numbers. Check that this is a CSV file with a header row.", "csv");
   columns = answer.columns;
   const earlier = numeric.find(({ name }) => name === view.fields.targets.value);
-  view.fields.targets.replaceChildren(...numeric.map(({ name }) => new Option(name, name)));
+  view.fields.targets.replaceChildren(...columns.map(({ name }) => new Option(name, name)));
   view.fields.targets.value = (earlier ?? numeric.at(-1)).name;
-  featureList.replaceChildren(...columns.map(featureChoice));
+  featureList.replaceChildren(...columns.map((column) => featureChoice(column, answer.n_rows)));
   hideTargetAmongFeatures();
   loaded.textContent = `${answer.n_rows.toLocaleString("en")} rows and ${columns.length.toLocaleString("en")} columns.`;
   choices.hidden = false;
 }
 
-function featureChoice({ name, kind, missing }) {
+function featureChoice({ name, kind, missing }, rows) {
   const box = (role, attributes) => element("input", { type: "checkbox", value: name, "data-role": role, ...attributes });
   const isText = kind === "category" || kind === "identifier";
-  const use = box("use", { checked: kind !== "identifier" && kind !== "empty", disabled: kind === "empty" });
+  const use = box("use", { checked: kind !== "identifier" && 2 * missing <= rows, disabled: kind === "empty" });
   const category = box("category", { checked: kind === "identifier", "aria-label": `${name} is a category` });
   // Text is a category already. Only a request for mostly distinct text has to say so.
   const second = isText ? element("label", {}, element("span", { hidden: true }, category), "text") : element("label", {}, category, "category");
@@ -74,7 +75,7 @@ function hideTargetAmongFeatures() {
 
 function forgetTable(text) {
   clearTimeout(pendingRead);
-  [csv, columns, choices.hidden, loaded.textContent] = [text, null, true, ""];
+  [csv, columns, unreadable, choices.hidden, loaded.textContent] = [text, null, null, true, ""];
   view.show([placeholder]);
 }
 
@@ -93,8 +94,9 @@ async function textOf(file) {
     const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
     reader.readAsText(file);
   });
-  if (/[\0\uFFFD]/.test(text)) throw new Mistake(`${file.name} is not text in UTF-8. In a spreadsheet, save it as “CSV UTF-8”.`, "csv");
-  return text;
+  if (!/[\0\uFFFD]/.test(text)) return text;
+  unreadable = new Mistake(`${file.name} is not text in UTF-8. In a spreadsheet, save it as “CSV UTF-8”.`, "csv");
+  throw unreadable;
 }
 
 view.fields.csv.addEventListener("input", ({ target }) => {
@@ -103,6 +105,12 @@ view.fields.csv.addEventListener("input", ({ target }) => {
 });
 view.fields.decimal.addEventListener("change", () => view.work(readColumns));
 view.fields.targets.addEventListener("change", hideTargetAmongFeatures);
+for (const name of ["all", "none"]) {
+  view.fields[name].addEventListener("click", () => {
+    for (const box of featureList.querySelectorAll("[data-role=use]:enabled")) box.checked = name === "all";
+  });
+}
+view.fields.skip.addEventListener("click", () => view.fields.method.focus());
 view.fields.example.addEventListener("click", async () => (await load(exampleCsv)) && view.submit());
 view.fields.file.addEventListener("change", ({ target }) => {
   const [file] = target.files;

@@ -2,7 +2,7 @@
 
 import { address, call, curlPanel, Mistake } from "./api.js";
 import { downloadButton, element } from "./dom.js";
-import { View } from "./view.js";
+import { spelled, View } from "./view.js";
 
 const FORMATS = { plain: ["Text", "txt"], csv: ["CSV", "csv"], markdown: ["Markdown", "md"], latex: ["LaTeX", "tex"], html: ["HTML", "html"] };
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -25,9 +25,9 @@ const view = new View("tables", async (signal) => {
 });
 
 function listIn(field) {
-  const text = view.text(field).replaceAll("∞", "inf");
+  const text = view.text(field);
   if (/(^|\s)\d+,\d+($|\s)/.test(text)) throw new Mistake("Write decimals with a point, and put spaces between values.", field);
-  return text.split(/[\s,;]+/).filter(Boolean);
+  return text.split(/[\s,;]+/).filter(Boolean).map((word) => spelled(word, field));
 }
 
 function followPointer(table) {

@@ -8,7 +8,7 @@ const view = new View("testing", async (signal) => {
   const tests = readTests(view.fields.values.value);
   const kind = view.text("kind");
   const body = { method: view.text("method"), [kind]: tests.map(({ value }) => value), ...view.numbers("alpha", "tests", "df") };
-  const names = tests.map(({ name }, index) => name ?? `Test ${index + 1}`);
+  const names = tests.map(({ name }, index) => name || `Test ${index + 1}`);
   if (tests.some(({ name }) => name)) body.labels = names;
   const url = address("v1/multiple-testing/adjust");
   const answer = await (await call(url, body, signal)).json();
@@ -30,22 +30,30 @@ const view = new View("testing", async (signal) => {
   ];
 });
 
-/** Each line holds values alone, or a name and then one value. A first line without digits is a header. */
+/** One value a line, all with names or all without; or one line of values. A first line without digits is a header. */
 function readTests(text) {
-  const lines = text.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
+  const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
   if (lines.length && !/\d/.test(lines[0])) lines.shift();
   if (!lines.length) throw new Mistake("Paste at least one value.", "values");
-  const twoColumns = lines.length > 1 && lines.every((line) => line.split("\t").length === 2);
-  return lines.flatMap((line) => {
-    if (/(^|[\s;])[-+−]?\d+,\d+(e[-+]?\d+)?($|[\s;])/i.test(line)) {
-      throw new Mistake(`In “${line.slice(0, 80)}”, write decimals with a point, and put spaces between values.`, "values");
+  const refuse = (line, advice) => {
+    throw new Mistake(`In “${line.trim().slice(0, 80)}”, ${advice}.`, "values");
+  };
+  const inColumns = lines.length > 1 && lines.some((line) => line.includes("\t"));
+  const tests = lines.flatMap((line) => {
+    if (/(^|[\s;])[-+−]?\d+,\d+(e[-+]?\d+)?($|[\s;])/i.test(line)) refuse(line, "write decimals with a point");
+    const words = inColumns ? line.split("\t").map((cell) => cell.trim()) : line.trim().split(/[\s,;]+/).filter(Boolean);
+    const value = (word) => (word ? parseNumber(word, "values") : refuse(line, "the value is missing"));
+    if (!inColumns && words.every((word) => NUMBER.test(word))) {
+      if (words.length > 1 && lines.length > 1) refuse(line, "keep one value, or put a tab after a name that is a number");
+      return words.map((word) => ({ line, value: value(word) }));
     }
-    const words = twoColumns ? line.split("\t") : line.split(/[\s,;]+/).filter(Boolean);
-    const named = twoColumns || (words.length > 1 && !/^[-+−.\d]/.test(words[0]));
-    if (!named) return words.map((word) => ({ value: parseNumber(word, "values") }));
-    if (!twoColumns && words.slice(1, -1).some((word) => word.includes(".") && NUMBER.test(word))) {
-      throw new Mistake(`“${line.slice(0, 80)}” has a name and several values. Give one value a line.`, "values");
+    const name = words.slice(0, -1);
+    if (inColumns ? words.length !== 2 : name.some((word) => word.includes(".") && NUMBER.test(word))) {
+      refuse(line, "give one name and one value");
     }
-    return [{ name: words.slice(0, -1).join(" "), value: parseNumber(words.at(-1).trim(), "values") }];
+    return [{ line, name: name.join(" "), value: value(words.at(-1)) }];
   });
+  const nameless = tests.find(({ name }) => !name);
+  if (nameless && tests.some(({ name }) => name)) refuse(nameless.line, "give a name, as the other lines do");
+  return tests;
 }

@@ -85,8 +85,15 @@ export class View {
 
 export const NUMBER = /^[-+−]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
+/** A number as people type it (5%, −2, ∞), as the API takes it in a query. */
+export function spelled(text, field) {
+  if (field.startsWith("df") && /^(inf|infinity|∞)$/i.test(text)) return "inf";
+  const number = text.replace("−", "-").replace(/^([\d.]+) ?%$/, "$1e-2");
+  if (!NUMBER.test(number)) throw new Mistake(`“${text.slice(0, 80)}” is not a number. Write it like 0.05.`, field);
+  return text.endsWith("%") ? String(Number(number)) : number;
+}
+
 export function parseNumber(text, field) {
-  if (field === "df" && /^(inf|infinity|∞)$/i.test(text)) return 1e30;
-  if (!NUMBER.test(text)) throw new Mistake(`“${text.slice(0, 80)}” is not a number. Write it like 0.05.`, field);
-  return Number(text.replace("−", "-"));
+  const number = spelled(text, field);
+  return number === "inf" ? 1e30 : Number(number);
 }

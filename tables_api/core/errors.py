@@ -37,7 +37,8 @@ def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str) -> None:
     if valid is True or np.all(valid):
         return
     index = np.unravel_index(np.argmin(valid), np.shape(valid))
-    raise InputError(f"{field} is {np.asarray(values)[index]}, but {rule}.", field, *map(int, index))
+    place = "".join(f"[{step}]" for step in index) if np.size(valid) > 1 else ""
+    raise InputError(f"{field}{place} is {np.asarray(values)[index]}, but {rule}.", field, *map(int, index))
 
 
 def refuse_given(reason: str, *where: str, **options: object) -> None:

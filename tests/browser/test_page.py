@@ -39,7 +39,7 @@ def test_a_table_by_pointer_and_keyboard(page):
     expect(view.locator("td.pointed")).to_have_text("2.92")
 
     view.get_by_role("combobox").select_option("chi2")
-    view.get_by_label("Levels").fill("0.001")
+    view.get_by_label("Levels").fill("0.1%")
     page.keyboard.press("Enter")
     expect(view.locator("tbody td").first).to_have_text("10.83")
     assert "1,10.83" in downloaded(page, view.get_by_role("link", name="CSV"))
@@ -59,7 +59,7 @@ def test_a_look_up_and_an_error_beside_its_field(page):
     view.get_by_label("Statistic").fill("fifty")
     page.keyboard.press("Enter")
     expect(view.get_by_label("Statistic")).to_have_accessible_description(
-        "statistic should be a valid number, not the text 'fifty'."
+        "“fifty” is not a number. Write it like 0.05."
     )
     expect(view.locator(".figure")).to_have_count(0)
 
@@ -82,7 +82,14 @@ def test_multiple_testing(page, pasted, first):
 
 
 @pytest.mark.parametrize(
-    ("pasted", "cause"), [("0,03\n0,2", "with a point"), ("0.1\n4.66", "from 0 to 1"), ("0.o3", "not a number")]
+    ("pasted", "cause"),
+    [
+        ("0,03\n0,2", "with a point"),
+        ("0.1\n4.66", "from 0 to 1"),
+        ("0.o3", "not a number"),
+        ("Gene 1\t0.01\nGene 0\t", "missing"),
+        ("101 0.01\n102 0.5", "one value"),
+    ],
 )
 def test_unclear_tests_are_not_guessed_at(page, pasted, cause):
     view = tool(page, "testing")

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from regression_api.core import lasso_solver
 from tests.oracles.regression import generate, refit
-from tests.regression_api.calls import estimates
+from tests.regression_api.calls import codes, estimates
 
 X, Y = generate(40, 6, noise=3)
 X[:, 5] = X[:, 0] + 0.1 * X[:, 5]
@@ -115,3 +115,7 @@ def test_a_lasso_that_can_not_be_confirmed_is_refused(api, monkeypatch):
         api.fit("lasso", x=X, y_matrix=Y, penalty=2, include=["fitted"])["fits"][0]["fitted"],
         refit("lasso", X, Y, 2)(X)[:, 0],
     )
+
+
+def test_one_lasso_penalty_for_unlike_units_is_flagged(api):
+    assert codes(api.fit("lasso", x=X, y_matrix=Y * [1, 1000], penalty=1)) == ["unequal_responses"]

@@ -61,3 +61,10 @@ def test_threads_draw_the_same_bytes_and_leave_no_trace():
         first, *others = threads.map(lambda _: plots_of(fit, data), range(4))
     assert others == [first] * 3
     assert dict(matplotlib.rcParams.find_all("svg|text|font")) == style
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart(api):
+    x, y = generate(30, 3)
+    names = [f"Customer satisfaction question {number}" for number in range(3)]
+    drawn = texts(plots(api, "pls", x=x, y_matrix=y, feature_names=names, components=1)["vip"])
+    assert len({text for text in drawn if text.startswith("Customer")}) == 3

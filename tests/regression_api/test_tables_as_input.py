@@ -101,6 +101,8 @@ def test_records_with_numbers_as_text(api, clean):
         ('x,sales,note\n1,2,a\n2,3,a\n3,5,a\n4,4,"a\n5,6,a\n', ["quote"]),
         ('x,sales\n"1,234",1\n"2,345",2\n500,4\n', ["'1,234'", "decimal"]),
         ("x;sales\n1.234;1\n2.345;2\n500;4\n", ["'1.234'", "decimal"]),
+        ("x,sales\n1,2\n2,3\n3,5\n4,4\n5,9\n\n15,23\n", ["Row 5", "total"]),
+        ("x,sales\n1,2 \ufffd\n2,3 \ufffd\n", ["UTF-8"]),
         ("x,sales\n", ["no rows"]),
         ("\n \n", ["empty"]),
     ],
@@ -126,7 +128,10 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(api, csv, options, first)
 
 
 def test_a_file_without_a_header_does_not_lose_its_first_row(api):
-    assert "header" in api.refused_fit("pca", csv="1,2\n3,5\n4,4\n")["detail"]
+    for csv in ("1,2\n3,5\n4,4\n", "a,1,NA\nb,3,5\nc,4,4\n"):
+        assert "header" in api.refused_fit("pca", csv=csv)["detail"]
+    assert api.fit("columns", csv="protein,900,902\n1,3,5\n2,4,4\n")["n_rows"] == 2
+    assert api.fit("columns", csv="id,900,902,904,906,908,910\na,3,5,4,1,2,2\nb,4,4,1,2,3,4\n")["n_rows"] == 2
     assert api.fit("pca", csv="900,902\n3,5\n4,4\n", features=["900", "902"])["n_rows"] == 2
 
 
