@@ -50,7 +50,9 @@ def _serve(**options: str | int) -> None:
     workers = settings.workers or min(cores, 4)
     blas_threads = settings.blas_threads or max(cores // workers, 1)
     # BLAS and prometheus_client read their variables when they are imported, so nothing above may import them.
-    os.environ |= dict.fromkeys(_BLAS_VARIABLES, str(blas_threads))
+    for name in _BLAS_VARIABLES:
+        if settings.blas_threads or not os.environ.get(name):
+            os.environ[name] = str(blas_threads)
     signal.signal(
         signal.SIGTERM, lambda *_: sys.exit(0)
     )  # uvicorn raises it again after draining: unwind, and clean up

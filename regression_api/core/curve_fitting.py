@@ -14,7 +14,7 @@ from regression_api.core.inference import Inference
 from regression_api.core.numerics import Floats, exact_dot, norms, power_of_two_above, squares
 
 _SEARCH_POINTS = 200
-_RATES = np.geomspace(0.02, 300, 24)
+_STARTS = 5
 
 
 class UnfitError(Exception):
@@ -77,7 +77,11 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
     from scipy.optimize import least_squares as minimise  # a third of a second to import
 
     finite, y_unit = np.isfinite(u), power_of_two_above(y[:, None])[0]
-    centre, unit = _centre_and_unit(u[finite], may_shift=link is not links.SATURATION)
+    # Centre where y is largest: that is where these curves are pinned down, however far u stretches.
+    centre = (
+        0.0 if link is links.SATURATION else None if link is links.LOGISTIC else u[finite][np.abs(y[finite]).argmax()]
+    )
+    centre, unit = _centre_and_unit(u[finite], centre)
     t, target = (u[finite] - centre) / unit, y[finite] / y_unit
     free = np.array([size is None and link in (links.LOGISTIC, links.SATURATION), link is not links.SATURATION, True])
 
@@ -99,6 +103,7 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
             start[free],
             jacobian,
             method="lm",
+            x_scale="jac",
             ftol=1e-15,
             xtol=1e-15,
             gtol=1e-15,
@@ -109,10 +114,16 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
         return found.cost, start
 
     _, estimates = min(map(descend, _starts(t, target, link, size and size / y_unit)), key=lambda each: each[0])
-    errors, slopes = residuals(estimates[free], estimates), jacobian(estimates[free], estimates)
-    left, values, right = np.linalg.svd(slopes, full_matrices=False)
-    step = right.T @ (left.T @ errors / values)
-    if not (values[-1] > 1e-9 * values[0] and (np.abs(step) <= 1e-6 * (np.abs(estimates[free]) + 1e-2)).all()):
+    errors = residuals(estimates[free], estimates)
+    slopes = jacobian(estimates[free], estimates)
+    lengths = np.maximum(norms(slopes), 1e-200)
+    left, values, right = np.linalg.svd(slopes / lengths, full_matrices=False)
+    right = right / lengths
+    step = right.T @ (left.T @ errors / values)  # Gauss–Newton's next, which at a minimum gains and moves nothing
+    level = np.linalg.norm(left.T @ errors) <= 1e-6 * np.linalg.norm(errors) + 1e-12 * np.linalg.norm(target)
+    if not (
+        values[-1] > 1e-9 * values[0] and level and (np.abs(step) <= 1e-4 * (np.abs(estimates[free]) + 1e-2)).all()
+    ):
         raise UnfitError("least squares has no minimum at finite parameters, or did not converge to one")
     sse = errors @ errors + np.sum((y[~finite] / y_unit) ** 2)
     root = np.zeros((3, free.sum()))
@@ -129,30 +140,37 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
 def _starts(t: Floats, y: Floats, link: Link, size: float | None) -> Floats:
     """The best few of a grid of shapes over the data's range, each with its best size."""
     some = np.argsort(t)[np.linspace(0, len(t) - 1, min(len(t), _SEARCH_POINTS)).astype(int)]
-    t, y, rates = t[some], y[some], np.concatenate([-_RATES, _RATES])
+    t, y = t[some], y[some]
+    steepest = np.clip(10 / np.diff(np.unique(t)).min(initial=1), 300, 1e8)  # steep enough to part the closest points
+    rates = np.outer([-1, 1], np.geomspace(0.02, steepest, 40)).ravel()
     if link is links.LOGISTIC:
-        rates, midpoints = (
-            grid.ravel() for grid in np.meshgrid(rates, np.linspace(2 * t[0] - t[-1], 2 * t[-1] - t[0], 25))
-        )
-        lines = np.column_stack([-rates * midpoints, rates])
+        among = np.quantile(t, np.linspace(0, 1, 21))
+        midpoints = np.concatenate([np.linspace(2 * t[0] - t[-1], 2 * t[-1] - t[0], 16), among])
+        lines = np.column_stack([-np.outer(rates, midpoints).ravel(), np.repeat(rates, len(midpoints))])
     elif link is links.RECIPROCAL:  # a pole near or far beyond either end, or between two neighbours
         distances = np.geomspace(1e-9, 100, 45)
         poles = np.concatenate([t[0] - distances, t[-1] + distances, (t[1:] + t[:-1]) / 2])
         lines = np.column_stack([-poles, np.ones_like(poles)])
     else:
-        rates = np.append(rates, _RATES * 1e3) if link is links.SATURATION else rates
-        lines = np.column_stack([np.zeros_like(rates), rates])
+        peaks = np.maximum(rates * t[0], rates * t[-1]) * (link is links.EXP)  # taken off, or exp would overflow
+        lines = np.column_stack([-peaks, rates])
     shapes = link.shape(lines[:, 0] + lines[:, 1] * t[:, None])
     sizes = y @ shapes / squares(shapes) if size is None else np.full(len(lines), size)
-    costs = np.nan_to_num(squares(shapes * sizes - y[:, None]), nan=np.inf)
-    return np.nan_to_num(np.column_stack([sizes, lines])[np.argsort(costs)[:3]])
+    fits = shapes * sizes
+    costs = np.nan_to_num(squares(fits - y[:, None]), nan=np.inf)
+    chosen = list[int]()
+    unlike = np.ones(len(lines), dtype=bool)
+    for _ in range(_STARTS):  # each unlike those before it, so that they don't all lead to one minimum
+        chosen.append(int(np.argmin(np.where(unlike, costs, np.inf))))
+        unlike &= squares(fits - fits[:, chosen[-1:]]) > costs[chosen[0]] / 4
+    return np.nan_to_num(np.column_stack([sizes, lines])[sorted(set(chosen))])
 
 
-def _centre_and_unit(u: Floats, may_shift: bool = True) -> tuple[float, float]:
-    """A round centre, so that data on a round grid stay exact, and a power of two."""
+def _centre_and_unit(u: Floats, centre: float | None = None) -> tuple[float, float]:
+    """By default a round centre, so that data on a round grid stay exact, and a power of two."""
     low, high = u.min(), u.max()
     if low == high:
         raise UnfitError("it needs different values of x")
     step = power_of_two_above(np.array([[high - low]]))[0] / 8
-    centre = round((low / 2 + high / 2) / step) * step if may_shift else 0.0
+    centre = round((low / 2 + high / 2) / step) * step if centre is None else centre
     return centre, power_of_two_above(np.array([[low - centre], [high - centre]]))[0]

@@ -126,7 +126,8 @@ class FullDesign(Design):
     """All of the data, checked and with its names."""
 
     def __init__(self, data: Dataset, standardize: bool = True, intercept: bool = True) -> None:
-        work.announce(data.sample.rows.size * 5e-8 + len(data.target_names) * 3e-4, SMALLER_DATA)
+        each_response = 3e-4 + len(data.feature_names) * 6 * work.SECONDS_PER_CELL_HELD  # as arrays, and as JSON
+        work.announce(data.sample.rows.size * 5e-8 + len(data.target_names) * each_response, SMALLER_DATA)
         super().__init__(data.sample, standardize, intercept)
         self.data = data
         responses_vary = self.varies[data.sample.n_features :] if intercept else responses_of(data.sample).varies

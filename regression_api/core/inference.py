@@ -11,7 +11,7 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.design import FullDesign
-from regression_api.core.numerics import Floats, Indices, norms, squares
+from regression_api.core.numerics import EPSILON, Floats, Indices, norms, squares
 from regression_api.core.spectrum import Spectrum
 from tables_api.core.errors import InputError
 
@@ -54,9 +54,11 @@ class Inference:
         if not self._lags:
             return scores
         # Bartlett's weights count the windows of lags + 1 rows that two rows share, so sum each window.
-        window = self._lags + 1
-        running = np.cumsum(np.pad(scores, ((window, self._lags), (0, 0))), axis=0)
-        return (running[window:] - running[:-window]) / math.sqrt(window)
+        running = np.cumsum(scores, axis=0, out=scores)
+        running /= math.sqrt(self._lags + 1)
+        windows = np.pad(running, ((0, self._lags), (0, 0)), mode="edge")
+        windows[self._lags + 1 :] -= running[:-1]
+        return windows
 
     @cached_property
     def _basis(self) -> Floats:
@@ -67,10 +69,13 @@ class Inference:
     @cached_property
     def _one_minus_leverage(self) -> Floats:
         slack = 1 - squares(self._basis.T)
-        if slack.min() < 1e-9:
+        for row in np.flatnonzero(slack < 1e-4):  # h(1 − h) is the sum of the row's other squared hat values
+            others = np.delete(self._basis @ self._basis[row], row)
+            slack[row] = others @ others / (1 - slack[row])
+        if slack.min() < min(1e7 * EPSILON * self._spectrum.values[0] / self._spectrum.values[-1], 1e-3) ** 2:
             dropped = self._design.data.dropped_rows
-            row = np.delete(np.arange(len(slack) + len(dropped)), dropped)[np.argmin(slack)]
+            worst = np.delete(np.arange(len(slack) + len(dropped)), dropped)[np.argmin(slack)]
             raise InputError(
-                f"Row {row} alone determines a coefficient (leverage 1), so hc3 fails. Use hc1.", "se_type"
+                f"Row {worst} alone determines a coefficient (leverage 1), so hc3 fails. Use hc1.", "se_type"
             )
         return slack

@@ -46,7 +46,7 @@ class Lasso:
         return Path(None, weights)
 
     def extra_seconds(self, design: Design) -> float:
-        return self.steps * design.q * (5e-5 + design.p * design.most_components * 8e-9)
+        return self.steps * design.q * (5e-5 + design.p * design.most_components * 2e-8)
 
 
 def fit(
@@ -101,6 +101,6 @@ def _default_grid(design: FullDesign) -> Floats:
         2 * np.sqrt(design.squares[: design.p].min() * design.divisor) * design.scale[design.p :].min() * design.unit
     )
     largest = entering.max() or reach
-    ends = np.array([largest, min(largest, reach) * (1e-4 if design.tall else 1e-3)])
+    ends = np.array([largest, np.clip(reach, largest * 1e-4, largest) * (1e-4 if design.tall else 1e-3)])
     checked_units(ends, "the penalty")
     return scales.log_grid(ends[0], ends[1])

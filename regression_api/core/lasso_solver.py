@@ -1,13 +1,13 @@
 """Library solvers for the lasso, with every answer checked.
 
 scikit-learn's coordinate descent goes first. Where it stalls, as on collinear or wide data, least-angle regression
-names the nonzero coefficients, and where ties defeat that, scipy's NNLS does. Their signs give their exact values,
-and the optimality conditions confirm or refuse them.
+takes over, and where ties defeat that, scipy's NNLS. An answer passes by its duality gap. Failing that, its signs give
+exact values, which the optimality conditions confirm or refuse.
 """
 
 import numpy as np
 
-from regression_api.core.design import Design
+from regression_api.core.design import Design, decomposition_seconds
 from regression_api.core.numerics import EPSILON, Floats, Mask, squares
 from tables_api.core import work
 from tables_api.core.errors import InputError
@@ -21,20 +21,21 @@ _REMEDY = "Use larger penalties, fewer folds, or ridge."
 def solve_path(design: Design, target: int, penalties: Floats, certify_last: bool) -> Floats:
     """Features × steps: the minimisers of ‖y − Xb‖² + λ‖b‖₁ in the design's units, for falling λ."""
     penalties = np.minimum(penalties, 1e150)  # far past where every coefficient is 0
-    path = _descend(design, target, penalties)
-    if certify_last and not np.isnan(path[0, -1]):
-        path[:, -1] = _certified(design, target, penalties[-1], path[:, -1])
-    for guess_signs in (_by_least_angle, _by_least_distance):
-        if len(unsolved := np.flatnonzero(np.isnan(path[0]))):
-            work.announce(len(unsolved) * (design.x.size * 2e-9 + design.most_components**3 * 3e-10 + 2e-4), _REMEDY)
-            for step, guess in zip(unsolved, guess_signs(design, target, penalties[unsolved]), strict=True):
-                path[:, step] = _certified(design, target, penalties[step], guess)
-    if np.isnan(path[0]).any():
-        raise InputError("The lasso did not converge at so small a penalty. Use larger penalties, or ridge.", "penalty")
-    return path
+    path, unsolved = np.zeros((design.p, len(penalties))), np.arange(len(penalties))
+    for solver in (_by_descent, _by_least_angle, _by_least_distance):
+        path[:, unsolved] = solver(design, target, penalties[unsolved])
+        solved = _converged(design, target, penalties[unsolved], path[:, unsolved])
+        doubtful = ~solved | (certify_last & (unsolved == len(penalties) - 1))
+        for place in np.flatnonzero(doubtful & ~np.isnan(path[0, unsolved])):
+            step = unsolved[place]
+            path[:, step] = _certified(design, target, penalties[step], path[:, step])
+            solved[place] = not np.isnan(path[0, step])
+        if not len(unsolved := unsolved[~solved]):
+            return path
+    raise InputError("The lasso did not converge at so small a penalty. Use larger penalties, or ridge.", "penalty")
 
 
-def _descend(design: Design, target: int, penalties: Floats) -> Floats:
+def _by_descent(design: Design, target: int, penalties: Floats) -> Floats:
     """NaN from the first step that does not converge."""
     from sklearn import config_context
     from sklearn.linear_model import lasso_path  # over a second to import
@@ -64,41 +65,47 @@ def _descend(design: Design, target: int, penalties: Floats) -> Floats:
 
 
 def _converged(design: Design, target: int, penalties: Floats, found: Floats) -> Mask:
-    """By the duality gap. It must also be small beside the objective, or at a tiny penalty any exact fit would pass."""
+    """By the duality gap, which bounds the squared error of the fitted values, and so must be small beside RSS too."""
     total, cross = design.squares[design.p + target], design.cross[:, target]
     correlations = cross[:, None] - (design.gram @ found if design.tall else design.x.T @ (design.x @ found))
     shared, charge = (correlations * found).sum(axis=0), penalties * np.abs(found).sum(axis=0)
     rss = np.maximum(total - cross @ found - shared, 0)
     feasible = penalties / np.maximum(2 * np.abs(correlations).max(axis=0), penalties)
     gap = (1 - feasible) ** 2 * rss + charge - 2 * feasible * shared
-    return gap <= np.minimum(3 * TOLERANCE * total, 1e-5 * (rss + charge))  # scikit-learn's objective is half of ours
+    return gap <= np.minimum(3 * TOLERANCE * total, 1e-6 * (rss - 1e-9 * total))  # a smaller RSS is mostly rounding
 
 
 def _by_least_angle(design: Design, target: int, penalties: Floats) -> Floats:
     from sklearn.linear_model import lars_path
 
     most = design.most_components
-    work.announce(most * (design.x.size * 2e-9 + 2e-4), _REMEDY)
+    work.announce(most * (design.x.size * 1e-9 + 2e-4), _REMEDY)
     alphas = penalties / (2 * len(design.x))
     boost = 1 / max(alphas[-1], 1e-12)  # LARS has absolute tolerances on alpha
     knots, _, coefficients = lars_path(
         design.x, design.y[:, target] * boost, method="lasso", alpha_min=alphas[-1] * boost, max_iter=10 * most + 100
     )
     coefficients[np.abs(coefficients) <= 8 * EPSILON * np.abs(coefficients).max(axis=1, keepdims=True)] = 0
-    after = np.clip(np.searchsorted(-knots, -alphas * boost), 0, len(knots) - 1)
-    return (coefficients[:, after] + coefficients[:, np.maximum(after - 1, 0)]).T  # signs hold between two knots
+    position = np.interp(-alphas * boost, -knots, np.arange(len(knots)))  # the path is straight between knots
+    before, part = position.astype(int), position % 1
+    return (coefficients[:, before] * (1 - part) + coefficients[:, np.ceil(position).astype(int)] * part) / boost
 
 
-def _by_least_distance(design: Design, target: int, penalties: Floats) -> list[Floats]:
-    """The lasso's dual is the shortest fit with |X′(y − fit)| ≤ λ/2, which NNLS solves (Lawson and Hanson, 1974)."""
+def _by_least_distance(design: Design, target: int, penalties: Floats) -> Floats:
+    """The lasso's dual is the shortest fit with |X′(y − fit)| ≤ λ/2, which NNLS solves (Lawson and Hanson, 1974).
+
+    Only the signs of the result mean anything.
+    """
     from scipy.optimize import nnls
 
     work.announce(len(penalties) * design.most_components * design.x.size * 2e-9, _REMEDY)
     cross, lengths = design.cross[:, target], np.tile(np.sqrt(design.squares[: design.p]), 2)
     goal = np.append(np.zeros(len(design.x)), 1)
-    guesses = []
+    guesses, tie_breaks = [], 1 + 1e-10 * np.cos(np.arange(2 * design.p) ** 2)
     for penalty in penalties:
-        bounds = (np.concatenate([cross, -cross]) - penalty / 2) / np.sqrt(design.squares[design.p + target])
+        bounds = (np.concatenate([cross, -cross]) - penalty / 2 * tie_breaks) / np.sqrt(
+            design.squares[design.p + target]
+        )
         try:
             parts = nnls(np.vstack([np.hstack([design.x, -design.x]), bounds]) / lengths, goal, maxiter=20 * design.p)[
                 0
@@ -106,7 +113,7 @@ def _by_least_distance(design: Design, target: int, penalties: Floats) -> list[F
         except RuntimeError:  # out of iterations
             parts = np.zeros(2 * design.p)
         guesses.append(parts[: design.p] - parts[design.p :])
-    return guesses
+    return np.column_stack(guesses)
 
 
 def _certified(design: Design, target: int, penalty: float, guess: Floats) -> Floats:
@@ -115,6 +122,7 @@ def _certified(design: Design, target: int, penalty: float, guess: Floats) -> Fl
     signs, bound = np.sign(guess) if penalty else np.ones(design.p), penalty / 2
     for _ in range(3):  # a feature on the verge of entering or leaving may be guessed wrong
         active, solution = np.flatnonzero(signs), np.zeros(design.p)
+        work.announce(decomposition_seconds(len(y), len(active), stable=False), _REMEDY)
         left, values, right = np.linalg.svd(design.x[:, active] / lengths[active], full_matrices=False)
         real = values > values[:1] * 1e-13
         pull = right[real] @ (bound * signs[active] / lengths[active]) / values[real]

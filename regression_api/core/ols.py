@@ -87,7 +87,8 @@ def _tested(design: FullDesign, names: Sequence[str] | None) -> Indices:
     check_distinct(names, "joint_test")
     column_of = {name: [column] for column, name in enumerate(design.kept_names)}
     for category in design.data.categories:
-        column_of[category.column] = [column_of[name][0] for name in category.feature_names]
+        if category.feature_names:
+            column_of[category.column] = [column_of[name][0] for name in category.feature_names]
     for position, name in enumerate(names):
         if name not in column_of:
             cause = (

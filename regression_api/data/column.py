@@ -67,7 +67,7 @@ class Column:
 
     @cached_property
     def evident_mark(self) -> DecimalMark | None:
-        """The decimal mark, if some cells can be read only with it."""
+        """The decimal mark, if some cells can be read only with it, or are dollars or pounds like $1,200."""
         if self.came_as_numbers:
             return None
         for text in (self.text[:_SAMPLE], self.text):
@@ -75,7 +75,15 @@ class Column:
                 unread = {mark: np.isnan(_read(text, mark)).sum() for mark in ("point", "comma")}
                 if unread["point"] != unread["comma"]:
                     return "point" if unread["point"] < unread["comma"] else "comma"
+                if pc.any(pc.match_substring_regex(text, r"^-?[$£]\d+,\d{3}$")).as_py():
+                    return "point"
         return None
+
+    @cached_property
+    def certain_mark(self) -> DecimalMark | None:
+        """The evident mark, if with it every cell is a number."""
+        mark = self.evident_mark
+        return mark if mark and (np.isnan(self.numbers(mark)) == self.missing).all() else None
 
     @cached_property
     def first_ambiguous(self) -> int | None:
@@ -87,6 +95,9 @@ class Column:
 
     def has_comma(self) -> bool:
         return self.plain is None and _contains(self.text, ",")
+
+    def has_bare_integer(self) -> bool:
+        return bool(pc.any(pc.match_substring_regex(self.text, r"^-?[1-9]\d*$")).as_py())
 
     def cell(self, row: int) -> str:
         return str(self._cells[row]).strip()

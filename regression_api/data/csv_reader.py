@@ -22,6 +22,8 @@ from tables_api.core.errors import InputError
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
+_ONE_COLUMN = re.compile(r"[^,;|\t\n]+(\n(-?[\d.]+,\d+|-?\d+))+")
+_DIALECT_LINES = 20
 _HEAD_ROWS, _HEAD_CHARACTERS = 60, 1_000_000
 _MOST_EMPTY_ROWS = 1_100_000  # a spreadsheet's full height
 
@@ -53,13 +55,15 @@ def read_csv(
         detail = f"The header has {len(names)} cells, but the rows have {width}."
         raise InputError(f"{detail} Name every column, quote cells that hold the separator, or set delimiter.", "csv")
     columns = [Column(name, column) for name, column in zip(names, cells, strict=False)]
-    return Table(columns, len(cells[0]) if cells else 0, "csv", decimal, semicolons=delimiter == ";")
+    return Table(columns, len(cells[0]) if cells else 0, "csv", decimal, delimiter)
 
 
 def _find_delimiter(text: str) -> str:
     lines = [line[0].rstrip("\r\n")[:300] for line in islice(_LINE.finditer(text), _HEAD_ROWS)]
     lines = [line for line in lines if line.strip(_DELIMITERS + ' "')]
-    sample = "\n".join(lines[len(lines) // 3 :][-8:] if len(lines) > 8 else lines)  # titles come first
+    sample = "\n".join(lines[:_DIALECT_LINES])
+    if _ONE_COLUMN.fullmatch(sample):  # its commas are decimal marks
+        return ";"
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
     if len(present) < 2:
         return present[0] if present else ","
@@ -105,6 +109,8 @@ def _find_header(rows: list[_Row], wanted: Sequence[str]) -> int:
     names = set(map(fold_name, wanted))
     wide_enough = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
     naming = [at for at in wide_enough if names and names <= set(map(fold_name, rows[at].cells))]
+    if names and not naming:  # most columns may have no name
+        naming = [at for at, row in enumerate(rows) if row.filled > 1 and names <= set(map(fold_name, row.cells))]
     candidates = naming or wide_enough
     at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
     if naming:

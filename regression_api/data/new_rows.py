@@ -1,15 +1,16 @@
 """A table of new rows, in the columns that a model expects."""
 
+from collections import Counter
+
 import numpy as np
 
 from regression_api.core.dataset import Category
 from regression_api.core.model import Model
-from regression_api.core.names import Names
 from regression_api.core.numerics import Floats, Indices
 from regression_api.data.column import Column
 from regression_api.data.roles import assemble, check_cells
 from regression_api.data.table import Table
-from tables_api.core.errors import quote
+from tables_api.core.errors import InputError, quote
 
 
 def source_columns(model: Model) -> list[str]:
@@ -19,6 +20,12 @@ def source_columns(model: Model) -> list[str]:
 
 def from_table(model: Model, table: Table, max_cells: float = np.inf) -> Floats:
     check_cells(table.n_rows, len(model.feature_names), model.categories, max_cells)
+    read = [table.find(name).name for name in source_columns(model)]
+    if len(set(read)) < len(read):
+        shared = quote(Counter(read).most_common(1)[0][0])
+        raise InputError(
+            f"The model has two columns like {shared}, and the table only one. Add the other.", table.source
+        )
     names, parts = _numeric_features(model), list[tuple[Category | None, Floats | Indices]]()
     for name in names:
         column = _complete(table, name)
@@ -43,8 +50,9 @@ def _complete(table: Table, name: str) -> Column:
 
 def _codes(table: Table, column: Column, category: Category) -> Indices:
     labels, codes = table.levels(column, table.values(column))
-    levels = Names(category.levels)
-    known = [levels.position(label) for label in labels]
+    place = {level: index for index, level in enumerate(category.levels)}
+    truths = {level.lower(): index for level, index in place.items() if level.lower() in ("true", "false")}
+    known = [place.get(label, truths.get(label.lower())) for label in labels]  # JSON's true is a spreadsheet's TRUE
     if None in known:
         unseen = known.index(None)
         detail = (

@@ -67,7 +67,7 @@ def to_dataset(
     refuse_summary_row(table, [*responses, *(feature.values for feature in chosen if not feature.categorical)])
     used = _complete_rows(table, [*target_columns, *group, *(feature.column for feature in chosen)], notes)
     encoded = [_encode(table, feature, used, feature.column in forced, notes) for feature in chosen]
-    categories = [category for category, _ in encoded if category and category.feature_names]
+    categories = [category for category, _ in encoded if category]
     names = [
         name
         for feature, (category, _) in zip(chosen, encoded, strict=True)
@@ -145,7 +145,7 @@ def _choose_features(
             continue
         if kind == "mixed":
             example = quote(column.cell(int(np.argmax(~np.isnan(values)))))
-            remedy = f"Others are, like {example}. Correct or empty the cell or, if the column is a category, mark it categorical."
+            remedy = f"Others are, like {example}. Correct or empty the cell, or mark the column categorical."
             table.numeric(column, values, remedy)
         chosen.append(
             _Feature(column, table.numeric(column, values, "") if kind == "number" else values, kind == "category")
@@ -175,6 +175,7 @@ def _encode(
     labels, codes = table.levels(feature.column, feature.values)
     present, codes = np.unique(codes[used], return_inverse=True)
     levels = [labels[code] for code in present]
+    check_distinct(levels, table.source)
     spelling, spellings = Counter(map(str.casefold, levels)).most_common(1)[0]
     if spellings > 1 and not forced:
         alike = [level for level in levels if level.casefold() == spelling]

@@ -28,4 +28,4 @@ def refuse_summary_row(table: Table, numeric_columns: list[Floats]) -> None:
 
 def _ends_in_its_total(values: Floats) -> bool:
     above = values[:-1]
-    return bool(abs(np.nansum(above) - values[-1]) < 1e-3 * abs(values[-1])) and np.count_nonzero(above) > 2
+    return bool(abs(np.nansum(above) - values[-1]) < 1e-3 * abs(values[-1]) and np.count_nonzero(above) > 2)

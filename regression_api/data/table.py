@@ -25,7 +25,7 @@ class Table:
     n_rows: int
     source: Literal["csv", "records"]
     decimal: DecimalMark | None = None
-    semicolons: bool = False  # they hint that a point may group thousands
+    delimiter: str = ","
 
     def __post_init__(self) -> None:
         check_distinct([column.name for column in self.columns if is_named(column)], self.source)
@@ -79,25 +79,30 @@ class Table:
         return Names([column.name for column in self.columns])
 
     def _mark(self, column: Column) -> DecimalMark:
-        """The caller's word, else the column's own evidence, else the other columns'."""
+        """The caller's word, else the column's own evidence, else that of the other columns of numbers."""
         if self.decimal:
             return self.decimal
         if column.plain is not None and not self._commas_in_play:
             return "point"
         if column.evident_mark or (row := column.first_ambiguous) is None:
             return column.evident_mark or "point"
-        if len(self._evident_marks) == 1:
-            return next(iter(self._evident_marks))
+        # Between commas, a point is too likely a decimal mark for another column to overrule it.
+        if len(self._evident_marks) == 1 and (column.plain is None or self.delimiter != ","):
+            (mark,) = self._evident_marks
+            # 560 beside 1,200 and 3,400 are not decimals to three places, whatever the other columns do.
+            if not (("," in column.cell(row)) == (mark == "comma") and column.has_bare_integer()):
+                return mark
         detail = f"is {quote(column.cell(row))}, which could be a decimal or thousands."
         raise self.error_at(column, row, f"{detail} Set decimal to point or comma.")
 
     @cached_property
     def _commas_in_play(self) -> bool:
-        return self.semicolons or any(column.has_comma() and column.evident_mark == "comma" for column in self.columns)
+        with_commas = (column for column in self.columns if column.has_comma())
+        return self.delimiter == ";" or any(column.certain_mark == "comma" for column in with_commas)
 
     @cached_property
     def _evident_marks(self) -> set[DecimalMark]:
-        return {column.evident_mark for column in self.columns if column.evident_mark}
+        return {column.certain_mark for column in self.columns if column.certain_mark}
 
 
 def is_named(column: Column) -> bool:

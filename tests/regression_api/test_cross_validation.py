@@ -157,3 +157,10 @@ def test_a_choice_at_the_callers_edge_is_flagged(api, method):
     x, y = generate(60, 6, noise=0.01)
     assert codes(api.fit(method, x=x, y_matrix=y, **grid(method))) == ["grid_edge"]
     assert codes(api.fit(method, x=x, y_matrix=y)) == []
+
+
+def test_the_lassos_curve_on_noise_free_data(api):
+    x = np.arange(1.0, 13)[:, None]
+    assert_equals_refitting(
+        api, "lasso", x, 2 * x, {"method": "loo"}, setting={"penalties": np.geomspace(0.1, 0.01, 30)}
+    )

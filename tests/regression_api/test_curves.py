@@ -101,3 +101,21 @@ def test_a_minimum_at_infinity_is_not_reported(api):
 
 def test_a_prediction_outside_the_domain_is_null(api):
     assert one(api, "logarithmic", X, X, x_new=[-1, 0])["predictions"] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("family", "x", "y", "start"),
+    [
+        ("logistic", [0.001, 0.016, 0.25, 4, 63, 1000], [5.25, 2.15, 0.15, 26.39, 92.6, 105.88], [0.43, 0.5, 99]),
+        (
+            "s2",
+            np.linspace(-8, 8, 50),
+            1 / (0.3 + 600 * np.exp(np.linspace(8, -8, 50))) + np.sin(np.arange(50)) / 9,
+            [0.3, 600],
+        ),
+        ("s", list(range(1, 13)), [-0.4, -0.1, -0.3, 0.9, 0.8, 1.3, 1.8, 2.2, 3.1, 2.7, 3.3, 3.0], [2, -10]),
+    ],
+)
+def test_the_lowest_minimum_is_found(api, family, x, y, start):
+    expected = curve_fit(CURVES[family][0], np.array(x, dtype=float), y, start, ftol=1e-14, xtol=1e-14)[0]
+    assert_allclose(one(api, family, x, y, estimation="nonlinear")["parameters"], expected, rtol=1e-5)

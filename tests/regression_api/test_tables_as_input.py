@@ -103,6 +103,8 @@ def test_records_with_numbers_as_text(api, clean):
         ("x;sales\n1.234;1\n2.345;2\n500;4\n", ["'1.234'", "decimal"]),
         ("x,sales\n1,2\n2,3\n3,5\n4,4\n5,9\n\n15,23\n", ["Row 5", "total"]),
         ("x,sales\n1,2 \ufffd\n2,3 \ufffd\n", ["UTF-8"]),
+        ('x,ticks,sales\n1.125,"1,2",1\n2.250,"3,4",2\n', ["'1.125'", "decimal"]),
+        ("x;sales\n1,200;1,5\n560;2,5\n3,400;4\n", ["'1,200'", "decimal"]),
         ("x,sales\n", ["no rows"]),
         ("\n \n", ["empty"]),
     ],
@@ -121,6 +123,11 @@ def test_what_is_unclear_is_refused_with_its_cause(api, csv, words):
         ("x\tsales\n1.234\t1,0\n2.468\t2,0\n", {}, 1234),
         ("x;sales\n1,234;1,0\n2,468;2,0\n", {}, 1.234),
         ("x,sales\n1.234,1\n2.468,2\n", {}, 1.234),
+        ('x,sales\n"$1,200",1\n"$2,400",2\n', {}, 1200),
+        ('x,ticks,sales\n1.125,"1,2",1\n2.250,none,2\n', {"features": ["x"]}, 1.125),
+        ("x\tticks\tsales\n1.125\t1,2\t1\n2.250\tnone\t2\n", {"features": ["x"]}, 1.125),
+        ("x,sales,,,\n2,1,a,b,c\n4,2,a,b,c\n", {}, 2),
+        ("who,x,sales\n" + "".join(f"a{n};b;c,{n * 2.5},{n}\n" for n in range(12)), {}, 2.5),
     ],
 )
 def test_the_rest_of_the_file_settles_the_decimal_mark(api, csv, options, first):
@@ -185,3 +192,19 @@ def test_columns_are_described_as_a_fit_reads_them(api):
 def test_a_category_with_too_many_levels_is_refused_before_it_is_expanded(api):
     csv = "id,sales\n" + "".join(f"k{row % 50_000},{row}\n" for row in np.arange(100_000))
     assert "50,000 levels" in api.refused_fit("ridge", csv=csv, targets=["sales"])["detail"]
+
+
+def test_one_column_with_decimal_commas(api):
+    model = api.fit("ols", csv="x,y\n1,2\n2,4\n", targets=["y"])["model"]
+    assert_allclose(api.fit("predict", model=model, csv="x\n1,5\n2\n")["predictions"][0]["values"], [3, 4])
+
+
+def test_predict_takes_no_near_miss_for_a_column_or_a_level(api):
+    model = api.fit(
+        "ridge", csv="t,T,g,h,y\n1,2,a,TRUE,1\n2,1,a,FALSE,2\n3,7,a,TRUE,5\n4,4,a,FALSE,4\n", targets=["y"], penalty=1
+    )["model"]
+    row = {"t": 1, "T": 2, "g": "a", "h": True}
+    api.fit("predict", model=model, records=[row])
+    assert "'A'" in api.refused_fit("predict", model=model, records=[row | {"g": "A"}])["detail"]
+    del row["T"]
+    assert "two columns" in api.refused_fit("predict", model=model, records=[row])["detail"]
