@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_api.core import curve_families as links
-from regression_api.core import least_squares
+from regression_api.core import ols
 from regression_api.core.curve_families import Link
 from regression_api.core.dataset import Dataset
-from regression_api.core.design import FullDesign
-from regression_api.core.inference import Inference
 from regression_api.core.numerics import Floats, exact_dot, norms, power_of_two_above, squares
 
 _SEARCH_POINTS = 200
@@ -60,16 +58,19 @@ def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Li
     if not np.abs(z).max() <= 1e290:
         raise UnfitError(f"linearising it needs {link.needs}")
     centre, unit = _centre_and_unit(u)
-    design = FullDesign(Dataset.from_arrays(np.vander((u - centre) / unit, degree + 1, increasing=True)[:, 1:], z))
-    spectrum = design.spectrum if degree <= 3 else design.stable_spectrum
-    if spectrum.rank < degree:
+    powers, level = np.vander((u - centre) / unit, degree + 1, increasing=True), z.mean()
+    left, values, right = np.linalg.svd(powers, full_matrices=False)
+    if values[-1] < 1e-12 * values[0]:
         raise UnfitError(f"it needs {degree + 1} clearly different values of x")
-    # A few centred powers are well conditioned, and need no refinement.
-    solution = (least_squares.solve if degree > 3 else least_squares.solve_roughly)(design, spectrum)
-    intercept = design.centre[degree:] - solution.coefficients @ design.centre[:degree]
-    residual_sd = norms(solution.residuals)[0] / math.sqrt(len(y) - degree - 1)
-    root = np.vstack([np.zeros(degree + 1), Inference(design, spectrum).combinations * residual_sd])
-    return Line(link, centre, unit, np.concatenate([[size], intercept, solution.coefficients[0]]), root)
+    inverse_root = right.T / values
+    coefficients = inverse_root @ ((z - level) @ left)
+    residuals = (z - level - powers @ coefficients)[:, None]
+    coefficients[0] += level
+    if degree > 3 or values[-1] < 1e-3 * values[0]:  # going back to powers of u will magnify any error
+        refined = ols.fit(Dataset.from_arrays(powers[:, 1:], z))
+        coefficients, residuals = refined.tables[0].estimates, refined.residuals
+    root = np.vstack([np.zeros(degree + 1), inverse_root * (norms(residuals)[0] / math.sqrt(len(y) - degree - 1))])
+    return Line(link, centre, unit, np.append(size, coefficients), root)
 
 
 def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:

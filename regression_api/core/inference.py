@@ -21,26 +21,26 @@ SeType = Literal["classical", "hc1", "hc3", "hac"]
 class Inference:
     """For a design of full rank with at least one residual degree of freedom."""
 
-    def __init__(self, design: FullDesign, spectrum: Spectrum, se_type: SeType = "classical", lags: int = 0) -> None:
+    def __init__(self, design: FullDesign, spectrum: Spectrum, se_type: SeType, lags: int) -> None:
         self._design, self._spectrum, self._se_type, self._lags = design, spectrum, se_type, lags
         self._df = design.divisor - design.p
         self._inverse_root = spectrum.directions / spectrum.values
-        self.combinations = self._inverse_root / design.scale[: design.p, None]  # one row an estimate
+        self._combinations = self._inverse_root / design.scale[: design.p, None]  # one row an estimate
         if design.intercept:
-            first = np.concatenate([[1 / math.sqrt(design.n)], -design.centre[design.kept] @ self.combinations])
-            self.combinations = np.vstack([first, np.column_stack([np.zeros(design.p), self.combinations])])
+            first = np.concatenate([[1 / math.sqrt(design.n)], -design.centre[design.kept] @ self._combinations])
+            self._combinations = np.vstack([first, np.column_stack([np.zeros(design.p), self._combinations])])
 
     def errors_and_wald(self, target: int, residuals: Floats, tested: Indices) -> tuple[Floats, float]:
         """The standard errors, and the Wald statistic that the `tested` features' slopes are 0 (NaN if it has none)."""
         design, length = self._design, norms(residuals[:, None])[0]
         span = np.eye(design.p) if len(tested) == design.p else np.linalg.qr(self._inverse_root[tested].T)[0]
         if length == 0:
-            return np.zeros(len(self.combinations)), math.nan
+            return np.zeros(len(self._combinations)), math.nan
         effects = span.T @ self._spectrum.projections[:, target] * (design.scale[design.p + target] / length)
         if self._se_type == "classical":
-            return norms(self.combinations.T) * (length / math.sqrt(self._df)), float(effects @ effects) * self._df
+            return norms(self._combinations.T) * (length / math.sqrt(self._df)), float(effects @ effects) * self._df
         scores = self._scores(residuals / length)
-        errors = norms(scores @ self.combinations.T) * length
+        errors = norms(scores @ self._combinations.T) * length
         variances, axes = np.linalg.eigh(span.T @ (scores.T @ scores)[design.intercept :, design.intercept :] @ span)
         if variances[0] < 1e-10 * variances[-1] or variances[-1] < 1e-20 / design.n:
             return errors, math.nan

@@ -15,15 +15,10 @@ from tables_api.core import work
 _MOST_STEPS = 10
 
 
-def solve_roughly(design: FullDesign, spectrum: Spectrum) -> Solution:
-    """To the spectrum's own accuracy."""
-    return in_data_units(design, spectrum.directions @ (spectrum.projections / spectrum.values[:, None]))
-
-
 def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
     """For a design of full rank."""
     if design.data.block_of_row is not None:  # moments have no unrounded data to refine against
-        return solve_roughly(design, spectrum)
+        return in_data_units(design, spectrum.least_squares)
     coefficient_units(design)
     work.announce(len(design.rows) * design.q * (design.p * 1e-9 + 1e-7), "Send fewer responses or rows.")
 

@@ -97,7 +97,7 @@ class RidgeCurve:
     @cached_property
     def _least_sse(self) -> Floats:
         design, spectrum = self._design, self._spectrum
-        coefficients = spectrum.directions @ (spectrum.projections / spectrum.values[:, None])
+        coefficients = spectrum.least_squares
         sse = squares(design.y - design.x @ coefficients)
         rounding = (design.noise[design.p :] + design.noise[: design.p] @ np.abs(coefficients)) ** 2
         return sse * (sse > rounding) * (spectrum.rank < design.divisor)

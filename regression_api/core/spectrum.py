@@ -25,6 +25,11 @@ class Spectrum:
     def rank(self) -> int:
         return self.values.shape[-1]
 
+    @property
+    def least_squares(self) -> Floats:
+        """The shortest B that minimises ‖Y − XB‖."""
+        return self.directions @ (self.projections / self.values[..., None])
+
 
 def from_cross_products(
     gram: Floats, cross: Floats, floor: Floats | float, condition: Floats | float
