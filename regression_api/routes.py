@@ -14,6 +14,8 @@ from regression_api.schemas import diagnostics, fits, requests
 
 router = operations("/v1/regression", "regression")
 
+_NOT_OPTIONS = {*requests.FitData.model_fields, "include"}
+
 
 @router.post("/ols")
 def fit_ols(body: requests.OlsRequest, limits: CurrentLimits) -> fits.OlsResult:
@@ -112,9 +114,6 @@ def _options(body: requests.TunedRequest) -> dict[str, Any]:
     """A method's `fit` takes the request's own fields under the same names."""
     options = {name: value for name, value in vars(body).items() if name not in _NOT_OPTIONS}
     return options | {"cv": intake.split(body.cv)}
-
-
-_NOT_OPTIONS = {*requests.FitData.model_fields, "include"}
 
 
 def _needs(body: requests.PenaltyRequest | requests.ComponentsRequest | requests.PcaRequest, extra: str) -> bool:

@@ -17,7 +17,7 @@ from tables_api.core.errors import InputError, quote, quote_all
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
-SMALLER_DATA = "Send fewer features, responses or rows."
+_SMALLER_DATA = "Send fewer features, responses or rows."
 
 
 class Design:
@@ -93,7 +93,7 @@ class Design:
         """What turns a sum of squares of `y` into a multiple of that response's variance."""
         if self.intercept:
             return np.ones(self.q)
-        return (self.spread[self.p :] / responses_of(self.sample).spread) ** 2
+        return (self.spread[self.p :] / _responses_of(self.sample).spread) ** 2
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -127,10 +127,10 @@ class FullDesign(Design):
 
     def __init__(self, data: Dataset, standardize: bool = True, intercept: bool = True) -> None:
         each_response = 3e-4 + len(data.feature_names) * 6 * work.SECONDS_PER_CELL_HELD  # as arrays, and as JSON
-        work.announce(data.sample.rows.size * 5e-8 + len(data.target_names) * each_response, SMALLER_DATA)
+        work.announce(data.sample.rows.size * 5e-8 + len(data.target_names) * each_response, _SMALLER_DATA)
         super().__init__(data.sample, standardize, intercept)
         self.data = data
-        responses_vary = self.varies[data.sample.n_features :] if intercept else responses_of(data.sample).varies
+        responses_vary = self.varies[data.sample.n_features :] if intercept else _responses_of(data.sample).varies
         if not responses_vary.all():
             name = quote(data.target_names[int(np.argmin(responses_vary))])
             raise InputError(f"The response {name} is constant, so there is nothing to explain. Check that column.")
@@ -151,7 +151,7 @@ class FullDesign(Design):
         return [self.data.feature_names[index] for index in self.kept]
 
     def _announce(self, stable: bool) -> None:
-        work.announce(decomposition_seconds(len(self.rows), self.p, stable), SMALLER_DATA)
+        work.announce(decomposition_seconds(len(self.rows), self.p, stable), _SMALLER_DATA)
 
 
 def decomposition_seconds(rows: int, columns: int, stable: bool) -> float:
@@ -159,7 +159,7 @@ def decomposition_seconds(rows: int, columns: int, stable: bool) -> float:
     return (rows * columns * side * 5e-11 + side**3 * 2e-10 + side**2 * 5e-8) * (3 if stable else 1)
 
 
-def responses_of(sample: Sample) -> Design:
+def _responses_of(sample: Sample) -> Design:
     return Design(replace(sample, rows=sample.rows[:, sample.n_features :], n_features=0))
 
 

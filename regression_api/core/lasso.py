@@ -9,7 +9,6 @@ from regression_api.core import least_squares, selection
 from regression_api.core import penalties as scales
 from regression_api.core.cross_validation import Rule
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.dependence import require_independent
 from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
@@ -63,9 +62,6 @@ def fit(
     """At `penalty` or, without it, at the one that cross-validation chooses."""
     design = FullDesign(data, standardize)
     given = scales.given_grid(design, "lasso", penalty, penalties, penalty_convention, select)
-    if given is not None and given[-1] == 0:
-        field = "penalties" if penalty is None else "penalty"
-        require_independent(design, design.spectrum, "Use a penalty above 0, or leave one of them out.", field)
     default = _default_grid(design)
     grid = default if given is None else given
     curves = selection.validate_penalties(design, Lasso(grid), grid, cv) if penalty is None or cv else None

@@ -12,7 +12,7 @@ from regression_api.core.numerics import EPSILON, Floats, Mask, squares
 from tables_api.core import work
 from tables_api.core.errors import InputError
 
-TOLERANCE = 1e-9  # on the duality gap, over y′y
+_TOLERANCE = 1e-9  # on the duality gap, over y′y
 _MOST_SWEEPS = 500
 _STEPS_AT_ONCE = 20
 _REMEDY = "Use larger penalties, fewer folds, or ridge."
@@ -53,7 +53,7 @@ def _by_descent(design: Design, target: int, penalties: Floats) -> Floats:
                 Xy=cross,
                 coef_init=start.copy(),
                 check_input=False,
-                tol=TOLERANCE,
+                tol=_TOLERANCE,
                 max_iter=_MOST_SWEEPS,
             )
         converged = np.logical_and.accumulate(_converged(design, target, some, found))
@@ -72,7 +72,7 @@ def _converged(design: Design, target: int, penalties: Floats, found: Floats) ->
     rss = np.maximum(total - cross @ found - shared, 0)
     feasible = penalties / np.maximum(2 * np.abs(correlations).max(axis=0), penalties)
     gap = (1 - feasible) ** 2 * rss + charge - 2 * feasible * shared
-    return gap <= np.minimum(3 * TOLERANCE * total, 1e-6 * (rss - 1e-9 * total))  # a smaller RSS is mostly rounding
+    return gap <= np.minimum(3 * _TOLERANCE * total, 1e-6 * (rss - 1e-9 * total))  # a smaller RSS is mostly rounding
 
 
 def _by_least_angle(design: Design, target: int, penalties: Floats) -> Floats:
@@ -99,17 +99,14 @@ def _by_least_distance(design: Design, target: int, penalties: Floats) -> Floats
     from scipy.optimize import nnls
 
     work.announce(len(penalties) * design.most_components * design.x.size * 2e-9, _REMEDY)
-    cross, lengths = design.cross[:, target], np.tile(np.sqrt(design.squares[: design.p]), 2)
-    goal = np.append(np.zeros(len(design.x)), 1)
+    x, cross = np.hstack([design.x, -design.x]), np.outer([1, -1], design.cross[:, target]).ravel()
+    lengths, y_length = np.sqrt(squares(x)), np.sqrt(design.squares[design.p + target])
+    goal = np.append(np.zeros(len(x)), 1)
     guesses, tie_breaks = [], 1 + 1e-10 * np.cos(np.arange(2 * design.p) ** 2)
     for penalty in penalties:
-        bounds = (np.concatenate([cross, -cross]) - penalty / 2 * tie_breaks) / np.sqrt(
-            design.squares[design.p + target]
-        )
+        system = np.vstack([x, (cross - penalty / 2 * tie_breaks) / y_length]) / lengths
         try:
-            parts = nnls(np.vstack([np.hstack([design.x, -design.x]), bounds]) / lengths, goal, maxiter=20 * design.p)[
-                0
-            ]
+            parts = nnls(system, goal, maxiter=20 * design.p)[0]
         except RuntimeError:  # out of iterations
             parts = np.zeros(2 * design.p)
         guesses.append(parts[: design.p] - parts[design.p :])

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_api.core.dependence import require_independent
 from regression_api.core.design import FullDesign
 from regression_api.core.numerics import Floats
 from tables_api.core.errors import InputError, refuse_given, require
@@ -45,7 +46,7 @@ def given_grid(
     convention: Convention,
     select: str | None,
 ) -> Floats | None:
-    """The caller's penalty or penalties as textbook λ, largest first."""
+    """The caller's penalty or penalties as textbook λ, largest first. A 0 needs independent features."""
     if penalty is not None:
         refuse_given("when penalty is given", select=select, penalties=penalties)
     field, given = ("penalties", penalties) if penalty is None else ("penalty", penalty)
@@ -57,6 +58,8 @@ def given_grid(
     values = np.asarray(given, dtype=float)
     require((values >= 0) & (values <= 1e300), values, field, "a penalty is from 0 to 1e300")
     values = values.reshape(1) if penalty is not None else np.unique(values)[::-1]
+    if values[-1] == 0:
+        require_independent(design, design.spectrum, "Use a penalty above 0, or leave one of them out.", field)
     return values / _factor(design, method, convention) + 0.0
 
 

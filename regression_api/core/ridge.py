@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from regression_api.core import least_squares, selection
 from regression_api.core import penalties as scales
 from regression_api.core.dataset import Dataset
-from regression_api.core.dependence import require_independent
 from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
@@ -77,9 +76,6 @@ def fit(
         refuse_given(f"when select is {select}, which is solved off the grid", penalties=penalties)
     design = FullDesign(data, standardize, intercept)
     given = scales.given_grid(design, "ridge", penalty, penalties, penalty_convention, select)
-    if given is not None and given[-1] == 0:
-        field = "penalties" if penalty is None else "penalty"
-        require_independent(design, design.spectrum, "Use a penalty above 0, or leave one of them out.", field)
 
     curve, curves = RidgeCurve(design), None
     grid = curve.default_grid() if given is None else given

@@ -1,11 +1,10 @@
-"""CSV text or pasted cells as a table. CleverCSV finds the separator and Arrow splits the cells; we find the header."""
+"""CSV text or pasted cells as a table. CleverCSV finds the separator, and Arrow splits the cells."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import clevercsv
 import numpy as np
@@ -13,28 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from regression_api.core.names import fold_name
-from regression_api.data.column import MISSING, Column, DecimalMark
+from regression_api.data.column import Column, DecimalMark
+from regression_api.data.header import Row, find_header
 from regression_api.data.table import Table
 from tables_api.core import work
 from tables_api.core.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?")
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 _ONE_COLUMN = re.compile(r"[^,;|\t\n]+(\n(-?[\d.]+,\d+|-?\d+))+")
 _DIALECT_LINES = 20
 _HEAD_ROWS, _HEAD_CHARACTERS = 60, 1_000_000
 _MOST_EMPTY_ROWS = 1_100_000  # a spreadsheet's full height
-
-
-class _Row(NamedTuple):
-    cells: list[str]
-    end: int  # in the text
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
 
 
 def read_csv(
@@ -46,7 +35,7 @@ def read_csv(
         raise InputError("csv holds NUL characters, as UTF-16 or a workbook does. Save it as CSV in UTF-8.", "csv")
     delimiter = delimiter or _find_delimiter(text)
     head = _head(text, delimiter)
-    at = _find_header(head, wanted)
+    at = find_header(head, wanted)
     names, below = head[at].cells, head[at + 1 :]
     width = Counter(len(row.cells) for row in below).most_common(1)[0][0] if below else len(names)
     work.announce(width * 3e-4 + len(text) * 2e-8, "Send fewer columns, or send the numbers as x.")
@@ -73,7 +62,7 @@ def _find_delimiter(text: str) -> str:
     return dialect.delimiter
 
 
-def _head(text: str, delimiter: str) -> list[_Row]:
+def _head(text: str, delimiter: str) -> list[Row]:
     """The first rows that are not empty."""
     end = 0
 
@@ -83,17 +72,11 @@ def _head(text: str, delimiter: str) -> list[_Row]:
             end = line.end()
             yield line[0]
 
-    rows = list[_Row]()
+    rows = list[Row]()
     try:
         for cells in csv.reader(lines(), delimiter=delimiter):
-            row = _Row(
-                [
-                    cell.strip().removeprefix('"').removesuffix('"') if cell[:1] == " " else cell.strip()
-                    for cell in cells
-                ],
-                end,
-            )
-            rows += [row] * bool(row.filled)
+            if (row := Row(list(map(_bare, cells)), end)).filled:
+                rows.append(row)
             if len(rows) == _HEAD_ROWS or (end > _HEAD_CHARACTERS and len(rows) > 10):
                 break
     except csv.Error:
@@ -103,39 +86,9 @@ def _head(text: str, delimiter: str) -> list[_Row]:
     return rows
 
 
-def _find_header(rows: list[_Row], wanted: Sequence[str]) -> int:
-    """The first row that is full, unless it is already data. Titles and notes above it are shorter."""
-    full = sorted(row.filled for row in rows)[len(rows) * 2 // 3]
-    names = set(map(fold_name, wanted))
-    wide_enough = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
-    naming = [at for at in wide_enough if names and names <= set(map(fold_name, rows[at].cells))]
-    if names and not naming:  # most columns may have no name
-        naming = [at for at, row in enumerate(rows) if row.filled > 1 and names <= set(map(fold_name, row.cells))]
-    candidates = naming or wide_enough
-    at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
-    if naming:
-        return at
-    if any(map(_NUMBER.fullmatch, rows[at].cells)) and at != candidates[0]:
-        at = candidates[candidates.index(at) - 1]
-    if not names and _looks_like_data(*rows[at : at + 2]):
-        detail = "The first row looks like data, not a header. Add a header, or give its columns names that are words."
-        raise InputError(detail, "csv")
-    return at
-
-
-def _looks_like_data(row: _Row, below: _Row | None = None) -> bool:
-    """A header may hold numbers if it has a word above a number, or if they step evenly, as wavelengths do."""
-    if below is None or not any(map(_NUMBER.fullmatch, row.cells)):
-        return False
-    words = (cell not in MISSING and not _NUMBER.fullmatch(cell) for cell in row.cells)
-    if any(word and _NUMBER.fullmatch(cell) for word, cell in zip(words, below.cells, strict=False)):
-        return False
-    return not _steps_evenly(row) or _steps_evenly(below)
-
-
-def _steps_evenly(row: _Row) -> bool:
-    steps = np.diff([float(cell) for cell in row.cells if re.fullmatch(r"\d{1,15}(\.\d+)?", cell)])
-    return len(steps) >= 5 and bool((np.abs(steps - steps.mean()) < abs(steps.mean()) / 2).all())
+def _bare(cell: str) -> str:
+    """A quote after a space was not taken as one."""
+    return cell.strip().removeprefix('"').removesuffix('"') if cell.startswith(" ") else cell.strip()
 
 
 def _split(body: str, delimiter: str, width: int) -> list[pa.Array]:
@@ -167,9 +120,8 @@ def _split(body: str, delimiter: str, width: int) -> list[pa.Array]:
         if not uneven:
             raise InputError("csv can't be split into rows. Look for a quote that is not closed.", "csv") from None
         detail = f"Line {uneven[0].number} below the header has {uneven[0].actual_columns} cells, not {width}."
-        raise InputError(
-            f"{detail} Remove notes, fill short rows, and quote cells that hold the separator.", "csv"
-        ) from None
+        remedy = "Remove notes, fill short rows, and quote cells that hold the separator."
+        raise InputError(f"{detail} {remedy}", "csv") from None
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     _check_quotes(data, columns, delimiter)
     empty = np.flatnonzero(_blank(columns[0]))
