@@ -16,7 +16,8 @@ from pydantic import BaseModel, ValidationError
 
 from api_kit.arrays import Array
 from api_kit.limits import Limits
-from api_kit.problems import MOST_ERRORS, ProblemError, clip, invalid
+from api_kit.problems import ProblemError, clip, invalid
+from api_kit.schemas import MOST_ERRORS
 
 Request = TypeVar("Request", bound=BaseModel)
 Shape = Array | type[BaseModel] | None

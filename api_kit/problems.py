@@ -8,10 +8,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from starlette.responses import Response
 
-from api_kit.schemas import Schema, to_json
+from api_kit.schemas import MOST_ERRORS, Schema, to_json
 
 MEDIA_TYPE = "application/problem+json"
-MOST_ERRORS = 20
 _QUOTE_LENGTH = 80
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
 _RENAMED_STATUSES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python has these only from 3.13

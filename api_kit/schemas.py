@@ -1,6 +1,7 @@
 """The base classes of requests and responses."""
 
 from functools import cache
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Names = Items[Name]
 # Any JSON object, taken without being copied.
 Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
+MOST_ERRORS = 20
 LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
 
 
@@ -31,12 +33,17 @@ class BodySchema(Schema):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_is_absent(cls, fields: Any) -> Any:
-        """Generated clients send [] for an optional array that was never set."""
+    def _prune(cls, fields: Any) -> Any:
+        """Drop the [] that generated clients send for an unset array, and all but the first unknown fields."""
         if not isinstance(fields, dict):
             return fields
-        optional = _optional_fields(cls)
-        return {name: value for name, value in fields.items() if not (name in optional and _is_empty(value))}
+        optional, names = _optional_fields(cls), fields.keys()
+        if len(fields) > 2 * MOST_ERRORS:
+            unknown = (name for name in fields if name not in cls.model_fields)
+            names = dict.fromkeys(
+                [*filter(fields.__contains__, cls.model_fields), *islice(unknown, MOST_ERRORS)]
+            ).keys()
+        return {name: fields[name] for name in names if not (name in optional and _is_empty(fields[name]))}
 
 
 def _is_empty(value: object) -> bool:

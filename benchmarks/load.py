@@ -60,9 +60,9 @@ def watched():
             watcher.result()
 
 
-def one_request(name, body, status, most_seconds=30):
+def one_request(name, body, status, most_seconds=30, path=RIDGE):
     with watched() as (url, seen):
-        response = http.post(url + RIDGE, content=body)
+        response = http.post(url + path, content=body)
     seconds = response.elapsed.total_seconds()
     report(
         f"{name}, {len(body) / 1e6:.0f} MB",
@@ -149,6 +149,7 @@ def main():
     one_request(
         "A tuned fit of short numbers", encoded(matrix(50_000, 200) | {"x": matrix(50_000, 200)["x"].round(1)}), 200
     )
+    one_request("Least squares", encoded(matrix(13_000, 200)), 200, path="/v1/regression/ols")
     one_request("A fit from CSV", encoded(as_table("csv", 285_000, 20)), 200)
     one_request("A fit from records", encoded(as_table("records", 160_000, 20)), 200)
     one_request("2 million bad cells", encoded({"x": [["bad"] * 200] * 10_000, "y": [1] * 10_000}), 422, most_seconds=2)

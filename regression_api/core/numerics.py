@@ -36,7 +36,10 @@ def power_of_two_above(matrix: Floats) -> Floats:
 
 
 def triangle_of(matrix: Floats) -> Floats:
-    """R of the QR decomposition."""
+    """R of the QR decomposition, by blocks of rows: numpy holds the interpreter's lock for up to 500 columns."""
+    block = max(8 * matrix.shape[1], 2**18 // matrix.shape[1])
+    if len(matrix) > block:
+        return triangle_of(np.vstack([triangle_of(matrix[at : at + block]) for at in range(0, len(matrix), block)]))
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 

@@ -79,10 +79,9 @@ def test_what_is_not_json_is_a_400(api, body):
     api.refused("/v1/regression/ridge", body, status=400)
 
 
-def test_errors_are_few_and_short(api):
-    problem = api.refused(
-        "/v1/regression/ridge", {"x": [["secret" * 1000] * 50] * 50} | {f"{'k' * 500}{n}": 1 for n in range(99)}
-    )
+@pytest.mark.parametrize("cell", ["secret" * 1000, float("nan")], ids=["fast reader", "plain reader"])
+def test_errors_are_few_and_short(api, cell):
+    problem = api.refused("/v1/regression/ridge", {"x": [[cell] * 50] * 50} | {f"{'k' * 500}{n}": 1 for n in range(99)})
     assert len(problem["errors"]) == 20
     assert len(json.dumps(problem)) < 8000
 

@@ -90,3 +90,10 @@ def test_hc3_with_an_outlier_is_the_jackknife(api):
     assert_allclose(
         api.fit("ols", x=x, y=y, se_type="hc3")["fits"][0]["std_errors"], np.linalg.norm(changes, axis=0), rtol=1e-9
     )
+
+
+def test_rows_that_are_decomposed_in_blocks(api):
+    x, y = generate(9000, 70)
+    assert_allclose(
+        api.fit("ols", x=x, y_matrix=y)["fits"][0]["std_errors"], sm.OLS(y, sm.add_constant(x)).fit().bse, rtol=1e-10
+    )
