@@ -64,9 +64,8 @@ def _validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
     except ValidationError as error:
         raise invalid(error, schema) from None
     for name in _lenient_fields(schema):  # elsewhere the schema itself bounds the nesting
-        limits.check(
-            "max_nesting", 1 + _depth(fields.get(name)), "levels of nesting", "Leave out what is not used.", name
-        )
+        depth = 1 + _depth(fields.get(name))
+        limits.check("max_nesting", depth, "levels of nesting", "Leave out what is not used.", name)
     return request
 
 

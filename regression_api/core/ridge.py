@@ -12,7 +12,7 @@ from regression_api.core.dataset import Dataset
 from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
-from regression_api.core.numerics import Floats, Mask
+from regression_api.core.numerics import Floats, Mask, checked_units
 from regression_api.core.path import SpectralMethod
 from regression_api.core.ridge_curve import RidgeCurve
 from regression_api.core.trace import Trace, announce_trace, trace_of
@@ -115,11 +115,13 @@ def fit(
 
 
 def _trace(design: FullDesign, curve: RidgeCurve, grid: Floats) -> RidgeTrace:
+    units = design.scale[design.p :, None] ** 2
+    checked_units(units, "GCV")
     return RidgeTrace(
         **vars(trace_of(design, method(grid), grid)),
         max_vif=curve.max_vif(grid),
         sse_ratio=curve.sse_ratio(grid),
-        gcv=curve.gcv(grid).T * design.scale[design.p :, None] ** 2,
+        gcv=curve.gcv(grid).T * units,
         drop_reasons=_drop_reasons(design, curve),
     )
 

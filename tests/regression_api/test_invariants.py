@@ -134,7 +134,13 @@ def test_pls_changes_nothing_once_y_is_explained(api):
 
 
 @pytest.mark.parametrize(
-    ("x_unit", "y_unit", "setting"), [(1e200, 1e-200, {"penalty": 1}), (1, 1e-200, {}), (1, 1e200, {})]
+    ("x_unit", "y_unit", "setting"),
+    [
+        (1e200, 1e-200, {"penalty": 1}),
+        (1, 1e-200, {}),
+        (1, 1e-200, {"penalty": 1, "include": ["trace"]}),
+        (1, 1e200, {}),
+    ],
 )
 def test_a_result_beyond_a_double_is_refused(api, x_unit, y_unit, setting):
     x, y = generate(20, 3)
