@@ -37,13 +37,14 @@ def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
     slopes = inverse_root @ spectrum.projections * (design.scale[p:] / units[p:])
     estimates, exact = np.vstack([mean[p:] - mean[:p] @ slopes, slopes]), ExactMatrix(x)
     contraction, previous = 100 * EPSILON * (spectrum.values[0] / spectrum.values[-1]) ** 2, np.inf
+    unrounded = np.zeros_like(estimates)  # carried along, or the estimates' own rounding would set a floor
     for _ in range(_MOST_STEPS):
         product, lost = exact.times(estimates)
         residuals, rest = two_sum(y, -product)
-        residuals, rest = two_sum(residuals, rest - lost)
+        residuals, rest = two_sum(residuals, rest - lost - x @ unrounded)
         gradient, lost = exact.times(residuals, transposed=True)
         step = solve_normal_equations(gradient + (lost + x.T @ rest))
-        estimates, unrounded = two_sum(estimates, step)
+        estimates, unrounded = two_sum(estimates, unrounded + step)
         size = np.abs(step).max()
         if size * contraction <= EPSILON * np.abs(estimates[1 - design.intercept :]).min() or size > previous / 2:
             break

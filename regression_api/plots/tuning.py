@@ -19,7 +19,12 @@ def trace(along: Trace, penalty: float, title: str, features: list[str], targets
 
     def panel(axes: Axes, target: int) -> None:
         grid, paths = along.penalties[steps], along.standardized_coefficients[target][steps]
-        ranked = np.argsort(-np.abs(paths).max(axis=0), kind="stable")
+        chosen = np.abs(paths[np.abs(grid - penalty).argmin()])
+        # Stop where near-singular fits explode, or everything near the chosen penalty would be a flat line.
+        calm = np.logical_and.accumulate(np.abs(paths).max(axis=1) <= max(10 * chosen.max(), 5))
+        count = max(int(calm.sum()), 1)
+        grid, paths = grid[:count], paths[:count]
+        ranked = np.lexsort((-np.abs(paths).max(axis=0), -chosen))
         named, others = ranked[: len(COLOURS)], ranked[len(COLOURS) : _MOST_LINES]
         marker = "o" if len(grid) == 1 else ""
         axes.axhline(0, color=INK, linewidth=0.5)

@@ -16,7 +16,7 @@ from tables_api.core.log_f import Floats
 
 Numbers: TypeAlias = Any  # a float or an array of them
 
-# Inside these bounds scipy 1.17 and 1.18 stay within 2e-12 of the truth (`make sweep`).
+# Inside these bounds scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
 _LARGEST_DF = 1e4
 _SMALLEST_ALPHA = 1e-12
 _SMALLEST_P = 1e-30

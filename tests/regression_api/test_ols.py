@@ -51,7 +51,7 @@ def test_polynomials_are_right_to_the_last_digits(api, degree, start, noise, see
     rng = np.random.default_rng(seed)
     x = np.vander(rng.uniform(start, start + 6, 40), degree + 1, increasing=True)[:, 1:]
     y = 1 + x.sum(axis=1) + noise * rng.normal(size=40)
-    assert_allclose(estimates(api.fit("ols", x=x, y=y)), exact_fit(x, y), rtol=1e-11 if degree > 7 else 1e-14)
+    assert_allclose(estimates(api.fit("ols", x=x, y=y)), exact_fit(x, y), rtol=1e-13 if degree > 7 else 1e-14)
 
 
 def test_a_small_intercept_far_from_the_data(api):
