@@ -53,9 +53,8 @@ def _serve(**options: str | int) -> None:
     for name in _BLAS_VARIABLES:
         if settings.blas_threads or not os.environ.get(name):
             os.environ[name] = str(blas_threads)
-    signal.signal(
-        signal.SIGTERM, lambda *_: sys.exit(0)
-    )  # uvicorn raises it again after draining: unwind, and clean up
+    # uvicorn raises the signal again after draining: unwind then, so that the folder below is removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with tempfile.TemporaryDirectory(prefix="statbook-metrics-") as metrics_folder:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder

@@ -8,8 +8,8 @@ import numpy as np
 from regression_api.core import curve_families as links
 from regression_api.core import ols
 from regression_api.core.curve_families import Link
-from regression_api.core.dataset import Dataset
-from regression_api.core.numerics import Floats, exact_dot, norms, power_of_two_above, squares
+from regression_api.core.dataset import LARGEST_VALUE, Dataset
+from regression_api.core.numerics import Floats, exact_dot, length_of, norms, power_of_two_above, squares
 
 _SEARCH_POINTS = 200
 _STARTS = 5
@@ -55,7 +55,7 @@ def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Li
     if link.inverse is None:
         raise UnfitError("it can't be made a line. Use nonlinear estimation")
     z = link.inverse(y / size)
-    if not np.abs(z).max() <= 1e290:
+    if not np.abs(z).max() <= LARGEST_VALUE:
         raise UnfitError(f"linearising it needs {link.needs}")
     centre, unit = _centre_and_unit(u)
     powers, level = np.vander((u - centre) / unit, degree + 1, increasing=True), z.mean()
@@ -64,12 +64,12 @@ def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Li
         raise UnfitError(f"it needs {degree + 1} clearly different values of x")
     inverse_root = right.T / values
     coefficients = inverse_root @ ((z - level) @ left)
-    residuals = (z - level - powers @ coefficients)[:, None]
+    residuals = z - level - powers @ coefficients
     coefficients[0] += level
     if degree > 3 or values[-1] < 1e-3 * values[0]:  # going back to powers of u will magnify any error
         refined = ols.fit(Dataset.from_arrays(powers[:, 1:], z))
-        coefficients, residuals = refined.tables[0].estimates, refined.residuals
-    root = np.vstack([np.zeros(degree + 1), inverse_root * (norms(residuals)[0] / math.sqrt(len(y) - degree - 1))])
+        coefficients, residuals = refined.tables[0].estimates, refined.residuals[:, 0]
+    root = np.vstack([np.zeros(degree + 1), inverse_root * (length_of(residuals) / math.sqrt(len(y) - degree - 1))])
     return Line(link, centre, unit, np.append(size, coefficients), root)
 
 

@@ -13,7 +13,7 @@ from regression_api.core.curve_families import FAMILIES, IDENTITY, LOGISTIC, Fam
 from regression_api.core.curve_fitting import Line, UnfitError
 from regression_api.core.dataset import LARGEST_VALUE, Dataset
 from regression_api.core.design import FullDesign
-from regression_api.core.numerics import Floats, checked_units, norms
+from regression_api.core.numerics import Floats, checked_units, length_of, norms
 from tables_api.core import work
 from tables_api.core.errors import InputError, refuse_given
 
@@ -108,7 +108,7 @@ def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) 
     # The delta method, by complex steps: exact at any parameter value, 0 included.
     std_errors = norms(np.array(family.report(*(estimates[:, None] + 1e-30j * root))).imag.T * 1e30)
     count = root.shape[1]  # a given upper_bound is not a parameter
-    residual_length = norms((y - _values(family, line, x))[:, None])[0]
+    residual_length = length_of(y - _values(family, line, x))
     underflowed = (np.abs(parameters) < 1e-270) & (np.array(family.report(*np.sign(estimates))) != 0)
     if not np.isfinite(parameters).all() or not np.isfinite(std_errors).all() or underflowed.any():
         raise UnfitError("its parameters are beyond a double. Bring x nearer to 0")

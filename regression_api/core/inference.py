@@ -11,7 +11,7 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.design import FullDesign
-from regression_api.core.numerics import EPSILON, Floats, Indices, norms, squares
+from regression_api.core.numerics import EPSILON, Floats, Indices, length_of, norms, squares
 from regression_api.core.spectrum import Spectrum
 from tables_api.core.errors import InputError
 
@@ -32,7 +32,7 @@ class Inference:
 
     def errors_and_wald(self, target: int, residuals: Floats, tested: Indices) -> tuple[Floats, float]:
         """The standard errors, and the Wald statistic that the `tested` features' slopes are 0 (NaN if it has none)."""
-        design, length = self._design, norms(residuals[:, None])[0]
+        design, length = self._design, length_of(residuals)
         span = np.eye(design.p) if len(tested) == design.p else np.linalg.qr(self._inverse_root[tested].T)[0]
         if length == 0:
             return np.zeros(len(self._combinations)), math.nan

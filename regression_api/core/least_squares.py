@@ -19,7 +19,7 @@ def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
     """For a design of full rank."""
     if design.data.block_of_row is not None:  # moments have no unrounded data to refine against
         return in_data_units(design, spectrum.least_squares)
-    coefficient_units(design)
+    coefficient_units(design)  # refuses coefficients beyond a double
     work.announce(len(design.rows) * design.q * (design.p * 1e-9 + 1e-7), "Send fewer responses or rows.")
 
     p, columns = design.p, np.concatenate([design.kept, design.sample.n_features + np.arange(design.q)])

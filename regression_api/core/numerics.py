@@ -29,6 +29,10 @@ def norms(matrix: Floats) -> Floats:
     return np.sqrt(squares(matrix / units)) * units
 
 
+def length_of(vector: Floats) -> float:
+    return norms(vector[:, None])[0]
+
+
 def power_of_two_above(matrix: Floats) -> Floats:
     """For each column, a unit that brings it within ±1 without rounding."""
     largest = np.maximum(matrix.max(axis=0, initial=0), -matrix.min(axis=0, initial=0))

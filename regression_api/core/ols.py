@@ -13,7 +13,7 @@ from regression_api.core.design import FullDesign
 from regression_api.core.fit import Fit, summarise
 from regression_api.core.inference import Inference, SeType
 from regression_api.core.names import check_distinct
-from regression_api.core.numerics import Floats, Indices, norms
+from regression_api.core.numerics import Floats, Indices, length_of
 from tables_api.core import work
 from tables_api.core.distributions import critical_value, p_value
 from tables_api.core.errors import InputError, quote, refuse_given, require
@@ -140,5 +140,5 @@ def _fits_exactly(design: FullDesign, common: Fit, target: int) -> bool:
     """Whether the residuals are no more than the rounding of y and of the features."""
     p = design.p
     weights = np.append(common.standardized_coefficients[target, design.kept], 1)
-    rounding = norms((weights * design.noise[np.r_[:p, p + target]])[:, None])[0] / 4
+    rounding = length_of(weights * design.noise[np.r_[:p, p + target]]) / 4
     return common.rmse[target] * math.sqrt(design.n) / design.scale[p + target] <= rounding

@@ -35,6 +35,7 @@ class Column:
 
     def __init__(self, name: str, cells: pa.Array | Floats) -> None:
         self.name, self._cells = name, cells
+        self._numbers = dict[DecimalMark, Floats]()
 
     @cached_property
     def text(self) -> pa.Array:
@@ -63,7 +64,9 @@ class Column:
         """NaN where a cell is missing, or is not a number with that decimal mark."""
         if self.plain is not None and (mark == "point" or self.came_as_numbers):
             return self.plain
-        return _read(self.text, mark)
+        if mark not in self._numbers:  # finding the mark reads the column too
+            self._numbers[mark] = _read(self.text, mark)
+        return self._numbers[mark]
 
     @cached_property
     def evident_mark(self) -> DecimalMark | None:

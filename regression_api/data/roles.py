@@ -143,14 +143,15 @@ def _choose_features(
                 raise InputError(f"{cause}. Leave it out of features.{remedy}", "features", asked.index(column))
             notes.append(Note("column_left_out", f"{cause}, so it is left out.{remedy}"))
             continue
-        if kind == "mixed":
-            example = quote(column.cell(int(np.argmax(~np.isnan(values)))))
-            remedy = f"Others are, like {example}. Correct or empty the cell, or mark the column categorical."
-            table.numeric(column, values, remedy)
-        chosen.append(
-            _Feature(column, table.numeric(column, values, "") if kind == "number" else values, kind == "category")
-        )
+        if kind != "category":
+            values = table.numeric(column, values, _remedy_for_mixed(column, values) if kind == "mixed" else "")
+        chosen.append(_Feature(column, values, kind == "category"))
     return chosen
+
+
+def _remedy_for_mixed(column: Column, values: Floats) -> str:
+    example = quote(column.cell(int(np.argmax(~np.isnan(values)))))
+    return f"Others are, like {example}. Correct or empty the cell, or mark the column categorical."
 
 
 def _complete_rows(table: Table, columns: list[Column], notes: list[Note]) -> Mask:

@@ -57,6 +57,11 @@ def label(name: str, most: int = 24) -> str:
     return "".join(character if character.isprintable() else " " for character in name)
 
 
+def remark(axes: Axes, text: str) -> None:
+    """Says, in the corner, that not everything is shown."""
+    axes.set_title(text, loc="right", fontsize=8, color="#666666")
+
+
 def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
     """Of many points, a sample that shows where they are dense, and the farthest from the middle."""
     shown = np.arange(len(x))
@@ -64,7 +69,7 @@ def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
         distance = np.hypot(*((each - each.mean()) / (np.abs(each - each.mean()).mean() or 1) for each in (x, y)))
         sample = np.random.RandomState(0).choice(len(x), _SAMPLE_POINTS, replace=False)
         shown = np.union1d(sample, np.argsort(distance)[-_OUTLYING_POINTS:])
-        axes.set_title(f"{len(x):,} rows, sampled", loc="right", fontsize=8, color="#666666")
+        remark(axes, f"{len(x):,} rows, sampled")
     size = 4.5 if len(shown) < 300 else 3
     axes.plot(x[shown], y[shown], "o", color=colour, alpha=0.65, markersize=size, markeredgewidth=0)
 

@@ -9,7 +9,7 @@ from regression_api.core.cross_validation import Curves
 from regression_api.core.numerics import Floats
 from regression_api.core.pca import Components
 from regression_api.core.trace import Trace
-from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, name_at_edge
+from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, name_at_edge, remark
 
 _MOST_LINES, _MOST_STEPS, _MOST_EIGENVALUES = 60, 200, 40
 
@@ -38,7 +38,7 @@ def trace(along: Trace, penalty: float, title: str, features: list[str], targets
         axes.set_ylabel("Standardised coefficient")
         axes.legend(loc="upper left")
         if len(features) > _MOST_LINES:
-            axes.set_title(f"largest {_MOST_LINES} of {len(features):,}", loc="right", fontsize=8, color="#666666")
+            remark(axes, f"largest {_MOST_LINES} of {len(features):,}")
         name_at_edge(axes, paths[-1, named], [features[feature] for feature in named], COLOURS)
 
     return draw(title, panel, targets)

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from api_kit.arrays import Vector
 from api_kit.schemas import Items, Schema
+from regression_api.core import dataset
 
 FORMAT_VERSION = 1
 
@@ -69,7 +70,9 @@ class Model(_Stored):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         names = set(self.feature_names)
-        dummies = [f"{category.column}={level}" for category in self.categories for level in category.levels[1:]]
+        dummies = [
+            name for each in self.categories for name in dataset.Category(each.column, each.levels).feature_names
+        ]
         repeated_level = any(len(set(category.levels)) < len(category.levels) for category in self.categories)
         if len(names) < len(self.feature_names) or len(set(dummies)) < len(dummies) or repeated_level:
             raise ValueError("a feature or level is repeated. Send the model as it was returned")
