@@ -1,16 +1,9 @@
 """Who may compute now, who waits, and who is turned away."""
 
 import asyncio
-import threading
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from api_kit.limits import Limits
 from api_kit.problems import ProblemError
-
-_LONG_JOB_SECONDS = 1.0
-_LONG_JOBS_RUNNING, _LONG_JOBS_WAITING = 2, 4
 
 
 def busy() -> ProblemError:
@@ -50,42 +43,3 @@ class Gate:
             share, turn = self._waiting.popleft()
             self.free -= share
             turn.set_result(None)
-
-
-class LongJobs:
-    """Refuses work that would take too long, and lets few long jobs run at once. Used in the compute threads."""
-
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._admitted = threading.Semaphore(_LONG_JOBS_RUNNING + _LONG_JOBS_WAITING)
-        self._running = threading.Semaphore(_LONG_JOBS_RUNNING)
-
-    @contextmanager
-    def job(self) -> Iterator["Job"]:
-        job = Job(self._limits, [(self._admitted, 0), (self._running, self._limits.queue_seconds)])
-        try:
-            yield job
-        finally:
-            for semaphore in job.held:
-                semaphore.release()
-
-
-class Job:
-    """One request's running total of estimated work."""
-
-    def __init__(self, limits: Limits, places: list[tuple[threading.Semaphore, float]]) -> None:
-        self._limits = limits
-        self._places = places
-        self._seconds = 0.0
-        self.held: list[threading.Semaphore] = []
-
-    def charge(self, seconds: float, remedy: str) -> None:
-        self._seconds += seconds
-        if self._seconds > (most := self._limits.max_work_seconds):
-            detail = f"This would take about {self._seconds:,.0f} s, and the limit is {most:g} s"
-            raise ProblemError(422, f"{detail} (STATBOOK_MAX_WORK_SECONDS). {remedy}")
-        if self._seconds > _LONG_JOB_SECONDS and not self.held:
-            for semaphore, patience in self._places:
-                if not semaphore.acquire(timeout=patience):
-                    raise busy()
-                self.held.append(semaphore)

@@ -9,7 +9,8 @@ from starlette.requests import Request
 from starlette.types import Receive, Send
 
 from api_kit.limits import Limits
-from api_kit.problems import ProblemError, clip
+from api_kit.problems import ProblemError
+from core_kit.errors import clip
 
 _SLOWEST_BYTES_PER_SECOND = 50_000
 _LINGER_SECONDS = 5

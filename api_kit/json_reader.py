@@ -16,8 +16,9 @@ from pydantic import BaseModel, ValidationError
 
 from api_kit.arrays import Array
 from api_kit.limits import Limits
-from api_kit.problems import ProblemError, clip, invalid
+from api_kit.problems import ProblemError, invalid
 from api_kit.schemas import MOST_ERRORS
+from core_kit.errors import clip
 
 Request = TypeVar("Request", bound=BaseModel)
 Shape = Array | type[BaseModel] | None

@@ -1,14 +1,9 @@
 """The limits on a request. Each is a `STATBOOK_*` setting."""
 
+import numpy as np
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
-
-class LimitError(Exception):
-    """A request is past a limit. `where` is the path to the field at fault."""
-
-    def __init__(self, message: str, *where: str | int) -> None:
-        super().__init__(message)
-        self.where = where
+from core_kit.errors import InputError, require
 
 
 class Limits(BaseModel):
@@ -28,4 +23,10 @@ class Limits(BaseModel):
         """Refuse `size` of `what` if it is above the limit of that name."""
         if size > (most := getattr(self, limit)):
             detail = f"There are {size:,} {what}, and the limit is {most:,} (STATBOOK_{limit.upper()}). {remedy}"
-            raise LimitError(detail, *where)
+            raise InputError(detail, *where)
+
+    def check_batch(self, body: object) -> None:
+        for field, values in vars(body).items():
+            if isinstance(values, np.ndarray):
+                require(len(values) > 0, "empty", field, "it needs at least one number")
+                self.check("max_batch", len(values), "values", "Send them in several requests.", field)

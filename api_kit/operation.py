@@ -21,6 +21,7 @@ from api_kit.limits import Limits
 from api_kit.problems import ParameterError, ProblemError
 from api_kit.query_reader import read_query
 from api_kit.schemas import QuerySchema, to_json
+from core_kit.errors import InputError
 
 
 def _limits_of(request: Request) -> Limits:
@@ -36,7 +37,7 @@ def operations(prefix: str, tag: str) -> APIRouter:
 
 
 class Operation(APIRoute):
-    """The app's state holds `limits`, `pool` and `refusals`: the exception types, with a `where`, that are 422s."""
+    """The app's state holds `limits` and `pool`."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
@@ -57,7 +58,7 @@ class Operation(APIRoute):
                 response = await state.pool.run(lambda: self._compute(arguments, body, state.limits), body)
         except ProblemError as error:
             response = error.response(in_body=bool(body))
-        except state.refusals as error:
+        except InputError as error:
             response = ProblemError(422, str(error), error.where).response(in_body=bool(body))
         await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
         unread = body is not None and not body.complete

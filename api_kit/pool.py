@@ -3,34 +3,27 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
 
 from starlette.responses import Response
 
-from api_kit.admission import Gate, LongJobs
+from api_kit.admission import Gate
 from api_kit.body import Body
 from api_kit.limits import Limits
+from core_kit.pace import time_limit
 
 _SMALL_BODY_BYTES = 256 * 2**10
 _SMALL_RUNNING, _SMALL_WAITING = 12, 512
 _LARGE_RUNNING = 4
 _MEMORY_PER_BODY_BYTE = 16  # the peak of a fit, as measured by benchmarks/load.py
 
-Meter = ContextVar[Callable[[float, str], None] | None]
-
 
 class ComputePool:
-    """Small and large requests have separate gates, so that large ones never keep small ones waiting.
+    """Small and large requests have separate gates, so that large ones never keep small ones waiting."""
 
-    `meter` is where the computing code looks for a listener to its estimates of work.
-    """
-
-    def __init__(self, limits: Limits, meter: Meter) -> None:
+    def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._meter = meter
         self._small = Gate(_SMALL_RUNNING, _SMALL_WAITING, limits.queue_seconds)
         self._large = Gate(limits.memory_budget_bytes, limits.max_queue, limits.queue_seconds)
-        self._long_jobs = LongJobs(limits)
         self._threads = ThreadPoolExecutor(_SMALL_RUNNING + _LARGE_RUNNING, thread_name_prefix="compute")
 
     async def run(self, compute: Callable[[], Response], body: Body | None) -> Response:
@@ -47,7 +40,7 @@ class ComputePool:
                 spare = share - self._share_for(body.received)  # a chunked body's size is known only now
                 gate.give_back(spare)
                 share -= spare
-            return await asyncio.get_running_loop().run_in_executor(self._threads, self._metered, compute)
+            return await asyncio.get_running_loop().run_in_executor(self._threads, self._paced, compute)
         finally:
             gate.give_back(share)
 
@@ -55,7 +48,6 @@ class ComputePool:
         budget = self._large.capacity
         return min(max(size * _MEMORY_PER_BODY_BYTE, budget // _LARGE_RUNNING), budget)
 
-    def _metered(self, compute: Callable[[], Response]) -> Response:
-        with self._long_jobs.job() as job:
-            self._meter.set(job.charge)
+    def _paced(self, compute: Callable[[], Response]) -> Response:
+        with time_limit(self._limits.max_work_seconds):
             return compute()

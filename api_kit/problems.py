@@ -9,9 +9,9 @@ from pydantic_core import ErrorDetails
 from starlette.responses import Response
 
 from api_kit.schemas import MOST_ERRORS, Schema, to_json
+from core_kit.errors import clip
 
 MEDIA_TYPE = "application/problem+json"
-_QUOTE_LENGTH = 80
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
 _RENAMED_STATUSES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python has these only from 3.13
 
@@ -80,10 +80,6 @@ def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = Tru
     if details[0]["type"] == "extra_forbidden" and len(where) == 1 and schema.model_fields:
         first += f" The known ones are {', '.join(sorted(schema.model_fields))}."
     return ProblemError(422, first, where, more)
-
-
-def clip(text: str) -> str:
-    return text if len(text) <= _QUOTE_LENGTH else text[: _QUOTE_LENGTH - 1] + "…"
 
 
 def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> tuple[Location, str]:

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ValidationError
 
 from api_kit.json_reader import Request
-from api_kit.problems import ProblemError, clip, invalid
+from api_kit.problems import ProblemError, invalid
+from core_kit.errors import clip
 
 
 def read_query(query_string: bytes, schema: type[Request]) -> Request:

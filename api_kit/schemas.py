@@ -14,6 +14,8 @@ Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Names = Items[Name]
 # Any JSON object, taken without being copied.
 Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
+# A file's bytes. Only a form can hold one.
+Upload = Annotated[InstanceOf[bytes], WithJsonSchema({"type": "string", "format": "binary"})]
 MOST_ERRORS = 20
 LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
 

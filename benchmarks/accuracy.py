@@ -10,8 +10,8 @@ import numpy as np
 import scipy
 from scipy import stats
 
+from core_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
-from tables_api.core.errors import InputError
 from tests.oracles import tails
 
 PROMISE = 1e-11

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from api_kit.limits import Limits
+from core_kit.errors import InputError, refuse_given
+from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import Category, Dataset
 from regression_api.core.folds import Split
 from regression_api.core.model import Model
-from regression_api.core.numerics import Floats
 from regression_api.data import moments
 from regression_api.schemas import model as stored
-from regression_api.schemas.requests import CrossValidation, PredictorData, PredictRequest, TableData
-from tables_api.core.errors import InputError, refuse_given
+from regression_api.schemas.data import PredictorData, TableData
+from regression_api.schemas.requests import CrossValidation, PredictRequest
 
 if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
     from regression_api.data.table import Table

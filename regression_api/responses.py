@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from regression_api.core import collinearity, curves, lasso, ols, pca, pcr, pls, ridge
+from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
+from regression_api.core.algebra.numerics import Floats
+from regression_api.core.curves import ranking as curves
 from regression_api.core.dataset import Dataset, Note
 from regression_api.core.fit import Fit
 from regression_api.core.model import Model
-from regression_api.core.numerics import Floats
 from regression_api.schemas import diagnostics, fits
 from regression_api.schemas import model as stored
 
@@ -68,7 +69,7 @@ def of_pca(components: pca.Components, notes: list[Note], data: Dataset, include
         **_data(data, notes),
         **_pca(components, include),
         feature_names=data.feature_names,
-        plots=_plots(include, components, data),
+        plots=plots(include, components, data),
     )
 
 
@@ -86,17 +87,6 @@ def of_collinearity(found: collinearity.Collinearity, data: Dataset) -> diagnost
     )
 
 
-def of_curves(ranking: curves.Ranking, x_new: Floats | None, include: Include) -> diagnostics.CurvesResult:
-    return diagnostics.CurvesResult(
-        curves=[
-            diagnostics.Curve(**vars(curve), predictions=curve.predict(() if x_new is None else x_new))
-            for curve in ranking.curves
-        ],
-        skipped=[diagnostics.SkippedCurve(family=name, reason=reason) for name, reason in ranking.skipped.items()],
-        plots=_plots(include, ranking, ranking.data),
-    )
-
-
 def of_predictions(model: Model, predictions: Floats) -> fits.PredictResult:
     each = zip(model.target_names, predictions.T, strict=True)
     return fits.PredictResult(predictions=[fits.Prediction(target=target, values=values) for target, values in each])
@@ -111,7 +101,7 @@ def _data(data: Dataset, notes: Sequence[Note]) -> Fields:
 
 
 def _fit(fit: Fit, data: Dataset, include: Include) -> Fields:
-    fields = _data(data, fit.notes) | {"model": _model(fit.model), "plots": _plots(include, fit, data)}
+    fields = _data(data, fit.notes) | {"model": _model(fit.model), "plots": plots(include, fit, data)}
     if fit.cv:
         each = zip(data.target_names, fit.cv.mse.T, fit.cv.se.T, strict=True)
         fields["cv"] = fits.CvResult(
@@ -193,12 +183,12 @@ def _pca(components: pca.Components, include: Include) -> Fields:
     return vars(components) | ({} if "scores" in include else {"scores": None})
 
 
-def _plots(
+def plots(
     include: Include, result: Fit | pca.Components | curves.Ranking, data: Dataset
 ) -> list[diagnostics.Plot] | None:
     if "plots" not in include:
         return None
-    from regression_api.plots.gallery import plots_of  # matplotlib takes half a second to import
+    from regression_api.plots.gallery import plots_of
 
     return [diagnostics.Plot(name=name, svg=svg) for name, svg in plots_of(result, data).items()]
 

@@ -13,7 +13,6 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
-from api_kit.limits import LimitError
 from api_kit.openapi import polish
 from api_kit.operation import operations
 from api_kit.pool import ComputePool
@@ -23,8 +22,7 @@ from regression_api import routes as regression
 from statbook.observe import Observer, metrics_text
 from statbook.settings import Settings
 from tables_api import routes as tables
-from tables_api.core import work
-from tables_api.core.errors import InputError
+from testing_api import routes as testing
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {
@@ -77,7 +75,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings()
     # Libraries' warnings may quote a user's data into the log. What they warn of is checked in the results.
     warnings.filterwarnings("ignore", module=r"sklearn|matplotlib|numpy|scipy|regression_api")
-    routers = (tables.lookups, tables.book, tables.testing, regression.router, service)
+    routers = (tables.lookups, tables.book, testing.router, *regression.ROUTERS, service)
     app = FastAPIOffline(
         title="statbook",
         version=version("statbook"),
@@ -93,8 +91,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_api_route("/", page, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC), name="static")
     app.state.limits = settings
-    app.state.pool = ComputePool(settings, work.meter)
-    app.state.refusals = (InputError, LimitError)
+    app.state.pool = ComputePool(settings)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from regression_api.core.algebra.dependence import Dependence, find_dependence
+from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.numerics import Floats, squares
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.dependence import Dependence, find_dependence
-from regression_api.core.design import Design, FullDesign
-from regression_api.core.numerics import Floats, squares
 from regression_api.core.pca import signs
-from tables_api.core import work
 
 Severity = Literal["weak", "strong", "severe"]
 
@@ -104,8 +103,6 @@ def _eliminate(full: FullDesign, exact: Dependence | None, max_vif: float) -> li
         exact = find_dependence(design, design.spectrum) if design.spectrum.rank < design.p else None
     root, names = _inverse_root(design), list(names)
     while len(names) > 1 and (vif := squares(root.T)).max() > max_vif * (1 + 1e-12):
-        if len(names) == design.p:
-            work.announce(design.p**3 * 1e-9, "Send fewer features, or raise max_vif.")
         worst = int(np.flatnonzero(vif >= vif.max() * (1 - 1e-10))[-1])
         dropped.append((names.pop(worst), float(vif[worst])))
         gone, root = root[worst] / np.sqrt(vif[worst]), np.delete(root, worst, axis=0)

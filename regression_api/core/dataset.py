@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regression_api.core.names import check_distinct
-from regression_api.core.numerics import Floats, Indices
-from regression_api.core.sample import Sample
-from tables_api.core.errors import InputError, require
+from core_kit.errors import InputError, require
+from core_kit.names import check_distinct
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.algebra.sample import Sample
 
 LARGEST_VALUE = 1e290  # sums over many rows stay finite
 
@@ -41,7 +41,10 @@ class Dataset:
     categories: list[Category] = field(default_factory=list)
     dropped_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     notes: list[Note] = field(default_factory=list)
-    groups: Indices | None = None  # from a table's group column
+    groups: Indices | None = None  # from a table's group column: each row's place among the sorted levels
+    periods: Indices | None = None  # from the same column: each row's place in time order
+    clusters: Indices | None = None  # from a table's cluster column
+    weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
 
     def __post_init__(self) -> None:

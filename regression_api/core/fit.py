@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_api.core.cross_validation import Curves
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import Floats, checked_units, exact_dot, norms, two_sum
 from regression_api.core.dataset import Note
-from regression_api.core.design import FullDesign
 from regression_api.core.model import CANCELLATION, Model
-from regression_api.core.numerics import Floats, checked_units, exact_dot, norms, two_sum
+from regression_api.core.tuning.cross_validation import Curves
 
 _DOUBTFUL_MOMENTS = 1e-9  # the smallest eigenvalue over the largest
 

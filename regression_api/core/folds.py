@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from propcache import cached_property
 
+from core_kit.errors import InputError, refuse_given
+from regression_api.core.algebra.numerics import Indices
+from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Dataset
-from regression_api.core.numerics import Indices
-from regression_api.core.sample import Sample
-from tables_api.core.errors import InputError, refuse_given
 
 SplitMethod = Literal["kfold", "loo", "groups", "forward"]
 

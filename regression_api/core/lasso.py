@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regression_api.core import least_squares, selection
-from regression_api.core import penalties as scales
-from regression_api.core.cross_validation import Rule
+from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.numerics import Floats, checked_units
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
-from regression_api.core.lasso_solver import solve_path
-from regression_api.core.numerics import Floats, checked_units
-from regression_api.core.path import Path
-from regression_api.core.trace import Trace, trace_of
-from tables_api.core import work
+from regression_api.core.solvers import least_squares
+from regression_api.core.solvers.lasso_solver import solve_path
+from regression_api.core.solvers.path import Path
+from regression_api.core.tuning import penalties as scales
+from regression_api.core.tuning import selection
+from regression_api.core.tuning.cross_validation import Rule
+from regression_api.core.tuning.trace import Trace, trace_of
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,6 @@ class Lasso:
             penalties = self.grid / design.scale[design.p + target] / design.unit
             weights[:, :, target] = solve_path(design, target, penalties, self.certify_last)
         return Path(None, weights)
-
-    def extra_seconds(self, design: Design) -> float:
-        return self.steps * design.q * (5e-5 + design.p * design.most_components * 2e-8)
 
 
 def fit(
@@ -78,7 +75,6 @@ def fit(
         solution = least_squares.solve(design, design.spectrum)
     else:
         approach = Lasso(np.append(default[default > chosen][::10], chosen), certify_last=True)  # warm starts
-        work.announce(approach.extra_seconds(design), "Send fewer features or responses.")
         solution = in_data_units(design, approach.path(design).coefficients()[:, -1])
     along = grid if penalty is None else default
     return LassoFit(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core_kit.errors import InputError, quote
+from core_kit.names import Names, check_distinct
+from regression_api.core.algebra.numerics import Floats, exact_dot
 from regression_api.core.dataset import Category
-from regression_api.core.names import Names, check_distinct
-from regression_api.core.numerics import Floats, exact_dot
-from tables_api.core.errors import InputError, quote
 
 # Terms this much larger than their sum are added exactly.
 CANCELLATION = 1e3
@@ -23,6 +23,11 @@ class Model:
     intercepts: Floats
     coefficients: Floats  # responses × features
     intercept_remainders: Floats  # what rounding the intercept lost; it matters when features are far from 0
+
+    @property
+    def input_names(self) -> list[str]:
+        """The columns that a prediction starts from, dummy variables included."""
+        return self.feature_names
 
     def aligned(self, x: Floats, names: Sequence[str] | None) -> Floats:
         """The model's columns of `x`, found by name if there are names."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tables_api.core.errors import require
+from core_kit.errors import require
 
 
 class Mspe(NamedTuple):

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_api.core import least_squares
+from core_kit.errors import InputError, quote, refuse_given, require
+from core_kit.names import check_distinct
+from regression_api.core.algebra.dependence import require_independent
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import Floats, Indices, length_of
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.dependence import require_independent
-from regression_api.core.design import FullDesign
 from regression_api.core.fit import Fit, summarise
-from regression_api.core.inference import Inference, SeType
-from regression_api.core.names import check_distinct
-from regression_api.core.numerics import Floats, Indices, length_of
-from tables_api.core import work
+from regression_api.core.solvers import least_squares
+from regression_api.core.solvers.inference import Inference, SeType
 from tables_api.core.distributions import critical_value, p_value
-from tables_api.core.errors import InputError, quote, refuse_given, require
 
 
 @dataclass(frozen=True)
@@ -74,11 +73,8 @@ def _check_errors(design: FullDesign, se_type: SeType, lags: int | None) -> None
         raise InputError("se_type hac needs lags. A common choice is 0.75·n^(1/3), less 1.", "lags")
     else:
         require(0 <= lags < design.n, lags, "lags", f"it must be less than the {design.n} rows")
-    seconds = design.p**3 * 1e-10
     if se_type != "classical":
         design.data.require_rows(f"se_type {se_type}", "se_type")
-        seconds += design.n * design.p * (design.p * 2e-10 + 2e-8)
-    work.announce((seconds + 1e-3) * design.q, "Send fewer responses or features.")
 
 
 def _tested(design: FullDesign, names: Sequence[str] | None) -> Indices:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import Floats, checked_units, squares
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.design import FullDesign
-from regression_api.core.numerics import Floats, checked_units, squares
-from regression_api.core.selection import check_rank
+from regression_api.core.tuning.selection import check_rank
 
 _TIE = 1e-9
 

@@ -5,15 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from regression_api.core import least_squares, pca, selection
-from regression_api.core.cross_validation import Rule
+from core_kit.errors import quote, refuse_given
+from regression_api.core import pca
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.design import FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
-from regression_api.core.numerics import Floats, Indices
-from regression_api.core.path import SpectralMethod
-from tables_api.core.errors import quote, refuse_given
+from regression_api.core.solvers import least_squares
+from regression_api.core.solvers.path import SpectralMethod
+from regression_api.core.tuning import selection
+from regression_api.core.tuning.cross_validation import Rule
 
 PcrRule = Literal["min", "one_se", "variance"]
 

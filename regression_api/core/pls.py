@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_api.core import least_squares, pca, pls_kernel, selection
-from regression_api.core.cross_validation import Rule
+from core_kit.errors import refuse_given
+from regression_api.core import pca
+from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares
+from regression_api.core.algebra.stack import Stack
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
-from regression_api.core.numerics import Floats, Indices, Mask, squares
-from regression_api.core.path import Path
-from regression_api.core.pls_kernel import Factors
-from regression_api.core.stack import Stack
-from tables_api.core import work
-from tables_api.core.errors import refuse_given
+from regression_api.core.solvers import least_squares, pls_kernel
+from regression_api.core.solvers.path import Path
+from regression_api.core.solvers.pls_kernel import Factors
+from regression_api.core.tuning import selection
+from regression_api.core.tuning.cross_validation import Rule
 
 _FIRST_TRY = 20
 
@@ -44,22 +45,13 @@ class Pls:
         assert path.directions is not None
         return Path(path.directions[0], path.weights[0])
 
-    def stack_cost(self, design: Design, held_rows: float) -> tuple[int, float]:
+    def stack_cells(self, design: Design, held_rows: float) -> int:
         most, p = int(self.grid[-1]), design.p
-        products = most * p * (min(p, len(design.rows)) + held_rows) * 1e-10
-        return most * (3 * p + self.steps * design.q), products + self._own_seconds(design)
+        return most * (3 * p + self.steps * design.q)
 
     def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
         factors, sound = pls_kernel.from_cross_products(stack, int(self.grid[-1]))
         return self._filtered(factors), sound
-
-    def extra_seconds(self, design: Design) -> float:
-        most = int(self.grid[-1])
-        return most * (design.p * design.most_components * 1e-9 + 1e-4) + 2 * self._own_seconds(design)
-
-    def _own_seconds(self, design: Design) -> float:
-        most, p, q = int(self.grid[-1]), design.p, design.q
-        return most * (p * (most * 5e-10 + q * 5e-9 + q * q * 1e-10) + q * q * (5e-8 + q * 2e-10) + 1e-6)
 
     def _filtered(self, factors: Factors) -> Path:
         taken = np.arange(factors.spent.shape[1])[:, None] < self.grid
@@ -86,7 +78,6 @@ def fit(
     if components > design.most_components:
         selection.check_rank(components, design.spectrum.rank)
     method = Pls(np.array([components]))
-    work.announce(method.extra_seconds(design), "Ask for fewer components.")
     factors = _factors(design, components)
     selection.check_rank(components, factors.spent.shape[1])
     if given and cv:

@@ -6,17 +6,18 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regression_api.core import least_squares, selection
-from regression_api.core import penalties as scales
+from core_kit.errors import InputError, refuse_given
+from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.numerics import Floats, Mask, checked_units
 from regression_api.core.dataset import Dataset
-from regression_api.core.design import Design, FullDesign
 from regression_api.core.fit import Fit, in_data_units, summarise
 from regression_api.core.folds import Split
-from regression_api.core.numerics import Floats, Mask, checked_units
-from regression_api.core.path import SpectralMethod
-from regression_api.core.ridge_curve import RidgeCurve
-from regression_api.core.trace import Trace, announce_trace, trace_of
-from tables_api.core.errors import InputError, refuse_given
+from regression_api.core.solvers import least_squares
+from regression_api.core.solvers.path import SpectralMethod
+from regression_api.core.solvers.ridge_curve import RidgeCurve
+from regression_api.core.tuning import penalties as scales
+from regression_api.core.tuning import selection
+from regression_api.core.tuning.trace import Trace, trace_of
 
 RidgeRule = Literal["min", "one_se", "gcv", "vif", "sse_ratio"]
 DropReason = Literal["small_and_stable", "shrinks_to_zero", "unstable"]
@@ -89,7 +90,6 @@ def fit(
     if by_validation or cv:
         curves = selection.validate_penalties(design, method(tried), tried, cv)
     if select == "gcv":
-        announce_trace(design, len(grid))
         step = int(np.argmin(np.nan_to_num(curve.gcv(grid) @ design.response_weights, nan=np.inf)))
     else:
         step = curves.choose("one_se" if select == "one_se" else "min") if curves else 0

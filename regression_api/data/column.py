@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from propcache import cached_property
 
-from regression_api.core.numerics import Floats, Mask
+from regression_api.core.algebra.numerics import Floats, Mask
 
 DecimalMark = Literal["point", "comma"]
 

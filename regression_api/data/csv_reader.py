@@ -12,11 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from core_kit.errors import InputError
 from regression_api.data.column import Column, DecimalMark
 from regression_api.data.header import Row, find_header
 from regression_api.data.table import Table
-from tables_api.core import work
-from tables_api.core.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?")
@@ -38,7 +37,6 @@ def read_csv(
     at = find_header(head, wanted)
     names, below = head[at].cells, head[at + 1 :]
     width = Counter(len(row.cells) for row in below).most_common(1)[0][0] if below else len(names)
-    work.announce(width * 3e-4 + len(text) * 2e-8, "Send fewer columns, or send the numbers as x.")
     cells = _split(text[head[at].end :], delimiter, width) if below else []
     if any(names[width:]) or not all(_blank(column).all() for column in cells[len(names) :]):
         detail = f"The header has {len(names)} cells, but the rows have {width}."

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regression_api.core.names import fold_name
+from core_kit.errors import InputError
+from core_kit.names import fold_name
 from regression_api.data.column import MISSING
-from tables_api.core.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core_kit.errors import InputError, quote, require
+from regression_api.core.algebra.numerics import EPSILON, Floats
+from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import LARGEST_VALUE, Dataset
-from regression_api.core.numerics import EPSILON, Floats
-from regression_api.core.sample import Sample
-from tables_api.core import work
-from tables_api.core.errors import InputError, quote, require
 
 _ROUNDING = 1e-7  # of a correlation: what single precision, or eight printed digits, leaves
 _RESOLUTION = 2e-7  # a covariance holds the square of a combination, so only half of its digits
@@ -28,7 +27,6 @@ def from_blocks(blocks: Sequence[Block], feature_names: Sequence[str], target_na
     names = [*feature_names, *target_names]
     if sum(block.n for block in blocks) > 10**12:
         raise InputError("The blocks have more than 1e12 rows in all, which is the most that is supported.", "blocks")
-    work.announce(len(blocks) * (len(names) ** 3 * 3e-10 + 1e-4), "Send fewer blocks or features.")
     rows, ones, resolution = [], [], _RESOLUTION
     for index, block in enumerate(blocks):
         try:

@@ -4,13 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Category
 from regression_api.core.model import Model
-from regression_api.core.numerics import Floats, Indices
 from regression_api.data.column import Column
 from regression_api.data.roles import assemble, check_cells
 from regression_api.data.table import Table
-from tables_api.core.errors import InputError, quote
 
 
 def source_columns(model: Model) -> list[str]:

@@ -7,19 +7,15 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from regression_api.core.numerics import Floats
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Floats
 from regression_api.data.column import Column, DecimalMark
 from regression_api.data.table import Table
-from tables_api.core import work
-from tables_api.core.errors import InputError, quote
 
 
 def read_records(records: Sequence[Mapping[str, object]], decimal: DecimalMark | None = None) -> Table:
     """A key that a record lacks is a missing value."""
     names = dict.fromkeys(chain.from_iterable(records))
-    work.announce(
-        len(names) * (len(records) * 1e-6 + 1e-4), "Give every record the same keys, or send the numbers as x."
-    )
     cells = list(chain.from_iterable(map(record.get, names) for record in records))  # row by row, for the cache's sake
     columns = [Column(name.strip(), _cells(name, cells[at :: len(names)])) for at, name in enumerate(names)]
     return Table(columns, len(records), "records", decimal)

@@ -7,14 +7,14 @@ from typing import Literal
 
 import numpy as np
 
+from core_kit.errors import InputError, quote
+from core_kit.names import check_distinct
+from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Category, Dataset, Note
-from regression_api.core.names import check_distinct
-from regression_api.core.numerics import Floats, Indices, Mask
-from regression_api.core.sample import Sample
 from regression_api.data.column import Column
 from regression_api.data.summary_row import refuse_summary_row
 from regression_api.data.table import Table, is_named
-from tables_api.core.errors import InputError, quote
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from regression_api.core.numerics import Floats
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Floats
 from regression_api.data.table import Table
-from tables_api.core.errors import InputError, quote
 
 _LABEL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|avg|mean|合计|总计):?", re.IGNORECASE)
 _FEWEST_ROWS = 6  # in fewer, a row can equal the sum of the others by chance

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from propcache import cached_property
 
+from core_kit.errors import InputError, quote
+from core_kit.names import Names, check_distinct
+from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import LARGEST_VALUE
-from regression_api.core.names import Names, check_distinct
-from regression_api.core.numerics import Floats, Indices
 from regression_api.data.column import Column, DecimalMark
-from tables_api.core.errors import InputError, quote
 
 _SAVED_INDEX = re.compile(r"|Unnamed: \d+")  # the second is how pandas saves it again
 _UNDECODED, _NOT_UTF8 = "\ufffd", "The file was not in UTF-8: save it as CSV UTF-8."

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from regression_api.core.numerics import Floats
+from regression_api.core.algebra.numerics import Floats
 
 # Okabe and Ito's colours, which stay distinct under colour blindness, and two more.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b")

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.numerics import Floats
+from regression_api.core.algebra.numerics import Floats
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, label, scatter
 
 _MOST_NAMED = 20

@@ -1,6 +1,6 @@
 """Which plots each result has."""
 
-from regression_api.core.curves import Ranking
+from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
 from regression_api.core.fit import Fit
 from regression_api.core.lasso import LassoFit
@@ -9,13 +9,10 @@ from regression_api.core.pcr import PcrFit
 from regression_api.core.pls import PlsFit
 from regression_api.core.ridge import RidgeFit
 from regression_api.plots import components, fitted, tuning
-from regression_api.plots.canvas import MOST_PANELS
-from tables_api.core import work
 
 
 def plots_of(result: Fit | Components | Ranking, data: Dataset) -> dict[str, str]:
     """SVG documents by name, the most telling first. The trace and the scores are drawn if the result has them."""
-    work.announce(0.4 * min(len(data.target_names), MOST_PANELS), "Leave out the plots.")
     if isinstance(result, Ranking):
         return {"curves": fitted.curves(result)}
     if isinstance(result, Components):

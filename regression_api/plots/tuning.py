@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from regression_api.core.cross_validation import Curves
-from regression_api.core.numerics import Floats
+from regression_api.core.algebra.numerics import Floats
 from regression_api.core.pca import Components
-from regression_api.core.trace import Trace
+from regression_api.core.tuning.cross_validation import Curves
+from regression_api.core.tuning.trace import Trace
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, name_at_edge, remark
 
 _MOST_LINES, _MOST_STEPS, _MOST_EIGENVALUES = 60, 200, 40

@@ -107,26 +107,6 @@ class CollinearityResult(DataResult):
     """What to drop, in order, until no VIF is above `max_vif`."""
 
 
-class ColumnSummary(Schema):
-    """How one column is read."""
-
-    name: str
-    """Its name."""
-    kind: str
-    """`number` or `category`, which fits use; `identifier` or `empty`, which they leave out; or `mixed`, an error."""
-    missing: int
-    """The number of its cells that are missing."""
-
-
-class ColumnsResult(Schema):
-    """How a table is read."""
-
-    n_rows: int
-    """The number of non-empty data rows."""
-    columns: list[ColumnSummary]
-    """The columns that have names."""
-
-
 class Mspe(Schema):
     """The mean squared prediction error of least squares."""
 
@@ -134,41 +114,3 @@ class Mspe(Schema):
     """(1 + k/n)·σ²."""
     exact_gaussian: float
     """(1 + k/(n − k − 1))·σ², for normal predictors."""
-
-
-class Curve(Schema):
-    """One fitted family."""
-
-    family: str
-    """Its name."""
-    equation: str
-    """Its formula in b0, b1, …"""
-    parameters: Vector
-    """b0, b1, … and, for a logistic whose bound was estimated, u."""
-    std_errors: Vector
-    """One for each parameter."""
-    sse: float
-    """The sum of squared errors, on y's own scale."""
-    r_squared: float
-    """1 − SSE/SST, on y's own scale. It can be negative."""
-    predictions: VectorWithNulls
-    """One for each of `x_new`. Null where the curve is not defined, or is beyond a double."""
-
-
-class SkippedCurve(Schema):
-    """A family that could not be fitted."""
-
-    family: str
-    """Its name."""
-    reason: str
-    """Why not."""
-
-
-class CurvesResult(Schema):
-    """Curves through the points."""
-
-    curves: list[Curve]
-    """Lowest `sse` first."""
-    skipped: list[SkippedCurve]
-    """The families that the data do not allow."""
-    plots: Plots = None

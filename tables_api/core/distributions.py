@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from core_kit.errors import InputError, refuse_given, require
 from tables_api.core import tails
-from tables_api.core.errors import InputError, refuse_given, require
 from tables_api.core.tails import Numbers
 
 Distribution = Literal["normal", "t", "chi2", "f"]

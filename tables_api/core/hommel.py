@@ -14,7 +14,7 @@ def simes_of_largest(p: Floats, tests: int) -> Floats:
 
     That minimum is the slope of the tangent from (c, 0) to the lower convex hull of the points (j, p_j).
     """
-    from scipy.optimize import isotonic_regression  # a third of a second to import
+    from scipy.optimize import isotonic_regression
 
     hull = isotonic_regression(np.diff(p)).blocks if len(p) > 1 else np.zeros(1, dtype=int)
     ranks, heights = hull + 1.0, p[hull]

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from core_kit.errors import InputError, refuse_given
 from tables_api.core.distributions import Tail, check_alpha, checked_df, critical_value, p_value
-from tables_api.core.errors import InputError, refuse_given
 from tables_api.core.log_f import Floats
 
 TableName = Literal["normal", "t", "chi2", "f-infinity", "f", "large-sample"]

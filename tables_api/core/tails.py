@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from tables_api.core import log_f, work
+from tables_api.core import log_f
 from tables_api.core.log_f import Floats
 
 Numbers: TypeAlias = Any  # a float or an array of them
@@ -145,7 +145,6 @@ def _try_shortcuts(
             if ordinary and shortcut.applies(*df):
                 return float(function_of(shortcut)(value, upper, *df))
         return math.nan
-    work.announce(value.size * 1e-6, "Send fewer values at a time.")
     result = np.full(value.shape, np.nan)
     for shortcut in variable.shortcuts:
         at = ordinary & shortcut.applies(*df)
@@ -170,7 +169,6 @@ def _shapes(variable: Variable, upper: bool, like: Floats, df: tuple[Floats, ...
 
 @np.errstate(all="ignore")
 def _careful_log_tail(variable: Variable, upper: bool, x: Floats, *df: Floats) -> Floats:
-    work.announce(x.size * 4e-6, "Send fewer far-tail values at a time.")
     a, b = _shapes(variable, upper, x, df)
     z = variable.to_log_f(np.maximum(x, 0), *df) * (1 if upper else -1)
     log_p = np.where(z <= 0, 0.0, -np.inf)  # right for x ≤ 0, and for F(∞, ∞), which is always 1
@@ -182,7 +180,6 @@ def _careful_log_tail(variable: Variable, upper: bool, x: Floats, *df: Floats) -
 
 @np.errstate(all="ignore")
 def _careful_quantile(variable: Variable, upper: bool, alpha: Floats, *df: Floats) -> Floats:
-    work.announce(alpha.size * 2e-5, "Send fewer far-tail values at a time.")
     a, b = _shapes(variable, upper, alpha, df)
     other_side = alpha > 0.5  # where 1 − alpha is exact
     alpha, a, b = np.where(other_side, (1 - alpha, b, a), (alpha, a, b))

@@ -3,13 +3,11 @@ import socket
 import time
 import urllib.error
 import urllib.request
-from contextlib import ExitStack
 
 import httpx
 import pytest
 
-from api_kit.admission import Gate, LongJobs
-from api_kit.limits import Limits
+from api_kit.admission import Gate
 from api_kit.problems import ProblemError
 from tests.service import running
 
@@ -31,21 +29,6 @@ def test_the_gate_serves_in_order_and_turns_the_rest_away():
         assert gate.free == 1
 
     asyncio.run(scenario())
-
-
-def test_few_long_jobs_run_at_once():
-    jobs = LongJobs(Limits(queue_seconds=0.01))
-    with ExitStack() as running_jobs:
-        first, second, third = (running_jobs.enter_context(jobs.job()) for _ in range(3))
-        first.charge(5, "")
-        second.charge(5, "")
-        third.charge(0.1, "")
-        with pytest.raises(ProblemError, match="busy"):
-            third.charge(5, "")
-    with jobs.job() as later:
-        later.charge(40, "")
-        with pytest.raises(ProblemError, match="Do less"):
-            later.charge(40, "Do less.")
 
 
 @pytest.fixture(scope="module")

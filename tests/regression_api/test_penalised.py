@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from regression_api.core import lasso_solver
+from regression_api.core.solvers import lasso_solver
 from tests.oracles.regression import generate, refit
 from tests.regression_api.calls import codes, estimates
 

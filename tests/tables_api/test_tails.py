@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from core_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
-from tables_api.core.errors import InputError
 from tests.oracles import tails
 
 

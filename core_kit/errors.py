@@ -1,0 +1,90 @@
+"""The one error that the numerical code raises, and the checks that raise it."""
+
+import math
+from collections.abc import Iterable
+from itertools import islice
+from numbers import Real
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+QUOTE_LENGTH = 80
+
+
+class InputError(ValueError):
+    """The input is invalid, or asks for something impossible.
+
+    The message gives the cause and the remedy. `where` is the path to the argument at fault, such as `("x", 2, 1)`.
+    """
+
+    def __init__(self, message: str, *where: str | int) -> None:
+        super().__init__(message)
+        self.where = where
+
+
+def clip(text: str) -> str:
+    """A user's name or cell, short enough for a message."""
+    return text if len(text) <= QUOTE_LENGTH else text[: QUOTE_LENGTH - 1] + "…"
+
+
+def quote(text: str) -> str:
+    return f"'{clip(text)}'"
+
+
+def quote_all(names: Iterable[str], most: int = 20) -> str:
+    rest = iter(names)
+    listed = ", ".join(map(quote, islice(rest, most)))
+    unlisted = sum(1 for _ in rest)
+    return f"{listed} and {unlisted} more" if unlisted else listed
+
+
+def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str) -> None:
+    """Refuse the first of `values` that is not `valid`."""
+    if valid is True or np.all(valid):
+        return
+    index = np.unravel_index(np.argmin(valid), np.shape(valid))
+    place = "".join(f"[{step}]" for step in index) if np.size(valid) > 1 else ""
+    raise InputError(f"{field}{place} is {np.asarray(values)[index]}, but {rule}.", field, *map(int, index))
+
+
+def refuse_given(reason: str, *where: str, **options: object) -> None:
+    """Refuse the first of `options` that was given, so that none is silently ignored."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} does not apply {reason}. Leave it out.", *where, name)
+
+
+def check_choice(value: object, choices: Any, *where: str) -> None:
+    """`choices` is a `Literal`, and `where` ends in the option's name. None, for an option left out, passes."""
+    if value is not None and not (isinstance(value, str) and value in get_args(choices)):
+        known = ", ".join(get_args(choices))
+        raise InputError(f"{'.'.join(where)} is {quote(str(value))}, but it must be one of {known}.", *where)
+
+
+def checked_count(value: Any, *where: str, least: int = 0, most: int = 10**15) -> Any:
+    """A whole number in range, as an int. None, for an option left out, passes."""
+    if value is None:
+        return None
+    if not (_is_number(value) and least <= value <= most and value == math.floor(value)):
+        rule = f"a whole number from {least}" + (f" to {most:,}" if most < 10**15 else " up")
+        raise InputError(f"{'.'.join(where)} is {clip(repr(value))}, but it must be {rule}.", *where)
+    return int(value)
+
+
+def check_number(value: Any, field: str, above: float, at_most: float = 1e300) -> None:
+    """None, for an option left out, passes."""
+    if value is not None and not (_is_number(value) and above < value <= at_most):
+        rule = f"a number above {above:g}" + (f" and at most {at_most:g}" if at_most < 1e300 else "")
+        raise InputError(f"{field} is {clip(repr(value))}, but it must be {rule}.", field)
+
+
+def check_flags(**flags: object) -> None:
+    """Text such as "false" would otherwise count as true."""
+    for name, value in flags.items():
+        if not isinstance(value, bool | np.bool_):
+            raise InputError(f"{name} is {clip(repr(value))}, but it must be True or False.", name)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

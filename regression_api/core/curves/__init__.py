@@ -1,0 +1,1 @@
+"""Curves in one predictor. Start with `ranking.fit`."""

@@ -1,0 +1,122 @@
+"""Curve estimation: fit families of curves in one predictor, and rank them on y's own scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core_kit.errors import InputError, refuse_given
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import Floats, checked_units, length_of, norms
+from regression_api.core.curves import fitting
+from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
+from regression_api.core.curves.fitting import Line, UnfitError
+from regression_api.core.dataset import LARGEST_VALUE, Dataset
+
+Estimation = Literal["linearized", "nonlinear"]
+
+
+@dataclass(frozen=True)
+class Curve:
+    family: FamilyName
+    equation: str
+    parameters: Floats
+    std_errors: Floats
+    sse: float
+    r_squared: float
+    line: Line
+
+    @np.errstate(all="ignore")
+    def predict(self, x: ArrayLike) -> Floats:
+        """NaN where the curve is not defined."""
+        return _values(FAMILIES[self.family], self.line, np.asarray(x, dtype=float))
+
+
+@dataclass(frozen=True)
+class Ranking:
+    curves: list[Curve]  # lowest SSE first
+    skipped: dict[FamilyName, str]
+    data: Dataset
+
+
+@np.errstate(all="ignore")
+def fit(
+    x: ArrayLike,
+    y: ArrayLike,
+    families: Sequence[FamilyName] | None = None,
+    *,
+    estimation: Estimation = "linearized",
+    degree: int | None = None,
+    upper_bound: float | None = None,
+) -> Ranking:
+    """By default, every family that the data allow."""
+    xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    design = FullDesign(Dataset.from_arrays(xs[:, None], ys))
+    checked_units(design.spread[1:] ** 2, "the SSE")
+    names = _names(families, degree, upper_bound)
+
+    @cache  # compound, growth and exponential are one fit
+    def fit_line(transform: Transform, link: Link, degree: int) -> Line:
+        u, size = transform.apply(xs), upper_bound if link is LOGISTIC else None
+        if len(xs) <= (count := degree + 1 + (link is LOGISTIC and size is None)):
+            raise UnfitError(f"it needs more than {count} points")
+        if estimation == "nonlinear" and link is not IDENTITY:
+            return fitting.nonlinear(u, ys, link, size)
+        if link is LOGISTIC and size is None:
+            raise UnfitError("linearising it needs upper_bound")
+        return fitting.linearized(u, ys, link, degree, size or 1.0)
+
+    curves, skipped = [], {}
+    for name in names:
+        family = FAMILIES[name]
+        try:
+            exempt = (xs == 0) & (family.defined_at_zero and estimation == "nonlinear")
+            if not (exempt | (np.abs(family.transform.apply(xs)) <= LARGEST_VALUE)).all():
+                raise UnfitError(f"it needs {family.transform.needs}")
+            line = fit_line(family.transform, family.link, family.degree or degree)
+            curves.append(_curve(name, line, xs, ys, design.spread[1]))
+        except (UnfitError, InputError) as reason:
+            skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
+    if not curves:
+        raise InputError(" ".join(skipped.values()), "families")
+    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, design.data)
+
+
+def _names(families: Sequence[FamilyName] | None, degree: int | None, upper_bound: float | None) -> list[FamilyName]:
+    names = list(dict.fromkeys(families or (name for name in FAMILIES if degree or name != "polynomial")))
+    if "polynomial" not in names:
+        refuse_given("unless families has polynomial", degree=degree)
+    elif degree is None:
+        raise InputError("The polynomial family needs degree.", "degree")
+    if "logistic" not in names:
+        refuse_given("unless families has logistic", upper_bound=upper_bound)
+    return names
+
+
+def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) -> Curve:
+    family = FAMILIES[name]
+    if family.positive and line.estimates[0] < 0:
+        raise UnfitError("it is always positive, and y is not")
+    estimates, root = line.in_powers_of_u()
+    parameters = np.array(family.report(*estimates))
+    # The delta method, by complex steps: exact at any parameter value, 0 included.
+    std_errors = norms(np.array(family.report(*(estimates[:, None] + 1e-30j * root))).imag.T * 1e30)
+    count = root.shape[1]  # a given upper_bound is not a parameter
+    residual_length = length_of(y - _values(family, line, x))
+    underflowed = (np.abs(parameters) < 1e-270) & (np.array(family.report(*np.sign(estimates))) != 0)
+    if not np.isfinite(parameters).all() or not np.isfinite(std_errors).all() or underflowed.any():
+        raise UnfitError("its parameters are beyond a double. Bring x nearer to 0")
+    if not np.isfinite(residual_length**2):
+        raise UnfitError("the fitted curve is infinite, or beyond a double, at one of the points")
+    r_squared = 1 - (residual_length / y_spread) ** 2 / (len(y) - 1)
+    equation = family.equation.format(degree=len(estimates) - 2)
+    return Curve(name, equation, parameters[:count], std_errors[:count], residual_length**2, r_squared, line)
+
+
+def _values(family: Family, line: Line, x: Floats) -> Floats:
+    u = family.transform.apply(x)
+    values = line.predict(u)
+    return np.where(np.isfinite(values) & (np.isfinite(u) | (x != 0) | family.defined_at_zero), values, np.nan)

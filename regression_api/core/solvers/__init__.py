@@ -1,0 +1,1 @@
+"""Each method's formula: from a centred, scaled training set and a grid to coefficients."""

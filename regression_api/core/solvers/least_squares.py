@@ -1,0 +1,75 @@
+"""Least squares to the last digit that the data allow.
+
+The spectrum's solution is refined against the unscaled data, with y − Xb and X′r summed exactly: the corrected
+seminormal equations (Björck, 1987).
+"""
+
+import numpy as np
+
+from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.numerics import EPSILON, ExactMatrix, Floats, exact_dot, power_of_two_above, two_sum
+from regression_api.core.algebra.spectrum import Spectrum
+from regression_api.core.fit import Solution, coefficient_units, in_data_units
+
+_MOST_STEPS = 10
+
+
+def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
+    """For a design of full rank."""
+    if design.data.block_of_row is not None:  # moments have no unrounded data to refine against
+        return in_data_units(design, spectrum.least_squares)
+    coefficient_units(design)  # refuses coefficients beyond a double
+
+    p, columns = design.p, np.concatenate([design.kept, design.sample.n_features + np.arange(design.q)])
+    rows = np.empty((design.n, 1 + len(columns)))
+    rows[:, 0], rows[:, 1:] = design.intercept, design.sample.rows[:, columns]
+    shift, units = _shift_and_scale(rows[:, 1:], design.centre[columns])
+    x, y = rows[:, : p + 1], rows[:, p + 1 :]
+    mean = (design.centre_parts[0, columns] - shift + design.centre_parts[1, columns]) / units
+    inverse_root = spectrum.directions / spectrum.values * (units[:p] / design.scale[:p])[:, None]
+
+    def solve_normal_equations(gradient: Floats) -> Floats:
+        slopes = inverse_root @ (inverse_root.T @ (gradient[1:] - mean[:p, None] * gradient[0]))
+        return np.vstack([gradient[0] / design.n - mean[:p] @ slopes, slopes])
+
+    slopes = inverse_root @ spectrum.projections * (design.scale[p:] / units[p:])
+    estimates, exact = np.vstack([mean[p:] - mean[:p] @ slopes, slopes]), ExactMatrix(x)
+    contraction, previous = 100 * EPSILON * (spectrum.values[0] / spectrum.values[-1]) ** 2, np.inf
+    unrounded = np.zeros_like(estimates)  # carried along, or the estimates' own rounding would set a floor
+    for _ in range(_MOST_STEPS):
+        product, lost = exact.times(estimates)
+        residuals, rest = two_sum(y, -product)
+        residuals, rest = two_sum(residuals, rest - lost - x @ unrounded)
+        gradient, lost = exact.times(residuals, transposed=True)
+        step = solve_normal_equations(gradient + (lost + x.T @ rest))
+        estimates, unrounded = two_sum(estimates, unrounded + step)
+        size = np.abs(step).max()
+        if size * contraction <= EPSILON * np.abs(estimates[1 - design.intercept :]).min() or size > previous / 2:
+            break
+        previous = size
+
+    residuals = (residuals + (rest - x @ step)) * units[p:]
+    to_data_units = units[p:, None] / np.concatenate([[1], units[:p]])
+    estimates, unrounded = estimates.T * to_data_units, unrounded.T * to_data_units
+    intercepts = estimates[:, 0]
+    if shift.any():
+        intercepts = np.array(
+            [_unshifted(*parts, shift[:p]) for parts in zip(estimates, unrounded, shift[p:], strict=True)]
+        )
+    return Solution(estimates[:, 1:], design.sample.rows[:, columns[p:]] - residuals, residuals, intercepts)
+
+
+def _shift_and_scale(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
+    """In place and exactly: move a column to 0 if all of it is near its centre, and scale it to within ±1."""
+    ends = np.stack([rows.min(axis=0), rows.max(axis=0)])
+    shift = np.where((np.abs(ends - centre) <= np.abs(centre) / 2).all(axis=0), centre, 0)
+    units = power_of_two_above(ends - shift)
+    rows -= shift
+    rows /= units
+    return shift, units
+
+
+def _unshifted(estimates: Floats, unrounded: Floats, y_shift: float, x_shift: Floats) -> float:
+    point = np.concatenate([[1], -x_shift])
+    total, _ = exact_dot(np.concatenate([point, point, [1]])[None], np.concatenate([estimates, unrounded, [y_shift]]))
+    return total[0]

@@ -1,0 +1,1 @@
+"""Choosing a penalty or a number of components."""

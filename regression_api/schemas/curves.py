@@ -1,0 +1,75 @@
+"""Curve estimation: the request and its response."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from api_kit.arrays import Vector, VectorWithNulls
+from api_kit.schemas import BodySchema, Items, Schema
+from regression_api.core.curves.families import FamilyName
+from regression_api.core.curves.ranking import Estimation
+from regression_api.schemas.diagnostics import Plots
+from regression_api.schemas.examples import example
+
+
+class CurvesRequest(BodySchema):
+    """Points to fit curves to."""
+
+    model_config = example(
+        x=[1, 2, 3, 4, 5], y=[2.1, 3.9, 8.2, 15.8, 32.5], families=["linear", "exponential"], x_new=[6]
+    )
+
+    x: Vector
+    """The predictor."""
+    y: Vector
+    """The response."""
+    families: Items[FamilyName] | None = None
+    """Default: all that the data allow."""
+    estimation: Estimation = "linearized"
+    """`linearized` is least squares on a transform of y; `nonlinear`, on y itself."""
+    degree: int | None = Field(None, ge=1, le=20)
+    """The degree of `polynomial`."""
+    upper_bound: float | None = Field(None, gt=0)
+    """The u of `logistic`. Without it, `nonlinear` estimates u as a third parameter."""
+    x_new: Vector | None = None
+    """Where to predict."""
+    include: Items[Literal["plots"]] | None = None
+    """What to return beyond the default."""
+
+
+class Curve(Schema):
+    """One fitted family."""
+
+    family: str
+    """Its name."""
+    equation: str
+    """Its formula in b0, b1, …"""
+    parameters: Vector
+    """b0, b1, … and, for a logistic whose bound was estimated, u."""
+    std_errors: Vector
+    """One for each parameter."""
+    sse: float
+    """The sum of squared errors, on y's own scale."""
+    r_squared: float
+    """1 − SSE/SST, on y's own scale. It can be negative."""
+    predictions: VectorWithNulls
+    """One for each of `x_new`. Null where the curve is not defined, or is beyond a double."""
+
+
+class SkippedCurve(Schema):
+    """A family that could not be fitted."""
+
+    family: str
+    """Its name."""
+    reason: str
+    """Why not."""
+
+
+class CurvesResult(Schema):
+    """Curves through the points."""
+
+    curves: list[Curve]
+    """Lowest `sse` first."""
+    skipped: list[SkippedCurve]
+    """The families that the data do not allow."""
+    plots: Plots = None
