@@ -12,6 +12,7 @@ from regression_api.core.dataset import Category, Dataset
 from regression_api.core.folds import Split
 from regression_api.core.model import Model
 from regression_api.data import moments
+from regression_api.data.new_rows import NewRows, from_table, source_columns
 from regression_api.schemas import model as stored
 from regression_api.schemas.data import PredictorData, TableData
 from regression_api.schemas.requests import CrossValidation, PredictRequest
@@ -27,20 +28,21 @@ _FIELDS_OF_FORM = {
     "blocks": {"feature_names", "target_names"},
 }
 _ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
-_NEED_ROWS = ("fitted", "scores", "plots")
+_NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
 def dataset(body: PredictorData, limits: Limits) -> Dataset:
     form, fields = _form(body), vars(body)
     group_column = cv.group_column if (cv := fields.get("cv")) else None
+    row_columns = {name: fields.get(name) for name in ("cluster_column", "weight_column")}
     if form in ("csv", "records"):
         from regression_api.data.roles import to_dataset
 
         targets = _required(body, "targets", "the columns to predict")
         named = [*targets, *(body.features or ())]
-        return to_dataset(
-            table(body, named), targets, body.features, body.categorical or (), group_column, limits.max_cells
-        )
+        read, categorical = table(body, named), body.categorical or ()
+        return to_dataset(read, targets, body.features, categorical, group_column, limits.max_cells, **row_columns)
+    refuse_given("without a table", **row_columns)
     refuse_given("without a table. Use cv.groups", "cv", group_column=group_column)
     if body.blocks:
         blocks = [moments.Block(block.n, block.means, block.covariance) for block in body.blocks]
@@ -86,13 +88,24 @@ def model(sent: stored.Model) -> Model:
     )
 
 
-def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> Floats:
-    if _form(body) == "x":
-        assert body.x is not None
-        return fitted.aligned(body.x, body.feature_names)
-    from regression_api.data.new_rows import from_table, source_columns
+def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
+    if _form(body) != "x":
+        skip = bool(vars(body).get("skip_bad_rows"))
+        return from_table(fitted, table(body, source_columns(fitted)), limits.max_cells, skip_bad_rows=skip)
+    assert body.x is not None
+    truth = _true_responses(body, len(body.x), len(fitted.target_names))
+    return NewRows(fitted.aligned(body.x, body.feature_names), len(body.x), truth=truth)
 
-    return from_table(fitted, table(body, source_columns(fitted)), limits.max_cells)
+
+def _true_responses(body: PredictRequest, n_rows: int, n_targets: int) -> Floats | None:
+    y, y_matrix = vars(body).get("y"), vars(body).get("y_matrix")
+    if y is not None:
+        refuse_given("when y is given", y_matrix=y_matrix)
+    field, truth = ("y_matrix", y_matrix) if y is None else ("y", y[:, None])
+    if truth is not None and truth.shape != (n_rows, n_targets):
+        sizes = f"{field} is {truth.shape[0]} × {truth.shape[1]}, for {n_rows} rows and {n_targets} targets."
+        raise InputError(f"{sizes} Send a value for each, in y for one target or y_matrix for several.", field)
+    return truth
 
 
 def _form(body: TableData) -> str:

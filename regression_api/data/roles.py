@@ -13,6 +13,7 @@ from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Category, Dataset, Note
 from regression_api.data.column import Column
+from regression_api.data.periods import time_orders
 from regression_api.data.summary_row import refuse_summary_row
 from regression_api.data.table import Table, is_named
 
@@ -51,11 +52,16 @@ def to_dataset(
     categorical: Sequence[str] = (),
     group_column: str | None = None,
     max_cells: float = np.inf,
+    *,
+    cluster_column: str | None = None,
+    weight_column: str | None = None,
 ) -> Dataset:
     """By default the features are all the other columns that can be used."""
     target_columns, forced = _find_all(table, targets, "targets"), _find_all(table, categorical, "categorical")
     asked = None if features is None else _find_all(table, features, "features")
     group = [] if group_column is None else [table.find(group_column, "cv", "group_column")]
+    cluster = [] if cluster_column is None else [table.find(cluster_column, "cluster_column")]
+    weight = [] if weight_column is None else [table.find(weight_column, "weight_column")]
     for field, columns in (("features", asked or ()), ("categorical", forced)):
         if both := [column.name for column in target_columns if column in columns]:
             raise InputError(f"{quote(both[0])} is a target, so it can't be in {field}.", field)
@@ -63,9 +69,10 @@ def to_dataset(
     notes = list[Note]()
     remedy = "A target must be numeric: correct or empty the cell, and write yes and no as 1 and 0."
     responses = [table.numeric(column, table.values(column), remedy) for column in target_columns]
-    chosen = _choose_features(table, asked, set(forced), {*target_columns, *group}, notes)
+    chosen = _choose_features(table, asked, set(forced), {*target_columns, *group, *cluster, *weight}, notes)
     refuse_summary_row(table, [*responses, *(feature.values for feature in chosen if not feature.categorical)])
-    used = _complete_rows(table, [*target_columns, *group, *(feature.column for feature in chosen)], notes)
+    roles = [*target_columns, *group, *cluster, *weight]
+    used = _complete_rows(table, [*roles, *(feature.column for feature in chosen)], notes)
     encoded = [_encode(table, feature, used, feature.column in forced, notes) for feature in chosen]
     categories = [category for category, _ in encoded if category]
     names = [
@@ -84,7 +91,28 @@ def to_dataset(
         dropped_rows=np.flatnonzero(~used),
         notes=notes,
         groups=table.levels(group[0], table.values(group[0]))[1][used] if group else None,
+        periods=_periods(table, group[0], used) if group else None,
+        clusters=table.levels(cluster[0], table.values(cluster[0]))[1][used] if cluster else None,
+        weights=_weights(table, weight[0], used) if weight else None,
     )
+
+
+def _periods(table: Table, column: Column, used: Mask) -> Indices:
+    values = table.values(column)
+    labels, codes = table.levels(column, values)
+    if not np.isnan(values[used]).any():
+        return np.unique(codes[used], return_inverse=True)[1]
+    if orders := time_orders(labels):
+        return np.unique(orders[0][codes[used]], return_inverse=True)[1]
+    _, first_row, inverse = np.unique(codes[used], return_index=True, return_inverse=True)
+    return np.unique(first_row[inverse], return_inverse=True)[1]
+
+
+def _weights(table: Table, column: Column, used: Mask) -> Floats:
+    values = table.numeric(column, table.values(column), "A weight must be a positive number.")
+    if (bad := used & (values <= 0)).any():
+        raise table.error_at(column, int(bad.argmax()), "is not positive, as a weight must be.")
+    return values[used]
 
 
 def assemble(columns: Sequence[tuple[Category | None, Floats | Indices]], n_rows: int) -> Floats:

@@ -57,7 +57,7 @@ def fit_pls(body: requests.PlsRequest, limits: CurrentLimits) -> fits.PlsResult:
 def predict(body: requests.PredictRequest, limits: CurrentLimits) -> fits.PredictResult:
     """Apply a stored model to new rows."""
     model = intake.model(body.model)
-    x = intake.new_rows(body, model, limits)
+    x = intake.new_rows(body, model, limits).x
     limits.check("max_cells", len(x) * len(model.target_names), "predictions", "Send fewer rows at a time.")
     return responses.of_predictions(model, model.predict(x))
 

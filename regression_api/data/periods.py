@@ -1,0 +1,51 @@
+"""The time order of a column's labels: 2020, 2020M10, Q3 2020, 2020-01-31, 31/01/2020, 5 Mar 2020."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from regression_api.core.algebra.numerics import Indices
+
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTH_NAMES)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])")
+_YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
+_ENDS_IN_SHORT_YEAR = re.compile(r"(\d\d?[-./]\d\d?[-./]|(?:\d\d?[- ])?[a-z]{3}-)(\d\d)(?= |$)")
+_CLOCK = re.compile(r"(\d\d?)(:[\d:]+) ?([ap])m\b")
+
+Moment = tuple[int, ...]  # year, month, day, hour and so on, as far as the label goes
+
+
+def time_orders(labels: Sequence[str]) -> list[Indices]:
+    """Each label's rank in time, for each way to read them: two if 01/02 and 02/01 leave it open, none if not times."""
+    orders = list[Indices]()
+    for day_first in (True, False):
+        moments = [_moment(label, day_first) for label in labels]
+        if known := [moment for moment in moments if moment is not None] if all(moments) else []:
+            rank = {moment: place for place, moment in enumerate(sorted(set(known)))}
+            order = np.array([rank[moment] for moment in known])
+            if not any(np.array_equal(order, other) for other in orders):
+                orders.append(order)
+    return orders
+
+
+def _moment(label: str, day_first: bool) -> Moment | None:
+    label = _CLOCK.sub(_on_24_hours, label.lower())
+    if short := _ENDS_IN_SHORT_YEAR.match(label):
+        label = f"{short[1]}{19 if short[2] >= '69' else 20}{short[2]}{label[short.end() :]}"  # as strptime's %y
+    digits = re.findall(r"\d{1,9}", label)
+    at = next((at for at, part in enumerate(digits) if _YEAR.fullmatch(part)), None)
+    if at is None or at > 2:
+        return None
+    year, before, after = int(digits[at]), list(map(int, digits[:at])), list(map(int, digits[at + 1 :]))
+    if month := _MONTH.search(label):
+        return year, _MONTH_NAMES.index(month[1]) + 1, *before, *after
+    if len(before) == 2:
+        month_and_day = before[::-1] if day_first else before
+        return (year, *month_and_day, *after) if month_and_day[0] <= 12 else None
+    # Words are all that tells "spring 2020" from "autumn 2020", and their order is not known.
+    return (year, *before, *after) if before or after or label.startswith(digits[at]) else None
+
+
+def _on_24_hours(clock: re.Match[str]) -> str:
+    return f"{int(clock[1]) % 12 + (12 if clock[3] == 'p' else 0)}{clock[2]}"
