@@ -10,7 +10,6 @@ from starlette.types import Receive, Send
 
 from api_kit.limits import Limits
 from api_kit.problems import ProblemError
-from core_kit.errors import clip
 
 _SLOWEST_BYTES_PER_SECOND = 50_000
 _LINGER_SECONDS = 5
@@ -23,20 +22,14 @@ class Body:
     def __init__(self, request: Request, limits: Limits) -> None:
         self._receive: Receive = request.receive
         self._limits = limits
-        self._headers = request.headers
+        self.headers = request.headers
         self._buffer = _EMPTY
-        length = self._headers.get("content-length", "")
+        length = self.headers.get("content-length", "")
         self.declared = int(length) if length.isdecimal() else None
         self.received = 0
         self.complete = False
 
-    def check_headers(self) -> None:
-        media_type = self._headers.get("content-type", "").partition(";")[0].strip().lower()
-        if media_type != "application/json":
-            sent = f"'{clip(media_type)}'" if media_type else "missing"
-            raise ProblemError(415, f"Content-Type is {sent}. Send JSON, with Content-Type: application/json.")
-        if self._headers.get("content-encoding", "identity").lower() != "identity":
-            raise ProblemError(415, "Compressed bodies are not read. Send the body without Content-Encoding.")
+    def check_length(self) -> None:
         self._check_size(self.declared or 0)
 
     async def read(self, up_to: float = float("inf")) -> None:

@@ -16,13 +16,12 @@ from pydantic import BaseModel, ValidationError
 
 from api_kit.arrays import Array
 from api_kit.limits import Limits
-from api_kit.problems import ProblemError, invalid
+from api_kit.problems import ProblemError, invalid, repeated
 from api_kit.schemas import MOST_ERRORS
-from core_kit.errors import clip
 
 Request = TypeVar("Request", bound=BaseModel)
 Shape = Array | type[BaseModel] | None
-
+Where = tuple[str | int, ...]
 
 # One parser is kept between requests: touching fresh memory costs half as much again as the parsing.
 _spare_parser = deque[simdjson.Parser](maxlen=1)
@@ -30,36 +29,45 @@ _LARGEST_KEPT_BYTES = 32 * 2**20
 
 
 def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Request:
-    body = body[3:] if bytes(body[:3]) == codecs.BOM_UTF8 else body
-    if len(body) > 2 * limits.max_cells:  # shorter bodies can't hold that many
-        limits.check("max_cells", _count(body, ","), "values in the body", "Send moments (blocks) in place of rows.")
+    return validated(_parse(body, schema, (), limits), schema, limits)
+
+
+def parse_field(text: memoryview, name: str, schema: type[BaseModel], limits: Limits) -> Any:
+    """One of the schema's fields from its own JSON text, ready for `validated`."""
+    return _parse(text, _shapes(schema)[name], (name,), limits)
+
+
+def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
+    text = text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
+    if len(text) > 2 * limits.max_cells:  # shorter bodies can't hold that many
+        limits.check("max_cells", _count(text, ","), "values in the body", "Send moments (blocks) in place of rows.")
     try:
         parser = _spare_parser.pop()
     except IndexError:
         parser = simdjson.Parser()
     try:
-        document = parser.parse(body)
+        document = parser.parse(text)
     except (ValueError, RuntimeError):
         # simdjson's errors have no position, and it refuses integers beyond 64 bits, which are valid JSON.
-        return read_plainly(bytes(body), schema, limits)
-    fields = _Unpacker(body).unpack(document, schema)
+        return parse_plainly(bytes(text), where)
+    fields = _Unpacker(text).unpack(document, shape, where)
     del document
-    if len(body) <= _LARGEST_KEPT_BYTES:
+    if len(text) <= _LARGEST_KEPT_BYTES:
         _spare_parser.append(parser)
-    del parser
-    return _validated(fields, schema, limits)
+    return fields
 
 
-def read_plainly(body: bytes, schema: type[Request], limits: Limits) -> Request:
-    """The same result, by way of Python lists."""
+def parse_plainly(text: bytes, where: Where = ()) -> Any:
+    """The same fields, with Python lists for arrays."""
     try:
-        fields = pydantic_core.from_json(body)  # lets NaN through, so that the schema can point at its cell
+        return pydantic_core.from_json(text)  # lets NaN through, so that the schema can point at its cell
     except ValueError as error:
+        if where:
+            raise ProblemError(422, f"{where[0]} must be JSON text, and is not: {error}.", where) from None
         raise ProblemError(400, f"The body is not valid JSON in UTF-8: {error}.") from None
-    return _validated(fields, schema, limits)
 
 
-def _validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
+def validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
     try:
         request = schema.model_validate(fields)
     except ValidationError as error:
@@ -79,15 +87,15 @@ class _Unpacker:
         self.took_buffers = False
         self.check_each_array = False
 
-    def unpack(self, document: Any, schema: type[BaseModel]) -> Any:
-        fields = self._value(document, schema, ())
+    def unpack(self, document: Any, shape: Shape, where: Where) -> Any:
+        fields = self._value(document, shape, where)
         # as_buffer flattens a nested cell silently. There is none if we have met every "[" of the body.
         if self.took_buffers and self.arrays_seen != _count(self.body, "["):
             self.check_each_array = True
-            fields = self._value(document, schema, ())
+            fields = self._value(document, shape, where)
         return fields
 
-    def _value(self, value: Any, shape: Shape, where: tuple[str | int, ...]) -> Any:
+    def _value(self, value: Any, shape: Shape, where: Where) -> Any:
         if isinstance(value, simdjson.Object):
             return self._object(value, shape, where) if isinstance(shape, type) else orjson.loads(value.mini)
         if not isinstance(value, simdjson.Array):
@@ -101,12 +109,12 @@ class _Unpacker:
             return [self._value(item, shape, (*where, index)) for index, item in enumerate(value)]
         return self._list(value, where)
 
-    def _object(self, value: simdjson.Object, schema: type[BaseModel], where: tuple[str | int, ...]) -> dict[str, Any]:
+    def _object(self, value: simdjson.Object, schema: type[BaseModel], where: Where) -> dict[str, Any]:
         shapes, fields = _shapes(schema), dict[str, Any]()
         unknown = 0
         for name in value:
             if name in fields:
-                raise _repeated(name, where)
+                raise repeated(name, where)
             if name in shapes:
                 fields[name] = self._value(value[name], shapes[name], (*where, name))
             elif (unknown := unknown + 1) <= MOST_ERRORS:
@@ -131,7 +139,7 @@ class _Unpacker:
             return None
         return numbers.reshape(rows, -1) if rectangular else None
 
-    def _list(self, value: Any, where: tuple[str | int, ...]) -> list[Any]:
+    def _list(self, value: Any, where: Where) -> list[Any]:
         """Item by item where they are large, so that other threads get their turns."""
         if self._too_long_for_simdjson:
             return orjson.loads(value.mini)
@@ -142,7 +150,7 @@ class _Unpacker:
             if isinstance(item, simdjson.Object):
                 fields = item.as_dict()
                 if len(fields) != len(item):
-                    raise _repeated(Counter(iter(item)).most_common(1)[0][0], (*where, index))
+                    raise repeated(Counter(iter(item)).most_common(1)[0][0], (*where, index))
                 names = names if list(fields) == names else list(fields)  # records share their keys' strings
                 items.append(dict(zip(names, fields.values(), strict=True)))
             else:
@@ -153,10 +161,6 @@ class _Unpacker:
     def _too_long_for_simdjson(self) -> bool:
         """Its conversions overrun their buffer on an array of 2²⁴ items."""
         return len(self.body) >= 2**25 and _count(self.body, ",") >= 2**24 - 1
-
-
-def _repeated(name: str, where: tuple[str | int, ...]) -> ProblemError:
-    return ProblemError(422, f"'{clip(name)}' is given twice. Give it once.", (*where, name))
 
 
 def _count(text: bytes | memoryview, character: str) -> int:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from api_kit.form_reader import FormField, form_field
+from api_kit.media import FORM, JSON
 from api_kit.problems import MEDIA_TYPE, Problem
 
 Json = dict[str, Any]
@@ -11,10 +13,10 @@ _PROBLEMS = {
     "503": "The service is busy. Try again after `Retry-After` seconds.",
 }
 _BODY_PROBLEMS = {
-    "400": "The body is not JSON.",
+    "400": "The body is not JSON, or not a whole form.",
     "408": "The body stopped arriving.",
     "413": "The body is too large.",
-    "415": "The body's media type is not `application/json`.",
+    "415": "The body's media type is not one that this operation takes.",
 }
 
 
@@ -47,11 +49,40 @@ def _polish_operation(operation: Json, schemas: Json) -> None:
             problems["404"] = "There is nothing of that name."
     if "requestBody" in operation:
         problems |= _BODY_PROBLEMS
-        content = operation["requestBody"]["content"]["application/json"]
-        content["example"] = schemas[content["schema"]["$ref"].rpartition("/")[2]].pop("examples")[0]
+        _polish_body(operation["requestBody"]["content"], schemas)
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     declared = {status: {"description": text, "content": content} for status, text in problems.items()}
     operation["responses"] = dict(sorted((operation["responses"] | declared).items()))
+
+
+def _polish_body(content: Json, schemas: Json) -> None:
+    """JSON stays first, since some generators read only the first media type."""
+    name = content[JSON]["schema"]["$ref"].rpartition("/")[2]
+    request = schemas[name]
+    content[JSON]["example"] = request.pop("examples")[0]
+    fields = {key: form_field(field, schemas) for key, field in request["properties"].items()}
+    files = {key: request["properties"].pop(key) for key, field in fields.items() if field.kind == "file"}
+    if not files:
+        return
+    others = {key: _in_a_form(field, fields[key]) for key, field in request["properties"].items()}
+    form_name = name.removesuffix("Request") + "Form"
+    schemas[form_name] = request | {
+        "title": form_name,
+        "description": "A table as a file, with the JSON request's other fields. An empty field counts as absent.",
+        "properties": files | others,
+        "required": [*files, *request.get("required", ())],
+    }
+    content[FORM] = {
+        "schema": {"$ref": f"#/components/schemas/{form_name}"},
+        "encoding": {key: {"style": "form", "explode": True} for key, field in fields.items() if field.repeats},
+    }
+
+
+def _in_a_form(schema: Json, field: FormField) -> Json:
+    """With an empty example, or Swagger UI would fill each field with a made-up value and send it."""
+    if field.kind == "json":
+        schema = {"type": "string", "description": f"{schema['description']} As JSON text."}
+    return schema if "default" in schema else schema | {"example": [] if field.repeats else ""}
 
 
 def _simplify(schema: Json, optional: bool) -> None:

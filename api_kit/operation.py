@@ -6,7 +6,7 @@ from that signature; this class serves it. An `async def` runs on the event loop
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 from fastapi import APIRouter, Depends
 from fastapi.routing import APIRoute
@@ -16,12 +16,14 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from api_kit.body import Body
-from api_kit.json_reader import read_json
 from api_kit.limits import Limits
+from api_kit.media import check_media_type, read_body
 from api_kit.problems import ParameterError, ProblemError
 from api_kit.query_reader import read_query
 from api_kit.schemas import QuerySchema, to_json
 from core_kit.errors import InputError
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 
 def _limits_of(request: Request) -> Limits:
@@ -36,6 +38,16 @@ def operations(prefix: str, tag: str) -> APIRouter:
     return APIRouter(prefix=prefix, tags=[tag], route_class=Operation, generate_unique_id_function=lambda r: r.name)
 
 
+def quick_when(is_quick: Callable[[Any], bool]) -> Callable[[Endpoint], Endpoint]:
+    """Run a plain `def` on the event loop for the queries that pass `is_quick`. They must take under a millisecond."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        vars(endpoint)["is_quick"] = is_quick
+        return endpoint
+
+    return mark
+
+
 class Operation(APIRoute):
     """The app's state holds `limits` and `pool`."""
 
@@ -43,6 +55,7 @@ class Operation(APIRoute):
         super().__init__(path, endpoint, **options)
         self._parameters = get_type_hints(endpoint)
         self._on_loop = inspect.iscoroutinefunction(endpoint)
+        self._is_quick = getattr(endpoint, "is_quick", None)
         self.app = self._serve
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -52,9 +65,12 @@ class Operation(APIRoute):
             arguments = self._url_arguments(scope, state.limits)
             if self._on_loop:
                 response = _written(await self.endpoint(**arguments))
+            elif self._is_quick and self._is_quick(arguments["query"]):
+                response = self._compute(arguments, None, state.limits)
             else:
                 if body:
-                    body.check_headers()
+                    check_media_type(body.headers, self._parameters["body"])
+                    body.check_length()
                 response = await state.pool.run(lambda: self._compute(arguments, body, state.limits), body)
         except ProblemError as error:
             response = error.response(in_body=bool(body))
@@ -81,7 +97,7 @@ class Operation(APIRoute):
 
     def _compute(self, arguments: dict[str, Any], body: Body | None, limits: Limits) -> Response:
         if body:
-            arguments["body"] = read_json(body.take(), self._parameters["body"], limits)
+            arguments["body"] = read_body(body.take(), body.headers["content-type"], self._parameters["body"], limits)
         try:
             return _written(self.endpoint(**arguments))
         except ValidationError as error:

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from starlette.responses import Response
 
 from api_kit.schemas import MOST_ERRORS, Schema, to_json
-from core_kit.errors import clip
+from core_kit.errors import clip, quote
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
@@ -82,6 +82,10 @@ def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = Tru
     return ProblemError(422, first, where, more)
 
 
+def repeated(name: str, where: Location) -> ProblemError:
+    return ProblemError(422, f"{quote(name)} is given twice. Give it once.", (*where, name))
+
+
 def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> tuple[Location, str]:
     where, given = detail["loc"], detail["input"]
     name = _pointer(where) if in_body and len(where) > 1 else clip(str(where[0])) if where else "The body"
@@ -97,6 +101,8 @@ def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> t
             return where, f"{name} should be a row of numbers. Write a single column as [[1], [2], …]."
         case "ragged":
             return (*where, detail["ctx"]["row"]), f"{name}: {detail['msg']}."
+        case "is_instance_of" if detail["ctx"]["class"] == "bytes":
+            return where, f"{name} can't be sent in JSON. Send a form (multipart/form-data), as curl -F does."
         case "model_type" | "is_instance_of":
             return where, f"{name} must be a JSON object. /docs lists its fields."
     shown = ""

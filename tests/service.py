@@ -35,6 +35,10 @@ class Client:
         content = body if isinstance(body, bytes) else json.dumps(body, default=np.ndarray.tolist)
         return self.request("POST", path, content=content, headers={"content-type": "application/json"})
 
+    def upload(self, path, file, **fields):
+        """POST a file's bytes and the other fields as a form."""
+        return self.request("POST", path, files={"file": ("table", file)}, data=as_form(fields))
+
     def ok(self, path, body=None):
         response = self.call(path, body)
         assert response.status_code == 200, response.text
@@ -51,6 +55,15 @@ class Client:
 
     def refused_fit(self, method, **body):
         return self.refused(f"/v1/regression/{method}", body)
+
+
+def as_form(fields):
+    """A list of plain values is a repeated field; an object, or a list of objects, is JSON text."""
+
+    def is_json(value):
+        return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(v, dict | list) for v in value))
+
+    return {name: json.dumps(value) if is_json(value) else value for name, value in fields.items()}
 
 
 class Server(NamedTuple):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from api_kit.json_reader import read_json, read_plainly
+from api_kit.json_reader import parse_plainly, read_json, validated
 from api_kit.limits import Limits
 from api_kit.problems import ProblemError
 from api_kit.schemas import to_json
@@ -31,6 +31,10 @@ bodies = st.fixed_dictionaries(
         "records": st.lists(st.dictionaries(st.text("ab"), st.integers(0, 9) | st.text("[a") | st.none()), max_size=2),
     },
 )
+
+
+def read_plainly(body, schema, limits):
+    return validated(parse_plainly(body), schema, limits)
 
 
 def outcome(read, body):

@@ -45,12 +45,25 @@ def test_the_rules_for_generated_clients():
             if node.get("type") in (kind, [kind, "null"]):
                 assert node["format"] == width
     for name, schema in DOCUMENT["components"]["schemas"].items():
-        assert schema["additionalProperties"] == (not re.search("Request$|^Block$|^CrossValidation$", name)), name
+        assert schema["additionalProperties"] == (
+            not re.search("(Request|Form|Step)$|^(Block|CrossValidation|Transform)$", name)
+        ), name
         assert all(field.get("description") for field in schema["properties"].values()), name
     for _, _, operation in OPERATIONS:
         assert re.fullmatch("[a-z_]{1,20}", operation["operationId"])
         assert all(parameter["description"] for parameter in operation.get("parameters", ()))
         assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
+
+
+def test_a_form_comes_after_json_and_differs_only_by_its_file():
+    bodies = [each["requestBody"]["content"] for *_, each in OPERATIONS if "requestBody" in each]
+    with_forms = [content for content in bodies if len(content) > 1]
+    assert with_forms
+    for content in with_forms:
+        assert list(content) == ["application/json", "multipart/form-data"]
+        names = [each["schema"]["$ref"].rpartition("/")[2] for each in content.values()]
+        in_json, in_form = (list(DOCUMENT["components"]["schemas"][name]["properties"]) for name in names)
+        assert in_form == ["file", *in_json]
 
 
 def test_schemathesis_finds_no_fault_and_no_response_outside_the_schema(url, tmp_path):

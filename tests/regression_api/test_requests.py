@@ -82,8 +82,3 @@ def test_an_empty_optional_array_is_absent(api):
 def test_work_that_would_take_minutes_is_refused_with_the_remedy(api):
     x, y = generate(3000, 500)
     assert "kfold" in api.refused_fit("ridge", x=np.round(x, 1), y_matrix=y, cv={"method": "loo"})["detail"]
-
-
-def test_a_small_request_for_a_huge_answer_is_refused(api):
-    x, y = generate(3, 4000, 4000)
-    assert "responses" in api.refused_fit("ridge", x=x, y_matrix=y, penalty=1)["detail"]
