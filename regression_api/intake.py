@@ -12,19 +12,21 @@ from regression_api.core.dataset import Category, Dataset
 from regression_api.core.folds import Split
 from regression_api.core.model import Model
 from regression_api.data import moments
-from regression_api.data.new_rows import NewRows, from_table, source_columns
 from regression_api.schemas import model as stored
 from regression_api.schemas.data import PredictorData, TableData
 from regression_api.schemas.requests import CrossValidation, PredictRequest
 
 if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
+    from regression_api.data.new_rows import NewRows
     from regression_api.data.table import Table
 
-_TABLE_FIELDS = {"targets", "features", "categorical", "decimal"}
+TABLE_FORMS = ("records", "csv", "file")
+_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows"}
 _FIELDS_OF_FORM = {
     "x": {"y", "y_matrix", "feature_names", "target_names"},
     "records": _TABLE_FIELDS,
-    "csv": _TABLE_FIELDS | {"delimiter"},
+    "csv": _TABLE_FIELDS | {"delimiter", "header"},
+    "file": _TABLE_FIELDS | {"delimiter", "header", "encoding", "sheet"},
     "blocks": {"feature_names", "target_names"},
 }
 _ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
@@ -32,16 +34,24 @@ _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
 def dataset(body: PredictorData, limits: Limits) -> Dataset:
-    form, fields = _form(body), vars(body)
+    form, fields = form_of(body), vars(body)
     group_column = cv.group_column if (cv := fields.get("cv")) else None
     row_columns = {name: fields.get(name) for name in ("cluster_column", "weight_column")}
-    if form in ("csv", "records"):
+    if form in TABLE_FORMS:
         from regression_api.data.roles import to_dataset
 
         targets = _required(body, "targets", "the columns to predict")
-        named = [*targets, *(body.features or ())]
-        read, categorical = table(body, named), body.categorical or ()
-        return to_dataset(read, targets, body.features, categorical, group_column, limits.max_cells, **row_columns)
+        return to_dataset(
+            table(body, limits, [*targets, *(body.features or ())]),
+            targets,
+            body.features,
+            body.categorical or (),
+            group_column,
+            limits.max_cells,
+            exclude=body.exclude or (),
+            in_time_order=cv is not None and cv.method == "forward",
+            **row_columns,
+        )
     refuse_given("without a table", **row_columns)
     refuse_given("without a table. Use cv.groups", "cv", group_column=group_column)
     if body.blocks:
@@ -59,13 +69,36 @@ def dataset(body: PredictorData, limits: Limits) -> Dataset:
     return Dataset.from_arrays(body.x, y_matrix if y is None else y, body.feature_names, fields.get("target_names"))
 
 
-def table(body: TableData, wanted: Sequence[str] = ()) -> "Table":
-    from regression_api.data.csv_reader import read_csv
+def table(
+    body: TableData,
+    limits: Limits,
+    wanted: Sequence[str] = (),
+    *,
+    header_optional: bool = False,
+    keep_all_rows: bool = False,
+) -> "Table":
+    """`wanted` are names that the header should have."""
+    from regression_api.data.cells import Origin, Reading
+    from regression_api.data.csv_reader import read_text
     from regression_api.data.records_reader import read_records
 
-    if _form(body) == "csv":
-        return read_csv(body.csv or "", wanted, body.delimiter, body.decimal)
-    return read_records(body.records or (), body.decimal)
+    reading = Reading(
+        wanted=wanted,
+        delimiter=body.delimiter,
+        decimal=body.decimal,
+        missing=body.missing,
+        header=body.header,
+        header_optional=header_optional,
+        keep_all_rows=keep_all_rows or bool(body.keep_all_rows),
+        max_cells=limits.max_cells,
+    )
+    if body.file is not None:
+        from regression_api.data.file_reader import read_file
+
+        return read_file(body.file, reading, body.encoding, body.sheet)
+    if body.csv is not None:
+        return read_text(body.csv, reading, Origin("csv", "text"))
+    return read_records(body.records or (), reading)
 
 
 def split(cv: CrossValidation | None) -> Split | None:
@@ -88,10 +121,12 @@ def model(sent: stored.Model) -> Model:
     )
 
 
-def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
-    if _form(body) != "x":
+def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":
+    from regression_api.data.new_rows import NewRows, from_table, source_columns
+
+    if form_of(body) in TABLE_FORMS:
         skip = bool(vars(body).get("skip_bad_rows"))
-        return from_table(fitted, table(body, source_columns(fitted)), limits.max_cells, skip_bad_rows=skip)
+        return from_table(fitted, table(body, limits, source_columns(fitted)), limits.max_cells, skip_bad_rows=skip)
     assert body.x is not None
     truth = _true_responses(body, len(body.x), len(fitted.target_names))
     return NewRows(fitted.aligned(body.x, body.feature_names), len(body.x), truth=truth)
@@ -108,15 +143,16 @@ def _true_responses(body: PredictRequest, n_rows: int, n_targets: int) -> Floats
     return truth
 
 
-def _form(body: TableData) -> str:
-    """Which form the data came in, having refused the fields of the others."""
+def form_of(body: TableData, lists: Sequence[str] = ()) -> str:
+    """Which form the data came in, having refused the fields of the others. `lists` are an operation's own forms."""
     fields = vars(body)
-    forms = [form for form in _FIELDS_OF_FORM if fields.get(form) is not None]
+    known = [form for form in (*lists, *_FIELDS_OF_FORM) if form in fields]
+    forms = [form for form in known if fields[form] is not None]
     if len(forms) != 1:
-        choices = ", ".join(form for form in _FIELDS_OF_FORM if form in fields)
+        choices = ", ".join(known)
         found = f"It has {' and '.join(forms)}." if forms else "It has none, or an empty one."
-        raise InputError(f"The request needs its data in exactly one of {choices}. {found}", *forms[1:2])
-    foreign = {name: fields.get(name) for name in _ALL_FIELDS if name not in _FIELDS_OF_FORM[forms[0]]}
+        raise InputError(f"The request needs its data in exactly one of {choices}. {found}", *(forms[1:2] or lists[:1]))
+    foreign = {name: fields.get(name) for name in _ALL_FIELDS if name not in _FIELDS_OF_FORM.get(forms[0], ())}
     refuse_given(f"to data sent as {forms[0]}", **foreign)
     return forms[0]
 

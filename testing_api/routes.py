@@ -7,9 +7,10 @@ import numpy as np
 from fastapi import Query
 
 from api_kit.operation import CurrentLimits, operations
-from core_kit.errors import InputError, require
+from core_kit.errors import require
+from regression_api.schemas.diagnostics import Note
 from tables_api.core import multiple_testing
-from testing_api import schemas
+from testing_api import results, schemas
 
 router = operations("/v1/multiple-testing", "testing")
 
@@ -28,27 +29,25 @@ def thresholds(query: Annotated[schemas.ThresholdsQuery, Query()], limits: Curre
 @router.post("/adjust")
 def adjust(body: schemas.AdjustRequest, limits: CurrentLimits) -> schemas.Adjustment:
     """After the data: adjusted p-values, what is rejected, and the hurdle that this implies."""
-    limits.check_batch(body)
-    result = multiple_testing.adjust(body.method, _unadjusted(body), body.alpha, body.tests)
+    sent = results.read(body, limits)
+    is_missing = np.isnan(sent.values)
+    p = np.where(is_missing, 1.0, sent.values)
+    if sent.are_statistics:
+        p = np.where(is_missing, 1.0, multiple_testing.p_values_of(p, body.tail, body.df))
+    result = multiple_testing.adjust(body.method, p, body.alpha, body.tests)
+    from_table = sent.column is not None
     return schemas.Adjustment(
         adjusted_p_values=result.adjusted,
         rejected=result.rejected,
         n_tests=result.n_tests,
         n_rejected=int(np.count_nonzero(result.rejected)),
-        rejected_labels=list(compress(body.labels or (), result.rejected)),
+        rejected_labels=list(compress(sent.labels or (), result.rejected)),
         p_threshold=result.p_threshold,
         critical_value=multiple_testing.hurdle(result.p_threshold, body.tail, body.df),
         pi0=result.pi0,
+        column=sent.column,
+        labels=sent.labels if from_table else None,
+        statistics=sent.values if from_table and sent.are_statistics else None,
+        p_values=np.where(is_missing, np.nan, p) if from_table else None,
+        warnings=[Note(code=code, message=message) for code, message in (*sent.notes, *result.warnings)],
     )
-
-
-def _unadjusted(body: schemas.AdjustRequest) -> np.ndarray:
-    if body.p_values is not None and body.statistics is None:
-        p = body.p_values
-    elif body.statistics is not None and body.p_values is None:
-        p = multiple_testing.p_values_of(body.statistics, body.tail, body.df)
-    else:
-        raise InputError("Send either p_values or statistics, with at least one number.", "p_values")
-    if body.labels and len(body.labels) != len(p):
-        raise InputError(f"There are {len(body.labels)} labels for {len(p)} tests. Give one for each.", "labels")
-    return p

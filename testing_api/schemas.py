@@ -4,8 +4,10 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from api_kit.arrays import Booleans, Vector
-from api_kit.schemas import BodySchema, Items, QuerySchema, Schema
+from api_kit.arrays import Booleans, Vector, VectorWithNulls
+from api_kit.schemas import Items, Name, QuerySchema, Schema
+from regression_api.schemas.data import TableData
+from regression_api.schemas.diagnostics import Note
 from tables_api.core.distributions import Tail
 from tables_api.core.multiple_testing import FixedMethod, Method
 from tables_api.schemas import Alpha, Count, QueryDf
@@ -35,8 +37,8 @@ class Thresholds(Schema):
     """The same cutoffs on the statistic."""
 
 
-class AdjustRequest(BodySchema):
-    """Send either `p_values` or `statistics`."""
+class AdjustRequest(TableData):
+    """Send `p_values`, `statistics`, or a table with a row for each test."""
 
     model_config = ConfigDict(
         json_schema_extra={
@@ -52,6 +54,12 @@ class AdjustRequest(BodySchema):
     """Standard normal statistics, or t statistics if `df` is given."""
     labels: Items[str] | None = None
     """A name for each test."""
+    p_column: Name | None = None
+    """A table's column of p-values. Default: the one named like p or p_value, or else its only numeric column."""
+    statistic_column: Name | None = None
+    """A table's column of statistics. Default, if none has p-values by its name: the one named like t or z."""
+    label_column: Name | None = None
+    """A table's column of names. Default: its first column of text."""
     tests: Count | None = None
     """The number of tests, if more were tried than are sent. Those not sent count as p = 1."""
     alpha: Alpha = 0.05
@@ -79,3 +87,13 @@ class Adjustment(Schema):
     """That cutoff on the statistic. Null if it is one-sided and every statistic passes."""
     pi0: float | None = None
     """`storey` only: the estimated share of true nulls."""
+    column: str | None = None
+    """With a table: the column that was read."""
+    labels: list[str] | None = None
+    """With a table that has them: each row's label."""
+    statistics: VectorWithNulls | None = None
+    """With a table of statistics: each as it was read, or null if it is missing."""
+    p_values: VectorWithNulls | None = None
+    """With a table: each row's unadjusted p-value, or null if it is missing."""
+    warnings: list[Note]
+    """What to know about the result, or about how a table was read."""

@@ -1,57 +1,105 @@
-"""Which of a file's first rows is its header."""
+"""Which of a sheet's first rows is its header."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from core_kit.errors import InputError
+from core_kit.errors import InputError, clip
 from core_kit.names import fold_name
-from regression_api.data.column import MISSING
+from regression_api.core.algebra.numerics import Floats
+from regression_api.data.axis import is_axis
+from regression_api.data.cells import LeftOut, Origin, Reading
+from regression_api.data.numbers import MISSING, is_number
 
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
+TOP_ROWS = 60
+_COLUMNS_SEEN = 200
+_SPOILT_NUMBER = re.compile(r"[<>≤≥] ?[\d.,]|[-–—?]+$|-?0[.,]\w")  # like <0.001, a dash, or 0.o5
 
 
 class Row(NamedTuple):
     cells: list[str]
-    end: int  # in the text
+    line: int
+    last_line: int  # a quoted cell may hold line breaks
 
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
 
 
-def find_header(rows: list[Row], wanted: Sequence[str]) -> int:
-    """The first row that is full, unless it is already data. Titles and notes above it are shorter."""
+class Header(NamedTuple):
+    names: list[str]
+    last_line: int  # 0 if the table has no header
+    titles: list[LeftOut]
+    origin: Origin
+
+
+def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
+    """`rows` are the first that are not empty. The header has the wanted names, or else is the first that is full."""
+    if not rows:
+        what = "The sheet" if origin.sheet else origin.field
+        others = "".join(f" {note.message}" for note in origin.notes if origin.sheet)
+        raise InputError(f"{what} is empty. Send a header row and the data.{others}", origin.field)
+    if reading.header is False:
+        return _no_header(rows, origin)
     full = sorted(row.filled for row in rows)[len(rows) * 2 // 3]
-    names = set(map(fold_name, wanted))
-    wide_enough = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
-    naming = [at for at in wide_enough if names and names <= set(map(fold_name, rows[at].cells))]
-    if names and not naming:  # most columns may have no name
-        naming = [at for at, row in enumerate(rows) if row.filled > 1 and names <= set(map(fold_name, row.cells))]
-    candidates = naming or wide_enough
+    wide = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
+    naming = _naming(rows, wide, reading)
+    candidates = naming or wide
     at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
-    if naming:
-        return at
-    if any(map(_NUMBER.fullmatch, rows[at].cells)) and at != candidates[0]:
-        at = candidates[candidates.index(at) - 1]
-    if not names and _looks_like_data(*rows[at : at + 2]):
-        detail = "The first row looks like data, not a header. Add a header, or give its columns names that are words."
-        raise InputError(detail, "csv")
-    return at
+    if not naming and _is_data(rows[at:], reading):
+        # A header may leave columns unnamed, and so be less full than the rows below it.
+        above = [earlier for earlier in wide if earlier < at and not _is_data([rows[earlier], *rows[at:]], reading)]
+        if above or reading.header:
+            at = above[-1] if above else at
+        elif reading.header_optional:
+            return _no_header(rows, origin)
+        else:
+            detail = f"The first row, on {origin.place(rows[at].line)}, looks like data and not a header."
+            raise InputError(f"{detail} Set header to true or false, or add one.", origin.field)
+    titles = [LeftOut(row.line, "a title", clip(" ".join(filter(None, row.cells)))) for row in rows[:at]]
+    return Header(rows[at].cells, rows[at].last_line, titles, origin)
 
 
-def _looks_like_data(row: Row, below: Row | None = None) -> bool:
-    """A header may hold numbers if it has a word above a number, or if they step evenly, as wavelengths do."""
-    if below is None or not any(map(_NUMBER.fullmatch, row.cells)):
+def _no_header(rows: list[Row], origin: Origin) -> Header:
+    names = [f"column{number}" for number in range(1, max(len(row.cells) for row in rows) + 1)]
+    return Header(names, 0, [], replace(origin, has_header=False))
+
+
+def _naming(rows: list[Row], wide: list[int], reading: Reading) -> list[int]:
+    """The rows that have the most of the wanted names. A narrow one counts only if no other has as many."""
+    wanted = {fold_name(part) for name in reading.wanted for part in (name, *name.split(":", 1))}
+    counts = list[int]()
+    for at, row in enumerate(rows if wanted else ()):
+        counts.append(len(wanted.intersection(map(fold_name, row.cells))) if at in wide or row.filled > 1 else 0)
+        if at and any(counts) and not counts[-1] and at in wide:  # the data have begun
+            break
+    most = [at for at, count in enumerate(counts) if count and count == max(counts)]
+    return [at for at in most if at in wide] or most
+
+
+def _is_data(rows: list[Row], reading: Reading) -> bool:
+    """Of the first of `rows`. A header has a word above a number, or no numbers, or is an axis such as wavelengths."""
+    missing = MISSING if reading.missing is None else {"", *reading.missing}
+    step = len(rows[0].cells) // _COLUMNS_SEEN + 1
+    seen = [row.cells[:10] + row.cells[10::step] for row in rows[:12]]
+    above_numbers = [
+        cell
+        for position, cell in enumerate(seen[0])
+        if is_number(cell) or any(is_number(row[position]) for row in seen[1:] if position < len(row))
+    ]
+    if any(not (is_number(cell) or cell in missing or _SPOILT_NUMBER.match(cell)) for cell in above_numbers):
         return False
-    words = (cell not in MISSING and not _NUMBER.fullmatch(cell) for cell in row.cells)
-    if any(word and _NUMBER.fullmatch(cell) for word, cell in zip(words, below.cells, strict=False)):
+    if not above_numbers or (above_numbers == [""] and not seen[0][0]):  # only text, perhaps beside a saved index
         return False
-    return not _steps_evenly(row) or _steps_evenly(below)
+    values = _rough_values([row for row in seen if len(row) == len(seen[0])])
+    return not is_axis(values[0], values[1:])
 
 
-def _steps_evenly(row: Row) -> bool:
-    steps = np.diff([float(cell) for cell in row.cells if re.fullmatch(r"\d{1,15}(\.\d+)?", cell)])
-    return len(steps) >= 5 and bool((np.abs(steps - steps.mean()) < abs(steps.mean()) / 2).all())
+def _rough_values(rows: list[list[str]]) -> Floats:
+    """Good enough to see a trend, before the decimal mark is known."""
+    plain = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d\d?)?", re.ASCII)
+    return np.array(
+        [[float(cell.replace(",", ".")) if plain.fullmatch(cell) else np.nan for cell in row] for row in rows]
+    )

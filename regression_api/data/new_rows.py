@@ -1,17 +1,21 @@
 """A table of new rows, in the columns that a model expects."""
 
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core_kit.errors import InputError, quote
-from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.core.dataset import Category, Note
+from core_kit.names import fold_name
+from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from regression_api.core.dataset import LARGEST_VALUE, Category, Note
 from regression_api.core.model import Model
-from regression_api.data.column import Column
-from regression_api.data.roles import assemble, check_cells
-from regression_api.data.table import Table
+from regression_api.data.columns import check_numbers, spellings, with_truths
+from regression_api.data.features import Dummies, assemble, check_cells
+from regression_api.data.numbers import shortest
+from regression_api.data.table import Table, listed
+from regression_api.data.values import AMBIGUOUS, NUMBER, WORD
 
 
 @dataclass(frozen=True)
@@ -29,35 +33,42 @@ def source_columns(model: Model) -> list[str]:
 
 
 def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_bad_rows: bool = False) -> NewRows:
+    """Columns are matched by name. A missing value, a word for a number or an unseen category is an error.
+
+    With `skip_bad_rows`, such a row is listed in `skipped` instead. `max_cells` limits the size with dummy variables.
+    """
     check_cells(table.n_rows, len(model.input_names), model.categories, max_cells)
-    read = [table.find(name).name for name in source_columns(model)]
-    if len(set(read)) < len(read):
-        shared = quote(Counter(read).most_common(1)[0][0])
-        raise InputError(
-            f"The model has two columns like {shared}, and the table only one. Add the other.", table.source
-        )
-    bad = dict[int, InputError]()
-    for name in read:
-        column = table.find(name)
-        for row in np.flatnonzero(column.missing).tolist():
-            bad.setdefault(row, table.error_at(column, row, "is missing. Fill it in, or leave the row out."))
-    names, parts = _numeric_features(model), list[tuple[Category | None, Floats | Indices]]()
-    for name in names:
-        column = table.find(name)
-        parts.append((None, table.numeric(column, table.values(column), "Correct the cell.")))
-    for category in model.categories:
-        parts.append((category, _codes(table, table.find(category.column), category, bad)))
-        names += category.feature_names
-    if bad and not skip_bad_rows:
-        raise bad[min(bad)]
-    x = assemble(parts, table.n_rows)[:, [names.index(name) for name in model.input_names]]
-    truth = np.full((table.n_rows, len(model.target_names)), np.nan)
-    for column in table.columns:
-        if column.name in model.target_names:
-            truth[:, model.target_names.index(column.name)] = column.numbers("point")
-    truth = np.delete(truth, list(bad), axis=0)
-    skipped = {row: str(bad[row]) for row in sorted(bad)}
-    return NewRows(np.delete(x, list(bad), axis=0), table.n_rows, skipped, None if np.isnan(truth).all() else truth)
+    columns = _find_columns(model, table)
+    numeric, categorical = (
+        columns[: len(columns) - len(model.categories)],
+        columns[len(columns) - len(model.categories) :],
+    )
+    codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
+    is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
+    usable: Mask = np.count_nonzero(is_bad, axis=0) == 0
+    check_numbers(
+        table, numeric, "Correct each, or set skip_bad_rows.", usable if skip_bad_rows else table.observed | usable
+    )
+    bad_rows = np.flatnonzero(~usable).tolist()
+    culprits = np.array(columns, dtype=np.intp)[is_bad[:, bad_rows].argmax(axis=0)].tolist() if bad_rows else []
+    if bad_rows and not skip_bad_rows:
+        raise _bad_rows_error(table, culprits, bad_rows, set(categorical))
+    skipped = {
+        row: f"{_fault(table, column, row, column in categorical)}."
+        for column, row in zip(culprits, bad_rows, strict=True)
+    }
+
+    dummies: dict[int, Dummies] = {
+        column: (category, each[usable])
+        for column, category, each in zip(categorical, model.categories, codes, strict=True)
+    }
+    names = _numeric_features(model) + [name for category in model.categories for name in category.feature_names]
+    place = {name: index for index, name in enumerate(names)}
+    x = assemble(table, columns, dummies, usable)
+    if names != model.input_names:
+        x = x[:, [place[name] for name in model.input_names]]
+    notes = _notes(table)
+    return NewRows(x, table.n_rows, skipped, _truth(model, table, set(columns), usable, notes), notes)
 
 
 def _numeric_features(model: Model) -> list[str]:
@@ -65,12 +76,74 @@ def _numeric_features(model: Model) -> list[str]:
     return [name for name in model.input_names if name not in dummies]
 
 
-def _codes(table: Table, column: Column, category: Category, bad: dict[int, InputError]) -> Indices:
-    labels, codes = table.levels(column, table.values(column))
-    place = {level: index for index, level in enumerate(category.levels)}
-    truths = {level.lower(): index for level, index in place.items() if level.lower() in ("true", "false")}
-    known = np.array([*(place.get(label, truths.get(label.lower(), -1)) for label in labels), 0])[codes]
-    for row in np.flatnonzero(known < 0).tolist():
-        detail = f"is {quote(labels[codes[row]])}, a category that the model has not seen."
-        bad.setdefault(row, table.error_at(column, row, f"{detail} Correct it, or fit again with it."))
-    return known
+def _find_columns(model: Model, table: Table) -> list[int]:
+    columns = [table.find(name) for name in source_columns(model)]
+    if len(set(columns)) < len(columns):
+        shared = quote(table.names[Counter(columns).most_common(1)[0][0]])
+        detail = f"The model has two columns like {shared}, and the table only one. Add the other."
+        raise InputError(detail, table.origin.field)
+    table.check_unique(columns)
+    return columns
+
+
+def _codes(table: Table, column: int, category: Category) -> Indices:
+    """Each row's place among the model's levels, or −1. A level such as NA is one even if it could mean missing."""
+    exact = {level: index for index, level in enumerate(category.levels)}
+    composed = {unicodedata.normalize("NFC", level): index for level, index in exact.items()}
+    # JSON's true is a spreadsheet's TRUE.
+    truths = {level.lower(): index for level, index in exact.items() if level.lower() in ("true", "false")}
+
+    def code(text: str, value: float) -> int:
+        ways = (exact.get(text), exact.get(shortest(value)) if value == value and abs(value) < 1e15 else None)
+        more = (composed.get(unicodedata.normalize("NFC", text)), truths.get(text.lower()))
+        return next((index for index in (*ways, *more) if index is not None), -1)
+
+    written, values, codes = spellings(table, column, np.ones(table.n_rows, dtype=bool))
+    return np.array(list(map(code, written, values.tolist())), dtype=np.intp)[codes]
+
+
+def _fault(table: Table, column: int, row: int, is_category: bool) -> str:
+    cell = f"Column {quote(table.names[column])} on {table.place(row)}"
+    if table.missing[column, row]:
+        return f"{cell} is missing"
+    cause = "a category that the model has not seen" if is_category else "which is not a number"
+    return f"{cell} is {quote(table.cell(column, row))}, {cause}"
+
+
+def _bad_rows_error(table: Table, columns: list[int], rows: list[int], categorical: set[int]) -> InputError:
+    faults = [_fault(table, column, row, column in categorical) for column, row in zip(columns[:5], rows, strict=False)]
+    if len(rows) > len(faults):
+        faults.append(f"{len(rows) - len(faults):,} more rows can't be used either")
+    remedy = "Correct the cells, leave the rows out, or set skip_bad_rows."
+    return table.error_at(columns[0], rows[0], ". ".join([*faults, remedy]))
+
+
+def _notes(table: Table) -> list[Note]:
+    """Every row sent has its place among the predictions, so a total is predicted too, but is not scored."""
+    inside = set(table.lines[list(table.set_aside)].tolist())
+    notes = replace(table, left_out=[row for row in table.left_out if row.line not in inside]).notes
+    if table.set_aside:
+        each = [f"{table.place(row)} ({what})" for row, what in table.set_aside.items()]
+        notes.append(Note("summary_rows", f"These rows are not observations, and are not scored: {listed(each)}."))
+    return notes
+
+
+def _truth(model: Model, table: Table, inputs: set[int], usable: Mask, notes: list[Note]) -> Floats | None:
+    """The targets' columns, as far as they can be read: they are not what was asked for, so they are never an error."""
+    truth = np.full((table.n_rows, len(model.target_names)), np.nan)
+    folded = [fold_name(name) for name in table.names]
+    for index, name in enumerate(model.target_names):
+        found = [at for at, each in enumerate(table.names) if each == name] or [
+            at for at, each in enumerate(folded) if each == fold_name(name) and at not in inputs
+        ]
+        if len(found) != 1:
+            continue
+        column = found[0]
+        values = with_truths(table, column)
+        if values is None:
+            values = np.where(table.holds[column] == NUMBER, table.numbers[column], np.nan)
+            if unread := np.count_nonzero(np.isin(table.holds[column], (AMBIGUOUS, WORD)) & table.observed):
+                detail = f"{unread:,} cells of {quote(name)} are not clearly numbers, so their rows are not scored."
+                notes.append(Note("unscored_rows", detail))
+        truth[:, index] = np.where(table.observed & (np.abs(values) <= LARGEST_VALUE), values, np.nan)
+    return None if np.isnan(truth[usable]).all() else truth[usable]

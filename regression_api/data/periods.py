@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Indices
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Indices, Mask
+from regression_api.data.table import Table
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTH_NAMES)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])")
@@ -16,12 +19,36 @@ _CLOCK = re.compile(r"(\d\d?)(:[\d:]+) ?([ap])m\b")
 Moment = tuple[int, ...]  # year, month, day, hour and so on, as far as the label goes
 
 
+def periods_of(
+    table: Table, column: int, rows: Mask, labels: list[str], codes: Indices, needed: bool
+) -> Indices | None:
+    """Each row's rank in time, from its place among the sorted `labels`. Other text runs in order of first appearance.
+
+    Dates that could be in either of two orders are an error if the order is `needed`, and otherwise give None.
+    """
+    values = table.numbers[column, rows]
+    # Numbers run by value, unless 2020.1 and 2020.10 are both among them.
+    if not np.isnan(values).any() and (len(np.unique(values)) == len(labels) or not time_orders(labels)):
+        return np.unique(values, return_inverse=True)[1]
+    orders = time_orders(labels)
+    if len(orders) > 1 and needed:
+        detail = f"The dates in {quote(table.names[column])}, like {quote(labels[0])}, could start with the day or the"
+        raise InputError(
+            f"{detail} month, and their order depends on it. Write them like 2020-01-31.", "cv", "group_column"
+        )
+    if orders:
+        return orders[0][codes] if len(orders) == 1 else None
+    first_rows = np.unique(codes, return_index=True)[1]
+    return np.argsort(np.argsort(first_rows))[codes]
+
+
 def time_orders(labels: Sequence[str]) -> list[Indices]:
     """Each label's rank in time, for each way to read them: two if 01/02 and 02/01 leave it open, none if not times."""
     orders = list[Indices]()
     for day_first in (True, False):
-        moments = [_moment(label, day_first) for label in labels]
-        if known := [moment for moment in moments if moment is not None] if all(moments) else []:
+        moments = (_moment(label, day_first) for label in labels)
+        known = list(takewhile(bool, moments))
+        if len(known) == len(labels):
             rank = {moment: place for place, moment in enumerate(sorted(set(known)))}
             order = np.array([rank[moment] for moment in known])
             if not any(np.array_equal(order, other) for other in orders):
@@ -29,22 +56,23 @@ def time_orders(labels: Sequence[str]) -> list[Indices]:
     return orders
 
 
-def _moment(label: str, day_first: bool) -> Moment | None:
+def _moment(label: str, day_first: bool) -> Moment:
+    """Empty if the label is not a time."""
     label = _CLOCK.sub(_on_24_hours, label.lower())
     if short := _ENDS_IN_SHORT_YEAR.match(label):
         label = f"{short[1]}{19 if short[2] >= '69' else 20}{short[2]}{label[short.end() :]}"  # as strptime's %y
     digits = re.findall(r"\d{1,9}", label)
     at = next((at for at, part in enumerate(digits) if _YEAR.fullmatch(part)), None)
     if at is None or at > 2:
-        return None
+        return ()
     year, before, after = int(digits[at]), list(map(int, digits[:at])), list(map(int, digits[at + 1 :]))
     if month := _MONTH.search(label):
         return year, _MONTH_NAMES.index(month[1]) + 1, *before, *after
     if len(before) == 2:
         month_and_day = before[::-1] if day_first else before
-        return (year, *month_and_day, *after) if month_and_day[0] <= 12 else None
+        return (year, *month_and_day, *after) if month_and_day[0] <= 12 else ()
     # Words are all that tells "spring 2020" from "autumn 2020", and their order is not known.
-    return (year, *before, *after) if before or after or label.startswith(digits[at]) else None
+    return (year, *before, *after) if before or after or label.startswith(digits[at]) else ()
 
 
 def _on_24_hours(clock: re.Match[str]) -> str:

@@ -1,117 +1,137 @@
-"""A user's table: named columns, read as numbers or as categories."""
+"""A user's table, once it is known what each cell holds and which rows are observations."""
 
-import difflib
 import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
-from propcache import cached_property
+import pyarrow as pa
 
-from core_kit.errors import InputError, quote
+from core_kit.errors import InputError, clip, quote
 from core_kit.names import Names, check_distinct
-from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.core.dataset import LARGEST_VALUE
-from regression_api.data.column import Column, DecimalMark
+from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from regression_api.core.dataset import Note
+from regression_api.data.cells import TEXT, LeftOut, Origin
+from regression_api.data.numbers import DecimalMark, shortest
+from regression_api.data.values import BLANK, MARKED_MISSING, Holds
 
-_SAVED_INDEX = re.compile(r"|Unnamed: \d+")  # the second is how pandas saves it again
-_UNDECODED, _NOT_UTF8 = "\ufffd", "The file was not in UTF-8: save it as CSV UTF-8."
-_LONG_INTEGER = re.compile(r"[1-9]\d{15,}")
+UNDECODED = "\ufffd"
+NOT_UTF8 = "Its characters were lost when it was read as UTF-8: send the original file as file, or save it as UTF-8."
+_SAVED_INDEX = re.compile(r"|Unnamed: \d+|__index_level_\d+__")  # the last two are how pandas saves it
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
 class Table:
-    columns: list[Column]
-    n_rows: int
-    source: Literal["csv", "records"]
-    decimal: DecimalMark | None = None
-    delimiter: str = ","
+    """Arrays are columns × rows, and a column is known by its position. The rows are those that users count."""
 
-    def __post_init__(self) -> None:
-        check_distinct([column.name for column in self.columns if is_named(column)], self.source)
-        if not self.n_rows:
-            raise InputError("The table has a header but no rows. Send a file's text, not its name.", self.source)
+    origin: Origin
+    names: list[str]
+    lines: Indices
+    numbers: Floats  # NaN where a cell is not one
+    holds: Holds
+    decimal: DecimalMark | None
+    all_text: pa.Array  # as in `Cells`
+    text_start: dict[int, int]  # where each column that has text starts in it
+    text_rows: Indices  # and where each row is, from there
+    left_out: list[LeftOut] = field(default_factory=list)  # the rows around the table, and those in `set_aside`
+    set_aside: dict[int, str] = field(default_factory=dict)  # what each row that is not an observation is
 
-    def find(self, name: str, *where: str | int) -> Column:
-        if (position := self._names.position(name)) is not None:
-            return self.columns[position]
-        close = difflib.get_close_matches(name[:100], [column.name[:100] for column in self.columns[:2000]], n=1)
-        hint = f"Did you mean {quote(close[0])}?" if close else "Check the header row and the separator."
-        if any(_UNDECODED in column.name for column in self.columns):
-            hint = _NOT_UTF8
-        raise InputError(f"The table has no column {quote(name)}. {hint}", *(where or (self.source,)))
+    @property
+    def n_rows(self) -> int:
+        return len(self.lines)
 
-    def error_at(self, column: Column, row: int, detail: str) -> InputError:
-        where = ("csv",) if self.source == "csv" else ("records", int(row), column.name)
-        return InputError(f"Row {row} (counting from 0) of column {quote(column.name)} {detail}", *where)
+    @cached_property
+    def observed(self) -> Mask:
+        observed = np.ones(self.n_rows, dtype=bool)
+        observed[list(self.set_aside)] = False
+        return observed
 
-    def values(self, column: Column) -> Floats:
-        """NaN where a cell is missing or is text."""
-        return column.numbers(self._mark(column))
+    @cached_property
+    def missing(self) -> Mask:
+        return self.holds >= MARKED_MISSING
 
-    def numeric(self, column: Column, values: Floats, remedy: str) -> Floats:
-        """`values`, if no cell is text."""
-        if (text := np.isnan(values) & ~column.missing).any():
-            row = int(text.argmax())
-            remedy = _NOT_UTF8 if _UNDECODED in column.cell(row) else remedy
-            raise self.error_at(column, row, f"is {quote(column.cell(row))}, which is not a number. {remedy}")
-        if (huge := np.abs(values) > LARGEST_VALUE).any():
-            raise self.error_at(column, int(huge.argmax()), "is beyond ±1e290. Change the column's unit.")
-        return values
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The number of missing cells among each column's observations."""
+        gaps, irregular = np.zeros(len(self.names), dtype=int), self.holds.max(axis=1) >= MARKED_MISSING
+        gaps[irregular] = np.count_nonzero(self.missing[irregular] & self.observed, axis=1)
+        return gaps.tolist()
 
-    def levels(self, column: Column, values: Floats) -> tuple[list[str], Indices]:
-        """The distinct labels, numbers first and by value, and each row's place among them (−1 if missing)."""
-        if column.came_as_numbers:
-            numbers, codes = np.unique(values, return_inverse=True)
-            cells = [""] * len(numbers)
-        else:
-            encoded = column.text.dictionary_encode(null_encoding="encode")
-            cells, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-            numbers = np.empty(len(cells))
-            numbers[codes] = values
-        keys = [_level_key(number, cell or "") for number, cell in zip(numbers.tolist(), cells, strict=True)]
-        ordered = sorted({key for key in keys if key[2]})
-        place = {key: index for index, key in enumerate(ordered)}
-        return [key[2] for key in ordered], np.array([place.get(key, -1) for key in keys], dtype=np.intp)[codes]
+    @property
+    def notes(self) -> list[Note]:
+        """What a user should know about how the table was read."""
+        if not self.left_out:
+            return list(self.origin.notes)
+        each = [f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out]
+        message = f"Left out because they are not observations: {listed(each)}."
+        if any(row.reason != "a title" for row in self.left_out):
+            message += " If those below the header are, set keep_all_rows."
+        return [*self.origin.notes, Note("rows_left_out", message)]
+
+    def with_rows(self, rows: Indices) -> "Table":
+        if len(rows) == self.n_rows:
+            return self
+        numbers, holds = self.numbers.take(rows, axis=1), self.holds.take(rows, axis=1)
+        return replace(self, lines=self.lines[rows], numbers=numbers, holds=holds, text_rows=self.text_rows[rows])
+
+    def text(self, column: int) -> pa.Array:
+        """A column's cells as written, with null for those that came as numbers."""
+        if column not in self.text_start:
+            return pa.nulls(self.n_rows, TEXT)
+        return self.all_text.take(self.text_start[column] + self.text_rows)
+
+    def cell(self, column: int, row: int) -> str:
+        if self.holds[column, row] == BLANK:
+            return ""
+        if column in self.text_start and (text := self.all_text[self.text_start[column] + self.text_rows[row]].as_py()):
+            return text
+        number = self.numbers[column, row]
+        return shortest(number) if number == number else "" if self.missing[column, row] else "inf"
+
+    def row_text(self, row: int) -> str:
+        """Enough of a row to know it by."""
+        return clip(" ".join(self.cell(column, row) for column in np.flatnonzero(self.holds[:, row] != BLANK)[:4]))
+
+    def place(self, row: int) -> str:
+        return self.origin.place(int(self.lines[row]))
+
+    def is_named(self, column: int) -> bool:
+        return not _SAVED_INDEX.fullmatch(self.names[column])
+
+    def position(self, name: str) -> int | None:
+        return self._names.position(name)
+
+    def find(self, name: str, *where: str | int) -> int:
+        return self._names.find(name, *(where or (self.origin.field,)))
+
+    def find_all(self, names: Sequence[str], *where: str) -> list[int]:
+        """`first:last` is a range, which passes over the columns that have no name."""
+        return [column for column in self._names.positions(names, *where) if self.names[column]]
+
+    def check_unique(self, columns: Sequence[int]) -> None:
+        """A repeated name matters only among the columns in use."""
+        if len(set(self.names)) < len(self.names):
+            in_use = {self.names[column] for column in columns}
+            check_distinct([name for name in self.names if name in in_use], self.origin.field)
+
+    def error_at(self, column: int, row: int, message: str) -> InputError:
+        in_records = (int(row), self.names[column]) if self.origin.format == "records" else ()
+        return InputError(message, self.origin.field, *in_records)
+
+    def cell_error(self, column: int, row: int, detail: str) -> InputError:
+        return self.error_at(column, row, f"Column {quote(self.names[column])} on {self.place(row)} {detail}")
 
     @cached_property
     def _names(self) -> Names:
-        return Names([column.name for column in self.columns])
-
-    def _mark(self, column: Column) -> DecimalMark:
-        """The caller's word, else the column's own evidence, else that of the other columns of numbers."""
-        if self.decimal:
-            return self.decimal
-        if column.plain is not None and not self._commas_in_play:
-            return "point"
-        if column.evident_mark or (row := column.first_ambiguous) is None:
-            return column.evident_mark or "point"
-        # Between commas, a point is too likely a decimal mark for another column to overrule it.
-        if len(self._evident_marks) == 1 and (column.plain is None or self.delimiter != ","):
-            (mark,) = self._evident_marks
-            # 560 beside 1,200 and 3,400 are not decimals to three places, whatever the other columns do.
-            if not (("," in column.cell(row)) == (mark == "comma") and column.has_bare_integer()):
-                return mark
-        detail = f"is {quote(column.cell(row))}, which could be a decimal or thousands."
-        raise self.error_at(column, row, f"{detail} Set decimal to point or comma.")
-
-    @cached_property
-    def _commas_in_play(self) -> bool:
-        with_commas = (column for column in self.columns if column.has_comma())
-        return self.delimiter == ";" or any(column.certain_mark == "comma" for column in with_commas)
-
-    @cached_property
-    def _evident_marks(self) -> set[DecimalMark]:
-        return {column.certain_mark for column in self.columns if column.certain_mark}
+        hints = [note.message for note in self.origin.notes]
+        if any(UNDECODED in name for name in self.names):
+            hints.append(f"A name is spoilt. {NOT_UTF8}")
+        return Names(self.names, "The table has no column", " ".join(hints))
 
 
-def is_named(column: Column) -> bool:
-    return not _SAVED_INDEX.fullmatch(column.name)
-
-
-def _level_key(number: float, cell: str) -> tuple[bool, float, str]:
-    if number != number:
-        return True, 0, cell
-    if _LONG_INTEGER.fullmatch(cell):  # an identifier that a double would round
-        return False, number, cell
-    return False, number, repr(number + 0.0).removesuffix(".0")
+def listed(items: Sequence[str], total: int | None = None) -> str:
+    """The first few of `total` items."""
+    unlisted = (total or len(items)) - min(len(items), _MOST_LISTED)
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {unlisted:,} more" if unlisted else "")

@@ -1,17 +1,33 @@
 """Showing how a table is read."""
 
-from api_kit.operation import operations
+from api_kit.operation import CurrentLimits, operations
 from regression_api import intake
-from regression_api.schemas.columns import ColumnsRequest, ColumnsResult, ColumnSummary
+from regression_api.schemas.columns import ColumnsRequest, ColumnsResult, ColumnSummary, RowLeftOut
+from regression_api.schemas.diagnostics import Note
 
 router = operations("/v1/regression", "regression")
 
+_MOST_ROWS_LISTED = 1000
+
 
 @router.post("/columns")
-def describe_columns(body: ColumnsRequest) -> ColumnsResult:
-    """The columns of a table, as a fit would read them."""
-    from regression_api.data.roles import describe
+def describe_columns(body: ColumnsRequest, limits: CurrentLimits) -> ColumnsResult:
+    """How a fit would read a table: its format, its columns, its first rows, and the rows that it leaves out."""
+    from regression_api.data.description import describe
 
-    table = intake.table(body)
-    each = [ColumnSummary(name=name, kind=kind, missing=missing) for name, kind, missing in describe(table)]
-    return ColumnsResult(n_rows=table.n_rows, columns=each)
+    intake.form_of(body)
+    table = intake.table(body, limits, header_optional=True)
+    origin = table.origin
+    return ColumnsResult(
+        n_rows=int(table.observed.sum()),
+        columns=[ColumnSummary(**each._asdict(), used=each.why_unused is None) for each in describe(table)],
+        format=origin.format,
+        header=origin.has_header,
+        encoding=origin.encoding,
+        delimiter=origin.delimiter,
+        decimal=table.decimal,
+        sheet=origin.sheet,
+        sheets=list(origin.sheets),
+        rows_left_out=[RowLeftOut(**row._asdict()) for row in table.left_out[:_MOST_ROWS_LISTED]],
+        warnings=[Note(**note._asdict()) for note in table.notes],
+    )

@@ -2,11 +2,12 @@
 
 from api_kit.schemas import Schema
 from regression_api.schemas.data import TableData
+from regression_api.schemas.diagnostics import Note
 from regression_api.schemas.examples import CSV, example
 
 
 class ColumnsRequest(TableData):
-    """Send `records` or `csv`."""
+    """Send `records`, `csv` or `file`."""
 
     model_config = example(csv=CSV)
 
@@ -20,12 +21,47 @@ class ColumnSummary(Schema):
     """`number` or `category`, which fits use; `identifier` or `empty`, which they leave out; or `mixed`, an error."""
     missing: int
     """The number of its cells that are missing."""
+    used: bool
+    """Whether a fit would take it as a feature by default, if it is not the target."""
+    why_unused: str | None = None
+    """If not, why: it "is empty in most rows", for example."""
+    preview: list[str]
+    """Its first five observations as they were read: numbers in their shortest form, and "" for a missing value."""
+
+
+class RowLeftOut(Schema):
+    """A row that is not an observation."""
+
+    line: int
+    """Its line in the text or row in the sheet, from 1. In `records`, Parquet and Arrow, its row from 0."""
+    reason: str
+    """What it is: a title, a total or a note, for example."""
+    text: str
+    """Its first cells."""
 
 
 class ColumnsResult(Schema):
     """How a table is read."""
 
     n_rows: int
-    """The number of non-empty data rows."""
+    """The number of observations, those with missing values included."""
     columns: list[ColumnSummary]
     """The columns that have names."""
+    format: str
+    """`text`, `workbook`, `parquet`, `arrow` or `records`."""
+    header: bool
+    """False if the first row is data. A fit then needs `header` set to false."""
+    encoding: str | None = None
+    """Of a text `file`."""
+    delimiter: str | None = None
+    """Of text with several columns. A space stands for any gap."""
+    decimal: str | None = None
+    """`point` or `comma`, if the table's text shows one."""
+    sheet: str | None = None
+    """The sheet that was read."""
+    sheets: list[str]
+    """All of a workbook's sheets."""
+    rows_left_out: list[RowLeftOut]
+    """The first 1,000 rows that are not observations."""
+    warnings: list[Note]
+    """What a fit would say about how the table was read."""

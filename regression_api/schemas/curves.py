@@ -4,25 +4,30 @@ from typing import Literal
 
 from pydantic import Field
 
-from api_kit.arrays import Vector, VectorWithNulls
-from api_kit.schemas import BodySchema, Items, Schema
+from api_kit.arrays import Integers, Vector, VectorWithNulls
+from api_kit.schemas import Items, Name, Schema
 from regression_api.core.curves.families import FamilyName
 from regression_api.core.curves.ranking import Estimation
-from regression_api.schemas.diagnostics import Plots
+from regression_api.schemas.data import TableData
+from regression_api.schemas.diagnostics import Note, Plots
 from regression_api.schemas.examples import example
 
 
-class CurvesRequest(BodySchema):
-    """Points to fit curves to."""
+class CurvesRequest(TableData):
+    """Points to fit curves to: `x` and `y`, or two columns of a table."""
 
     model_config = example(
         x=[1, 2, 3, 4, 5], y=[2.1, 3.9, 8.2, 15.8, 32.5], families=["linear", "exponential"], x_new=[6]
     )
 
-    x: Vector
+    x: Vector | None = None
     """The predictor."""
-    y: Vector
+    y: Vector | None = None
     """The response."""
+    x_column: Name | None = None
+    """A table's column for the predictor. Default: its only numeric column beside `y_column`."""
+    y_column: Name | None = None
+    """A table's column for the response. Default: its only numeric column beside `x_column`."""
     families: Items[FamilyName] | None = None
     """Default: all that the data allow."""
     estimation: Estimation = "linearized"
@@ -72,4 +77,10 @@ class CurvesResult(Schema):
     """Lowest `sse` first."""
     skipped: list[SkippedCurve]
     """The families that the data do not allow."""
+    n_rows: int
+    """The number of points used."""
+    dropped_rows: Integers
+    """A table's rows that were left out, counting from 0."""
+    warnings: list[Note]
+    """What to know about how a table was read."""
     plots: Plots = None

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from api_kit.arrays import Matrix, Vector
-from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Names, Record, Upload
+from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, Record, Upload
 
 Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
 
@@ -28,10 +28,20 @@ class TableData(BodySchema):
     """A table as the text of a file, or as cells pasted from a spreadsheet."""
     file: Upload | None = None
     """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet or Arrow."""
+    encoding: str | None = Field(None, max_length=40)
+    """The encoding of a text `file`, such as utf-8, cp1252 or gbk. Default: found from its bytes."""
+    sheet: Name | None = None
+    """The sheet of a workbook to read. Default: the first."""
     delimiter: str | None = Field(None, pattern=r"^[,;|\t ]$")
-    """What separates the cells of `csv`: a comma, semicolon, bar, tab or space. Default: found from the text."""
+    """What separates cells in text: a comma, semicolon, bar, tab, or a space for any gap. Default: found from it."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark in a table's text. Default: found from the cells."""
+    missing: Items[str] | None = None
+    """What marks a missing value, beside an empty cell. Default: null, NA, N/A, #N/A, #NULL!, NaN, `.` and `..`."""
+    header: bool | None = None
+    """Whether text or a sheet has a header. Without one, columns are named column1, column2, … Default: found."""
+    keep_all_rows: bool | None = None
+    """Take no row below the header for a total, a mean, a note or units. Default: false."""
 
 
 class RowData(TableData):
@@ -43,7 +53,9 @@ class RowData(TableData):
 
 class PredictorData(RowData):
     features: Names | None = None
-    """The table's columns to use. Default: all that are not targets, names, dates or empty."""
+    """The table's columns to use, in order; `first:last` is a range. Default: all the others that can be used."""
+    exclude: Names | None = None
+    """The table's columns to leave out of the features."""
     categorical: Names | None = None
     """The table's columns to turn into dummy variables even if they hold numbers."""
     blocks: Items[Block] | None = None

@@ -89,19 +89,17 @@ def test_records_with_numbers_as_text(api, clean):
 @pytest.mark.parametrize(
     ("csv", "words"),
     [
-        (CLEAN.replace("0.042", "0.o42"), ["Row 3", "'rate'", "'0.o42'"]),
-        (CLEAN.replace("0.042", "inf"), ["Row 3", "'inf'"]),
-        (CLEAN.replace("0.042", '"0,042"'), ["Row 3", "'0,042'"]),
+        (CLEAN.replace("0.042", "0.o42"), ["line 5", "'rate'", "'0.o42'"]),
+        (CLEAN.replace("0.042", "inf"), ["line 5", "'inf'"]),
+        (CLEAN.replace("0.042", '"0,042"'), ["line 5", "'0,042'"]),
         (CLEAN.replace("rate", "income"), ["'income'", "2 times"]),
         (CLEAN.replace("sales", "sale"), ["'sales'", "'sale'"]),
-        (CLEAN.replace("5396,", "5,396,"), ["5 cells", "not 4"]),
+        (CLEAN.replace("5396,", "5,396,"), ["4 cells", "line 6 has 5"]),
         (CLEAN.replace("West", "west", 1), ["'west'", "'West'"]),
-        (CLEAN + "Source: a survey\n", ["1 cells"]),
-        (SAME["names"] + "Total,37851,0.48,Süd,120.4\n", ["'Total'"]),
+        (SAME["names"] + "Total,99999,0.9,Süd,200\n", ["'Total", "line 10", "keep_all_rows"]),
         ('x,sales,note\n1,2,a\n2,3,a\n3,5,a\n4,4,"a\n5,6,a\n', ["quote"]),
         ('x,sales\n"1,234",1\n"2,345",2\n500,4\n', ["'1,234'", "decimal"]),
         ("x;sales\n1.234;1\n2.345;2\n500;4\n", ["'1.234'", "decimal"]),
-        ("x,sales\n1,2\n2,3\n3,5\n4,4\n5,9\n\n15,23\n", ["Row 5", "total"]),
         ("x,sales\n1,2 \ufffd\n2,3 \ufffd\n", ["UTF-8"]),
         ('x,ticks,sales\n1.125,"1,2",1\n2.250,"3,4",2\n', ["'1.125'", "decimal"]),
         ("x;sales\n1,200;1,5\n560;2,5\n3,400;4\n", ["'1,200'", "decimal"]),
@@ -159,7 +157,7 @@ def test_a_group_column_is_not_a_feature(api):
 
 
 def test_levels_sort_by_value_in_their_shortest_form(api):
-    csv = "size,sales\n10,1\n2.0,2\n2,3\n0.50,4\nXL,5\n10,7\n"
+    csv = "size,sales\n10,1\n2.0,2\n2.0,3\n0.50,4\nXL,5\n10,7\n"
     model = ridge(api, csv=csv, categorical=["size"])["model"]
     assert model["categories"] == [{"column": "size", "levels": ["0.5", "2", "10", "XL"]}]
     by_name = api.fit("predict", model=model, records=[{"size": 10}, {"size": 2.0}])
@@ -169,7 +167,7 @@ def test_levels_sort_by_value_in_their_shortest_form(api):
 def test_names_are_left_out_unless_asked_for(api):
     assert codes(ridge(api, csv=SAME["names"])) == ["column_left_out"]
     assert "'shop'" in api.refused_fit("ridge", csv=SAME["names"], targets=["sales"], features=["shop"])["detail"]
-    assert ridge(api, csv=CLEAN, features=["rate", "Income"])["model"]["feature_names"] == ["income", "rate"]
+    assert ridge(api, csv=CLEAN, features=["rate", "Income"])["model"]["feature_names"] == ["rate", "income"]
 
 
 def test_predictions_from_a_table_equal_the_fitted_values(api):

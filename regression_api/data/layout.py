@@ -1,0 +1,117 @@
+"""Rows that their place and their cells show are not observations: units, notes, a repeated header, a second table."""
+
+import re
+
+import numpy as np
+
+from core_kit.errors import InputError
+from regression_api.core.algebra.numerics import Indices, Mask
+from regression_api.data.axis import is_axis
+from regression_api.data.table import Table
+from regression_api.data.values import AMBIGUOUS, BLANK, WORD
+
+SECOND_TABLE = "a second table, to the end"
+_REMARK = re.compile(r"[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey" or "* estimated"
+_MOST_HEADER_ROWS = 3
+_MOST_EXAMINED = 20_000
+
+
+class Layout:
+    """How a table's cells lie. Arrays have an entry for each row."""
+
+    def __init__(self, table: Table, after_gap: Mask, is_uneven: Mask) -> None:
+        self.table, self._is_uneven = table, is_uneven
+        # Where gaps are many, as in a file with doubled line ends, they mean nothing.
+        self.after_gap = after_gap & (np.count_nonzero(after_gap) <= max(table.n_rows / 3, 1))
+        only_numbers = table.holds.max(axis=1) <= AMBIGUOUS
+        self.irregular_columns = np.flatnonzero(~only_numbers)
+        holds = table.holds[self.irregular_columns]
+        is_numeric = (holds <= AMBIGUOUS).sum(axis=1) >= np.maximum((holds == WORD).sum(axis=1), 1)
+        self.label_columns = self.irregular_columns[~is_numeric & (holds == WORD).any(axis=1)]
+        self.numeric_columns = np.union1d(np.flatnonzero(only_numbers), self.irregular_columns[is_numeric])
+        self.words = (holds[is_numeric] == WORD).sum(axis=0)  # in the numeric columns
+        self.numbers = (holds[is_numeric] <= AMBIGUOUS).sum(axis=0) + np.count_nonzero(only_numbers)
+        self._width = len(self.numeric_columns) + len(self.label_columns)
+
+    def find_other_rows(self) -> dict[int, str]:
+        """What each of them is."""
+        found = self._further_headers()
+        is_odd = (self.words > 0) | (self.numbers == 0) | self._is_uneven | self.after_gap
+        if not len(self.numeric_columns):
+            return found
+        is_odd[1:] |= self.numbers[1:] < len(self.numeric_columns) / 2
+        for row in np.flatnonzero(is_odd)[:_MOST_EXAMINED].tolist():
+            if row in found:
+                continue
+            set_off = self.after_gap[row] or found.get(row - 1) == "a note"
+            if self._repeats_header(row):
+                if set_off and self.numbers[row:].any():
+                    raise self._second_table_error(row)
+                found[row] = "the header again"
+            elif set_off and row > len(found) and self._heads_a_table(row):
+                return found | dict.fromkeys(range(row, self.table.n_rows), SECOND_TABLE)
+            elif self._is_note(row, set_off):
+                found[row] = "a note"
+        return found
+
+    def _further_headers(self) -> dict[int, str]:
+        """Units, or a second axis, right below the header."""
+        found, table = dict[int, str](), self.table
+        for row in range(min(_MOST_HEADER_ROWS, table.n_rows - 1) if table.origin.has_header else 0):
+            if self._holds_units(row):
+                found[row] = "units, or a second header"
+            elif is_axis(table.numbers[:, row], table.numbers[:, row + 1 : row + 13].T, must_be_regular=True):
+                found[row] = "a second axis"
+            else:
+                break
+        return found
+
+    def _holds_units(self, row: int) -> bool:
+        if self.words[row] <= 2 * self.numbers[row]:
+            return False
+        if self.words[row] > 1:
+            return True
+        # One word could be a mistyped number, unless it is in brackets or the rest of its row is empty.
+        word = self.table.cell(self._first(row, self.numeric_columns), row)
+        return word.startswith(("(", "[")) or (self._filled(row) == 1 < self._width and not word[0].isdigit())
+
+    def _repeats_header(self, row: int) -> bool:
+        some = self.numeric_columns[:10].tolist()
+        return all(self.table.cell(column, row).lstrip("\ufeff") == self.table.names[column] for column in some)
+
+    def _heads_a_table(self, row: int) -> bool:
+        """It has only words, all different, and numbers follow."""
+        columns = np.flatnonzero(self.table.holds[:, row] != BLANK)[:20]
+        words = {self.table.cell(column, row) for column in columns if self.table.holds[column, row] == WORD}
+        if not (self.words[row] and 1 < len(words) == len(columns) and row + 1 < self.table.n_rows):
+            return False
+        return not self._is_remark(row) and bool((self.table.holds[columns, row + 1] <= AMBIGUOUS).any())
+
+    def _is_note(self, row: int, set_off: bool) -> bool:
+        """An observation whose numbers are all missing is not one."""
+        if self._is_remark(row):
+            return bool(self.numbers[row] < len(self.numeric_columns) or self._is_uneven[row])
+        holds = self.table.holds[:, row]
+        if self.numbers[row] or not (holds == WORD).any():
+            return False
+        sparse = 2 * self._filled(row) <= self._width
+        return bool(self._is_uneven[row] or (set_off and (sparse or self.words[row])) or (sparse and self.words[row]))
+
+    def _is_remark(self, row: int) -> bool:
+        column = int(np.argmax(self.table.holds[:, row] != BLANK))
+        if self.table.holds[column, row] != WORD or not _REMARK.match(text := self.table.cell(column, row)):
+            return False
+        is_error = re.fullmatch(r"#[A-Z/0]+[!?]", text)  # such as #DIV/0!
+        like_the_rest = _REMARK.match(self.table.cell(column, int(np.argmax(self.numbers))))
+        return not is_error and not like_the_rest
+
+    def _first(self, row: int, columns: Indices) -> int:
+        return int(columns[np.argmax(self.table.holds[columns, row] == WORD)])
+
+    def _filled(self, row: int) -> int:
+        return int(np.count_nonzero(self.table.holds[:, row] != BLANK))
+
+    def _second_table_error(self, row: int) -> InputError:
+        detail = f"A second table with the same header starts on {self.table.place(row)}."
+        remedy = "Remove it or, if its rows continue the first table, remove just its header."
+        return InputError(f"{detail} {remedy}", self.table.origin.field)

@@ -1,0 +1,96 @@
+"""Numbers as people write them: 1,200.5, 1.200,5, $40, (40) and 12.5%."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regression_api.core.algebra.numerics import Floats, Mask
+
+DecimalMark = Literal["point", "comma"]
+
+MISSING = frozenset(
+    spelling
+    for word in ("", "null", "NA", "N/A", "#N/A", "#NULL!", "NaN", ".", "..")
+    for spelling in (word, word.lower(), word.upper())
+)
+
+# Spelled out, not as Unicode classes, so that Python's engine and Arrow's both take the patterns.
+_SPACES = " \u00a0\u2000-\u200a\u202f\u205f\u3000"
+_CURRENCIES = "$¢-¥֏؋৲৳૱௹฿៛\u20a0-\u20c0﷼﹩＄￠￡￥￦"
+_PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
+_COULD_BE_DRESSED = r"^[^a-z]*\d[^a-df-z]*$"
+_TRIAL = 64
+
+
+def _grammar(mark: str, grouping: str) -> str:
+    space, sign, currency = f"[{_SPACES}]*", "[-+−]", f"(?:[A-DF-Z]{{0,2}}[{_CURRENCIES}])"
+    in_threes = rf"[1-9]\d{{0,2}}(?:[{grouping}'’{_SPACES}]\d{{3}})+"
+    in_lakhs = rf"[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}}"
+    digits = rf"(?:(?:\d+|{in_threes}|{in_lakhs})(?:{mark}\d*)?|{mark}\d+)"
+    unsigned = rf"(?:{digits}(?:[eE][-+]?\d+)?(?:{space}{currency})?|{digits}{space}%)"
+    money = rf"(?:{currency}{space})?"
+    return rf"^(?:{sign}?{money}{unsigned}|{currency}{space}{sign}{unsigned}|{money}\({money}{unsigned}\))$"
+
+
+_GRAMMARS = {"point": _grammar(r"\.", ","), "comma": _grammar(",", r"\.")}
+_EITHER = re.compile("|".join(_GRAMMARS.values()), re.ASCII)
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return len(cell) < 100 and _EITHER.match(cell) is not None
+
+
+def shortest(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
+    """NaN where a cell is not a number with that decimal mark. Most cells are plain, and skip the full grammar."""
+    plain = text
+    if mark == "comma":
+        plain = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+    values = _cast_all(plain)
+    if values is None:
+        values = np.full(len(text), np.nan)
+        is_plain = matches(plain, _PLAIN)
+        values[is_plain] = _cast(plain.filter(is_plain))
+        rest = np.flatnonzero(~is_plain)
+        rest = rest[matches(text.take(rest), _COULD_BE_DRESSED)]
+        if len(rest):
+            values[rest] = _read_dressed(text.take(rest), mark)
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def matches(text: pa.Array, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(text, pattern))
+
+
+def as_mask(truths: pa.Array) -> Mask:
+    return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
+
+
+def _read_dressed(text: pa.Array, mark: DecimalMark) -> Floats:
+    values, valid = np.full(len(text), np.nan), matches(text, _GRAMMARS[mark])
+    if valid.any():
+        digits = pc.replace_substring(text.filter(valid), "," if mark == "point" else ".", "")
+        for old, new in ((",", "."), ("−", "-"), ("(", "-"), ("%", "e-2")):  # e-2 keeps 12.3% the nearest double
+            digits = pc.replace_substring(digits, old, new)
+        values[valid] = _cast(pc.replace_substring_regex(digits, r"[^-+.\deE]+", ""))
+    return values
+
+
+def _cast_all(text: pa.Array) -> Floats | None:
+    try:
+        if len(text) > _TRIAL:  # a failing cast words an error for every cell, so try a few first
+            _cast(text.take(np.arange(0, len(text), len(text) // _TRIAL | 1)))
+        return _cast(text)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _cast(text: pa.Array) -> Floats:
+    return text.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,0 +1,98 @@
+"""What separates a text's cells: the mark that gives even rows, a header above them, and whole numbers in them.
+
+A general sniffer can't tell, since it doesn't know that 16,3;71,1 holds two numbers.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from regression_api.data.numbers import is_number
+
+_MARKS = "\t;|,"  # in order of preference
+_CELLS_SEEN, _CHARACTERS_SEEN = 12, 2000
+_WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
+_LAST_GAP = re.compile(rb"[ \t]+(?=[^ \t]+$)")
+
+
+class _Fit(NamedTuple):
+    """How well a separator splits the first lines. Larger is better, field by field."""
+
+    has_header: bool  # and numbers
+    numbers: float  # the share of cells that are numbers, in the rows of the usual width
+    evenness: float
+
+
+def find_separator(lines: list[str], decimal_comma: bool) -> str | None:
+    """From the first lines that are not empty. A space stands for any gap, and None for a single column."""
+    lines = [line[:_CHARACTERS_SEEN] for line in lines]
+    marks = [mark for mark in _MARKS if any(mark in line for line in lines)]
+    if "," in marks and _commas_are_decimal(lines, decimal_comma):
+        marks.remove(",")
+    fits = {mark: fit for mark in marks if (fit := _fit(_split(lines, mark)))}
+    best = max(fits, key=fits.__getitem__, default=None)
+    if best is not None and fits[best].has_header:
+        return best
+    _, spaced = _best_gaps([line.encode() for line in lines])
+    if spaced and spaced.has_header:
+        return " "
+    return best
+
+
+def close_gaps(lines: list[bytes]) -> tuple[bytes, str]:
+    """Lines with gaps between their cells, as text with one character between them, and that character."""
+    (close, separator), _ = _best_gaps([line[:_CHARACTERS_SEEN] for line in lines[:200] if line.strip()][:30])
+    return b"\n".join(map(close, lines)), separator
+
+
+_Gaps = tuple[Callable[[bytes], bytes], str]
+_KINDS_OF_GAP: list[_Gaps] = [
+    (lambda line: b" ".join(line.split()), " "),
+    (lambda line: _WIDE_GAP.sub(b"\t", line.strip()), "\t"),  # aligned columns, whose names may hold a space
+]
+_BEFORE_THE_VALUE: _Gaps = (lambda line: _LAST_GAP.sub(b"\t", b" ".join(line.split())), "\t")
+
+
+def _best_gaps(lines: list[bytes]) -> tuple[_Gaps, _Fit | None]:
+    def rows(gaps: _Gaps) -> list[list[str]]:
+        return _split((gaps[0](line).decode(errors="ignore") for line in lines), gaps[1])
+
+    kinds, words = list(_KINDS_OF_GAP), rows(_KINDS_OF_GAP[0])
+    if sum(any(map(is_number, row[:-1])) for row in words) <= len(words) / 2:  # a list of names, each with a value
+        kinds.append(_BEFORE_THE_VALUE)
+    fits = [(gaps, fit) for gaps in kinds if (fit := _fit(rows(gaps)))]
+    return max(fits, key=lambda each: (each[1].has_header, each[1].evenness), default=(kinds[0], None))
+
+
+def _split(lines: Iterable[str], mark: str) -> list[list[str]]:
+    """Line by line, so that a stray quote spoils only one."""
+    rows = (next(csv.reader([line], delimiter=mark, skipinitialspace=mark != " "), []) for line in lines)
+    return [[cell.strip() for cell in row[:_CELLS_SEEN]] for row in rows]
+
+
+def _fit(rows: list[list[str]]) -> _Fit | None:
+    """None if most rows are one cell."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    single = [row for row in rows if len(row) == 1]
+    if not widths or sum(is_number(row[0]) for row in single) >= widths.total():
+        return None
+    width, count = widths.most_common(1)[0]
+    usual = [at for at, row in enumerate(rows) if len(row) == width]
+    numbers = {at: sum(map(is_number, rows[at])) for at in usual[:3] + usual[3:][-5:]}
+    share = sum(numbers.values()) / max(sum(bool(cell) for at in numbers for cell in rows[at]), 1)
+    first = usual[0]  # the header, unless it is already data
+    header_is_split = first == 0 or not numbers[first] or len(rows[first - 1]) >= max(width - 1, 2)
+    return _Fit(share > 0 and header_is_split, share * count / len(rows), count / len(rows))
+
+
+def _commas_are_decimal(lines: list[str], said_so: bool) -> bool:
+    """As in one column of numbers, or numbers between spaces, rather than whole numbers between commas."""
+    with_comma = [word for line in lines for word in line.split() if "," in word]
+    if not all(word.count(",") == 1 and word[-1] != "," and is_number(word) for word in with_comma):
+        return False
+    if said_so or any("," not in line for line in lines):
+        return True
+    no_whole_numbers = any(re.search(r"^-?,|,0\d", word) for word in with_comma)
+    return no_whole_numbers or all(word.startswith(("0,", "-0,", "1,0")) for word in with_comma)

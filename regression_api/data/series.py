@@ -1,0 +1,73 @@
+"""Single columns of a table, for the operations that take a list or two of numbers."""
+
+from collections.abc import Sequence
+
+from core_kit.errors import InputError, quote, quote_all
+from regression_api.core.algebra.numerics import Floats
+from regression_api.data.columns import check_numbers, kinds_of, numbers_the_rows
+from regression_api.data.numbers import matches, shortest
+from regression_api.data.table import Table
+from regression_api.data.values import AMBIGUOUS
+
+
+def numeric_columns(table: Table) -> list[int]:
+    """The named columns that hold numbers, apart from row numbers. A few bad cells don't rule one out."""
+    named = list(filter(table.is_named, range(len(table.names))))
+    return [
+        column
+        for column, kind in zip(named, kinds_of(table, named), strict=True)
+        if kind in ("number", "mixed") and not numbers_the_rows(table, column)
+    ]
+
+
+def choose_columns(table: Table, **roles: str | None) -> list[int]:
+    """The column for each role. One that is not named is the only numeric column left, if there is just one."""
+    named = {field: table.find(name, field) for field, name in roles.items() if name is not None}
+    unnamed = [field for field in roles if field not in named]
+    left = [column for column in numeric_columns(table) if column not in named.values()] if unnamed else []
+    if unnamed and not len(unnamed) == len(left) == 1:
+        raise which_column_error(table, " and ".join(unnamed), left, unnamed[0])
+    columns = [named[field] if field in named else left[0] for field in roles]
+    table.check_unique(columns)
+    return columns
+
+
+def which_column_error(table: Table, fields: str, candidates: list[int], *where: str) -> InputError:
+    if not candidates:
+        detail = f"The table has no column of numbers to use for {fields}. Its columns are {quote_all(table.names, 8)}."
+        return InputError(f"{detail} Check the separator, or set delimiter.", *where)
+    choices = quote_all(table.names[column] for column in candidates)
+    return InputError(f"Say which of the table's columns to use, in {fields}. These hold numbers: {choices}.", *where)
+
+
+def first_label_column(table: Table, besides: int) -> int | None:
+    """The first column of words or, failing that, of row numbers."""
+    others = [column for column in range(min(len(table.names), 50)) if column != besides]
+    kinds = dict(zip(others, kinds_of(table, others), strict=True))
+    worded = [column for column in others if kinds[column] in ("identifier", "category")]
+    return next(iter(worded or [column for column in others if numbers_the_rows(table, column)]), None)
+
+
+def numbers_of(table: Table, columns: Sequence[int]) -> Floats:
+    """Columns × rows, with NaN for missing."""
+    check_numbers(table, columns, "Correct or empty each, or list it in missing.")
+    return table.numbers[list(columns)]
+
+
+def labels_of(table: Table, column: int) -> list[str]:
+    """Each row's cell as it was written."""
+    numbers = table.numbers[column].tolist()
+    return [
+        text if text is not None else shortest(number) if number == number else ""
+        for text, number in zip(table.text(column).to_pylist(), numbers, strict=True)
+    ]
+
+
+def check_not_split(table: Table, column: int) -> None:
+    """Between commas, 0,001 is two cells, and the second would pass for the number 1."""
+    if table.origin.delimiter != "," or not column or (table.holds[column - 1] > AMBIGUOUS).all():
+        return
+    text = table.text(column)
+    if not matches(text, r"\.").any() and (is_padded := matches(text, r"^0\d")).any():
+        detail = f"is {quote(table.cell(column, int(is_padded.argmax())))}, as if a decimal comma had split a number."
+        raise table.cell_error(column, int(is_padded.argmax()), f"{detail} Separate cells by tabs or semicolons.")

@@ -1,0 +1,119 @@
+"""The lines below a header as cells. Arrow splits them, and each row keeps the number of its line."""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from core_kit.errors import InputError
+from regression_api.core.algebra.numerics import Indices
+from regression_api.data.cells import TEXT, Cells, Origin, joined
+from regression_api.data.numbers import is_number, matches
+
+_BREAK = r"\r\n?|\n"
+_MOST_UNEVEN_ROWS = 1_100_000  # a spreadsheet's full height
+
+
+def split_rows(
+    body: memoryview, separator: str, width: int, names: list[str], first_line: int, origin: Origin
+) -> Cells:
+    """`width` is the number of cells in most rows. The others are cut or padded, and listed as uneven."""
+    columns, others = _split(body, separator, width, origin)
+    n_even, n_columns = len(columns[0]), max(width, len(names))
+    n_rows = n_even + len(others)
+    text = joined([*columns, pa.nulls((n_columns - width) * n_even, TEXT)])
+    counts = np.full(n_rows, width)
+    if others:
+        text = _with_rows(text, n_columns, n_even, others)
+        counts[list(others)] = list(map(len, others.values()))
+    lines = np.arange(first_line, first_line + n_rows)
+    if re.search(b'"', body):
+        lines += _breaks_above(text, lines, separator, min(width, len(names)), origin)
+        text = _without_late_quotes(text)
+    # A row is uneven if it stops short of a named column, or has something beyond the header's last cell.
+    named = max((at + 1 for at, name in enumerate(names) if name), default=0)
+    is_uneven = counts < named
+    for position in range(len(names), n_columns):
+        is_uneven |= matches(text[position * n_rows : (position + 1) * n_rows], r"\S")
+    is_uneven[[row for row, cells in others.items() if "".join(cells[n_columns:]).strip()]] = True
+    uneven = dict(zip(np.flatnonzero(is_uneven).tolist(), counts[is_uneven].tolist(), strict=True))
+    typed = np.full((len(names), n_rows), np.nan)
+    return Cells(origin, names, lines, typed, text[: typed.size], np.arange(len(names)), uneven=uneven)
+
+
+def _split(body: memoryview, separator: str, width: int, origin: Origin) -> tuple[list[pa.Array], dict[int, list[str]]]:
+    """The columns of the rows that have `width` cells, and the cells of each other row."""
+    others = dict[int, str]()
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        others[row.number - 1] = row.text
+        return "skip" if len(others) <= _MOST_UNEVEN_ROWS else "error"
+
+    if not body:
+        return [pa.array([], TEXT)] * width, {}
+    names = list(map(str, range(width)))
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(body),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(body) + 1),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True, check_utf8=False
+            ),
+        )
+        cells = {row: next(csv.reader(io.StringIO(text), delimiter=separator), []) for row, text in others.items()}
+    except (pa.ArrowInvalid, csv.Error):
+        detail = f"{origin.field} can't be split into rows of {width} cells."
+        raise InputError(f"{detail} Look for a quote that is not closed, or set delimiter.", origin.field) from None
+    return [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns], cells
+
+
+def _with_rows(text: pa.Array, n_columns: int, n_even: int, others: dict[int, list[str]]) -> pa.Array:
+    """`text` with the other rows put back in their places."""
+    added = [cell or None for cells in others.values() for cell in cells[:n_columns]]
+    source = np.full((n_columns, n_even + len(others)), len(text) + len(added))  # the null at the very end
+    source[:, np.delete(np.arange(source.shape[1]), list(others))] = np.arange(len(text)).reshape(n_columns, n_even)
+    lengths = np.array([min(len(cells), n_columns) for cells in others.values()])
+    positions = np.arange(len(added)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    source[positions, np.repeat(list(others), lengths)] = len(text) + np.arange(len(added))
+    return joined([text, pa.array([*added, None], TEXT)]).take(source.ravel())
+
+
+def _breaks_above(text: pa.Array, lines: Indices, separator: str, width: int, origin: Origin) -> Indices:
+    """The number of line breaks inside the cells above each row. A cell that has swallowed rows is refused."""
+    breaks = np.zeros(len(lines), dtype=np.intp)
+    broken = np.flatnonzero(matches(text, r"[\r\n]"))
+    if not len(broken):
+        return breaks
+    rows, cells = broken % len(lines), text.take(broken)
+    np.add.at(breaks, rows, pc.count_substring_regex(cells, _BREAK).to_numpy())
+    above = np.cumsum(breaks) - breaks
+    for row, cell in sorted(zip(rows.tolist(), cells.to_pylist(), strict=True)):
+        if _holds_rows(cell, separator, width):
+            detail = f"A quote on line {lines[row] + above[row]} is not closed, and swallows the rows below it."
+            raise InputError(
+                f'{detail} Remove it, or write the cell in quotes with its own doubled ("").', origin.field
+            )
+    return above
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    """Whether a cell's later lines have about a row's worth of separators, and numbers between them."""
+    later = [line for line in re.split(_BREAK, cell)[1:] if line.strip()]
+    if not later or cell.count(separator) < (width - 1) * max(len(later) / 2, 1):
+        return False
+    pieces = (piece.strip() for line in cell.splitlines()[:5] for piece in line.split(separator))
+    return any(map(is_number, pieces))
+
+
+def _without_late_quotes(text: pa.Array) -> pa.Array:
+    """Arrow does not take a quote after a space as one."""
+    if not pc.any(pc.starts_with(text, " ")).as_py():
+        return text
+    return pc.replace_substring_regex(text, r'^ +"(.*)" *$', r"\1")
