@@ -1,41 +1,47 @@
 """The operations on tables and look-ups."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import Path, Query
 from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
 
 from api_kit.limits import Limits
-from api_kit.operation import CurrentLimits, operations
+from api_kit.operation import CurrentLimits, operations, quick_when
 from api_kit.problems import ProblemError
 from core_kit.errors import quote
-from tables_api import schemas
+from tables_api import catalogue, schemas
 from tables_api.core import distributions, tables
-from tables_api.render import render
+from tables_api.core.distributions import registry
 
 lookups = operations("/v1", "lookups")
 book = operations("/v1/tables", "tables")
 
 
-TableName = Annotated[tables.TableName, Path(description="The table.", examples=["t"])]
+TableName = Annotated[registry.TableName, Path(description="The table.", examples=["t"])]
+
+
+def _is_quick(query: schemas.CriticalValueQuery | schemas.PValueQuery) -> bool:
+    return not registry.FAMILIES[query.distribution].slow
 
 
 @lookups.get("/critical-value")
-async def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
+@quick_when(_is_quick)
+def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
     """The value beyond which a test rejects."""
-    value, lower, tail = distributions.critical_value(**vars(query))
+    value, lower, tail = distributions.critical_value(**_given(query))
     return schemas.CriticalValue(critical_value=value, lower_critical_value=lower, tail=tail)
 
 
 @lookups.get("/p-value")
-async def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
+@quick_when(_is_quick)
+def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
     """The p-value of one statistic."""
-    p, log10_p, tail = distributions.p_value(
-        query.distribution, query.statistic, query.tail, df=query.df, df1=query.df1, df2=query.df2
-    )
-    return schemas.PValue(p_value=p, log10_p=log10_p if log10_p > -math.inf else None, tail=tail)
+    found = distributions.p_value(statistics=query.statistic, **_given(query, "statistic"))
+    log10_p = found.log10_p if found.log10_p > -math.inf else None
+    return schemas.PValue(p_value=found.p, log10_p=log10_p, tail=found.tail, p_is_bound=_bounds(found, query))
 
 
 @lookups.post("/critical-values")
@@ -43,9 +49,7 @@ def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) 
     """Many critical values of one distribution."""
     limits.check_batch(body)
     alpha = np.array([0.05]) if body.alpha is None else body.alpha
-    values, lower, tail = distributions.critical_value(
-        body.distribution, alpha, body.tail, df=body.df, df1=body.df1, df2=body.df2
-    )
+    values, lower, tail = distributions.critical_value(alpha=alpha, **_given(body, "alpha"))
     return schemas.CriticalValuesResult(critical_values=values, lower_critical_values=lower, tail=tail)
 
 
@@ -53,19 +57,21 @@ def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) 
 def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PValuesResult:
     """Many p-values of one distribution."""
     limits.check_batch(body)
-    p, log10_p, tail = distributions.p_value(**vars(body))
-    return schemas.PValuesResult(p_values=p, log10_p=log10_p, tail=tail)
+    found = distributions.p_value(**_given(body))
+    return schemas.PValuesResult(
+        p_values=found.p, log10_p=found.log10_p, tail=found.tail, p_is_bound=_bounds(found, body)
+    )
 
 
 @book.get("")
-async def list_tables() -> schemas.TableList:
-    """The names and titles of the tables."""
-    return schemas.TableList(tables=[schemas.TableEntry(name=n, title=page.title) for n, page in tables.PAGES.items()])
+async def list_tables() -> catalogue.TableList:
+    """The tables and the distributions, each with its parameters."""
+    return catalogue.CATALOGUE
 
 
 @book.get("/{name}")
 def get_table(name: TableName, query: Annotated[schemas.TableQuery, Query()], limits: CurrentLimits) -> schemas.Table:
-    """The book's table or, with parameters, the same table for other degrees of freedom and levels."""
+    """The book's table or the same table for other values. Repeat a parameter for several rows or columns."""
     return schemas.Table(**vars(_table(name, query, limits)))
 
 
@@ -74,13 +80,21 @@ def get_table_text(
     name: TableName, query: Annotated[schemas.TableTextQuery, Query()], limits: CurrentLimits
 ) -> PlainTextResponse:
     """A table rounded and set as text, in any of five formats."""
-    return PlainTextResponse(render(_table(name, query, limits), query.format))
+    return PlainTextResponse(_table(name, query, limits).text(query.format))
 
 
-def _table(name: tables.TableName, query: schemas.TableQuery, limits: Limits) -> tables.Table:
-    if name not in tables.PAGES:
-        raise ProblemError(404, f"There is no table {quote(name)}. Choose {', '.join(tables.PAGES)}.", ("name",))
-    axes = {"df": query.df, "df1": query.df1, "df2": query.df2, "alpha": query.alpha}
-    cells = math.prod(map(len, tables.choose_axes(name, **axes).values()))
+def _given(request: BaseModel, *left_out: str) -> dict[str, Any]:
+    return {name: value for name, value in vars(request).items() if value is not None and name not in left_out}
+
+
+def _bounds(found: distributions.PValue, request: schemas.PValueQuery | schemas.PValuesRequest) -> Any:
+    return found.p_is_bound if registry.FAMILIES[request.distribution].p_range else None
+
+
+def _table(name: str, query: schemas.TableQuery, limits: Limits) -> tables.Table:
+    if name not in registry.PAGES:
+        raise ProblemError(404, f"There is no table {quote(name)}. Choose {', '.join(registry.PAGES)}.", ("name",))
+    parameters = _given(query, "digits", "format")
+    cells = math.prod(map(np.size, tables.choose_parameters(name, **parameters).values()))
     limits.check("max_table_cells", cells, "cells in the table", "Use /v1/critical-values for long lists.")
-    return tables.table(name, digits=query.digits, **axes)
+    return tables.table(name, digits=query.digits, **parameters)

@@ -2,51 +2,26 @@
 
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
-from api_kit.arrays import Matrix, Vector, VectorWithNulls
+from api_kit.arrays import Array, Booleans, Vector, VectorWithNulls
 from api_kit.schemas import LARGEST_COUNT, BodySchema, QuerySchema, Schema
+from tables_api import fields
 from tables_api.core.distributions import Distribution, Tail
-from tables_api.render import Format
+from tables_api.core.render import Format
+from tables_api.fields import QueryDf as QueryDf
 
-QueryDf = Annotated[float, Field(allow_inf_nan=True)]
 Alpha = Annotated[float, Field(gt=0, lt=1, description="The significance level, as a fraction: 0.05 is 5%.")]
 Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
-DistributionField = Annotated[
-    Distribution, Field(description="`t` and `chi2` need `df`; `f` needs `df1` and `df2`.", examples=["t"])
-]
-TailField = Annotated[
-    Tail | None,
-    Field(description="Default: `two-sided` for normal and t, `upper` for χ² and F. Two-sided puts α/2 in each tail."),
-]
+DistributionField = Annotated[Distribution, Field(description=fields.describe_distributions(), examples=["t"])]
+TailField = Annotated[Tail | None, Field(description=fields.describe_tails())]
 TailUsed = Annotated[Tail, Field(description="The tail that was used.")]
 
 
-class TableEntry(Schema):
-    """One of the tables."""
-
-    name: str
-    """Its name in `/v1/tables/{name}`."""
-    title: str
-    """What it holds."""
-
-
-class TableList(Schema):
-    """The tables that can be asked for."""
-
-    tables: list[TableEntry]
-    """In the book's order."""
-
-
+@fields.table_parameters
 class TableQuery(QuerySchema):
-    df: list[QueryDf] | None = None
-    """The rows of `t`, `chi2` and `f-infinity`. Repeat it for several; `inf` is allowed, except for `chi2`."""
-    df1: list[QueryDf] | None = None
-    """The columns of `f`: the numerator's degrees of freedom."""
-    df2: list[QueryDf] | None = None
-    """The rows of `f`: the denominator's degrees of freedom."""
-    alpha: list[Alpha] | None = None
-    """The significance levels (two-sided for `t`). `f` takes one, and `normal` none."""
     digits: int | None = Field(None, ge=0, le=12)
     """Decimals to show. Default: the book's."""
 
@@ -56,9 +31,13 @@ class TableTextQuery(TableQuery):
     """How to write the table."""
 
 
-class Table(TableEntry):
+class Table(Schema):
     """A table's cells and captions."""
 
+    name: str
+    """Its name in `/v1/tables/{name}`."""
+    title: str
+    """What it holds."""
     row_heading: str
     """What the rows are."""
     column_heading: str
@@ -69,20 +48,15 @@ class Table(TableEntry):
     """One for each row of `values`."""
     column_labels: list[str]
     """One for each column of `values`."""
-    values: Matrix
-    """The cells, unrounded."""
+    values: Annotated[NDArray[np.float64], Array(ndim=2, nullable=True)]
+    """The cells, unrounded. Null where there are too few observations for a critical value to exist."""
     digits: int
     """Decimals to show."""
 
 
+@fields.lookup_parameters
 class _DistributionQuery(QuerySchema):
     distribution: DistributionField
-    df: QueryDf | None = Field(None, examples=[14])
-    """Degrees of freedom of t or χ²: 0.1 to 1e12, or for t `inf`."""
-    df1: QueryDf | None = None
-    """The numerator's degrees of freedom of F: 0.1 to 1e12, or `inf`."""
-    df2: QueryDf | None = None
-    """The denominator's degrees of freedom of F: 0.1 to 1e12, or `inf`."""
     tail: TailField = None
 
 
@@ -115,16 +89,14 @@ class PValue(Schema):
     log10_p: float | None
     """Its logarithm, which stays right when `p_value` underflows. Null if p is exactly 0, or below 10^(−7e307)."""
     tail: TailUsed
+    p_is_bound: bool | None = None
+    """Only for distributions whose p-values have a limited range. If true, `p_value` is that range's end, and the true
+    one is beyond it."""
 
 
+@fields.batch_parameters
 class _DistributionBatch(BodySchema):
     distribution: DistributionField
-    df: Vector | None = None
-    """Degrees of freedom of t or χ²: 0.1 to 1e12. For t, 1e30 or more is infinite."""
-    df1: Vector | None = None
-    """The numerator's degrees of freedom of F: 0.1 to 1e12, or 1e30 for infinite."""
-    df2: Vector | None = None
-    """The denominator's degrees of freedom of F: 0.1 to 1e12, or 1e30 for infinite."""
     tail: TailField = None
 
 
@@ -166,3 +138,6 @@ class PValuesResult(Schema):
     log10_p: VectorWithNulls
     """Their logarithms, which stay right when p underflows. Null if p is exactly 0, or below 10^(−7e307)."""
     tail: TailUsed
+    p_is_bound: Booleans | None = None
+    """Only for distributions whose p-values have a limited range. Where true, the p-value is that range's end, and the
+    true one is beyond it."""

@@ -44,7 +44,7 @@ def _log_tail_and_density(z: Floats, a: Floats, b: Floats) -> tuple[Floats, Floa
     """Integrate away from the mode, where the density only falls, and take the complement if need be."""
     left = z < 0
     z, a, b = np.abs(z), np.where(left, b, a), np.where(left, a, b)
-    log_density = _log_peak(a, b) - _drop(z, a, b)
+    log_density = log_peak(a, b) - _drop(z, a, b)
     batches = (slice(start, start + _BATCH) for start in range(0, len(z), _BATCH))
     log_outer = log_density + np.concatenate([_log_mills_ratio(z[at], a[at], b[at]) for at in batches])
     return np.where(left, np.log1p(-np.exp(log_outer)), log_outer), log_density
@@ -79,7 +79,7 @@ def _reach(depth: Floats | float, slope: Floats, a: Floats, b: Floats) -> Floats
 def _drop(z: Floats, a: Floats, b: Floats) -> Floats:
     """(a + b)·ln(q·e^(−pz) + p·e^(qz)), where p = a/(a + b) and q = 1 − p, as a sum of positive terms."""
     p, q = 1 / (1 + b / a), 1 / (1 + a / b)
-    falling, rising = _exp_remainder(-p * z), _exp_remainder(q * z)
+    falling, rising = exp_remainder(-p * z), exp_remainder(q * z)
     log_mixture = np.log1p(q * falling + p * rising)
     if (overflowed := np.isinf(log_mixture)).any():
         log_mixture = np.where(overflowed, np.logaddexp(np.log(q) - p * z, np.log(p) + q * z), log_mixture)
@@ -89,7 +89,7 @@ def _drop(z: Floats, a: Floats, b: Floats) -> Floats:
     return np.where(np.isinf(b), chi2_limit, np.where(np.isinf(a), b * falling, (a + b) * log_mixture))
 
 
-def _exp_remainder(u: Floats) -> Floats:
+def exp_remainder(u: Floats) -> Floats:
     """eᵘ − 1 − u."""
     series = np.full_like(u, _EXP_SERIES[0])
     for coefficient in _EXP_SERIES[1:]:
@@ -98,7 +98,7 @@ def _exp_remainder(u: Floats) -> Floats:
     return np.where(np.abs(u) < 0.2, series * u * u, np.expm1(u) - u)
 
 
-def _log_peak(a: Floats, b: Floats) -> Floats:
+def log_peak(a: Floats, b: Floats) -> Floats:
     """ln f(0), with the large terms of the beta function cancelled by hand."""
     return -np.log(2 * np.pi * (1 / a + 1 / b)) / 2 + _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)
 

@@ -7,7 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-TABLES = ["normal", "t", "chi2", "f-infinity", "f", "large-sample"]
+TABLES = [
+    *["normal", "t", "chi2", "f-infinity", "f", "large-sample", "studentized-range", "dunnett", "correlation"],
+    *["durbin-watson", "qlr", "dickey-fuller", "mann-whitney", "wilcoxon"],
+]
 
 
 def cell(table, row, column):
@@ -34,7 +37,9 @@ def test_every_format_has_the_rounded_cells(api, name):
         for form in ("plain", "csv", "markdown", "latex", "html")
     }
     rows = [row[1:] for row in csv.reader(io.StringIO(text["csv"]))][1:]
-    assert_allclose(np.array(rows, dtype=float), np.round(table["values"], table["digits"]), rtol=1e-12)
+    printed = np.where(np.equal(rows, "-"), "nan", rows).astype(float)
+    assert_allclose(printed, np.array(table["values"], dtype=float).round(table["digits"]), rtol=1e-12)
+    assert text["csv"].isascii()
     assert [
         [each.text for each in row.iter("td")] for row in ElementTree.fromstring(text["html"]).find("tbody")
     ] == rows

@@ -1,23 +1,28 @@
 """A table as text: plain, CSV, Markdown, LaTeX or HTML, each with its title and a line on how to read it."""
 
+from __future__ import annotations
+
 import csv
 import html
 import io
+import math
 import textwrap
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tabulate import tabulate
 
-from tables_api.core.tables import Table
+from tables_api.core import latex
+
+if TYPE_CHECKING:
+    from tables_api.core.tables import Table
 
 Format = Literal["plain", "csv", "markdown", "latex", "html"]
 Rows = list[list[str]]
 
-_TRUSTED_DIGITS = 12
-_LATEX = str.maketrans(
-    {"%": r"\%", "∞": r"$\infty$", "χ": r"$\chi$", "²": "$^2$", "Φ": r"$\Phi$", "≤": r"$\le$", "|": "$|$"}
-)
+TRUSTED_DIGITS = 12
+# A spreadsheet would garble the first, and read the second as the 0 in the next row.
+_SPREADSHEET_LABELS = {"∞": "inf", "-0.0": "z = -0.0"}
 
 
 def render(table: Table, text_format: Format) -> str:
@@ -29,24 +34,26 @@ def render(table: Table, text_format: Format) -> str:
 
 
 def _rounded(value: float, digits: int) -> str:
-    """Never more significant digits than are known to be right."""
-    if abs(value) >= 10.0**_TRUSTED_DIGITS:
-        return f"{value:.{min(digits, _TRUSTED_DIGITS - 1)}e}"
+    """A dash for a cell that does not exist, and never more significant digits than a computed value can hold."""
+    if math.isnan(value):
+        return "-"
+    if abs(value) >= 10.0**TRUSTED_DIGITS:
+        return f"{value:.{min(digits, TRUSTED_DIGITS - 1)}e}"
     whole_digits = len(str(int(abs(value))))
-    return f"{value:z.{min(digits, _TRUSTED_DIGITS - whole_digits)}f}"
+    return f"{value:z.{min(digits, TRUSTED_DIGITS - whole_digits)}f}"
 
 
 def _aligned(header: list[str], rows: Rows, style: str) -> str:
     return tabulate(rows, header, tablefmt=style, disable_numparse=True, stralign="right")
 
 
-def _two_lines(label: str) -> list[str]:
-    """A t column's two-sided level, then its one-sided level."""
+def _lines(label: str) -> list[str]:
+    """A column's label breaks after a bracket, as between a two-sided level and its one-sided level."""
     return label.replace(") ", ")\n").split("\n")
 
 
 def _plain(table: Table, header: list[str], rows: Rows) -> str:
-    body = _aligned(["\n".join(_two_lines(label)) for label in header], rows, "simple")
+    body = _aligned(["\n".join(_lines(label)) for label in header], rows, "simple")
     width = max(map(len, body.splitlines()))
     heading = table.column_heading.center(width).rstrip()
     return (
@@ -55,9 +62,12 @@ def _plain(table: Table, header: list[str], rows: Rows) -> str:
 
 
 def _csv(table: Table, header: list[str], rows: Rows) -> str:
-    """Only the cells, header first, so that any program can read it."""
+    """Only the header and the cells, in ASCII, so that any program can read it. The corner stands in for the title."""
+    corner = f"{header[0]} ({table.setting.replace(',', ';')})" if table.setting else header[0]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    csv.writer(text, lineterminator="\n").writerows(
+        [_SPREADSHEET_LABELS.get(cell, cell) for cell in row] for row in [[corner, *header[1:]], *rows]
+    )
     return text.getvalue()
 
 
@@ -71,28 +81,12 @@ def _lowered(heading: str) -> str:
 
 
 def _latex(table: Table, header: list[str], rows: Rows) -> str:
-    columns = len(header) - 1
-    stacked = [r"\shortstack{" + r"\\".join(_two_lines(label)) + "}" if ") " in label else label for label in header]
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\footnotesize",
-        rf"\caption{{{table.title}}}",
-        rf"\begin{{tabular}}{{{'r' * (columns + 1)}}}",
-        r"\hline",
-        rf" & \multicolumn{{{columns}}}{{c}}{{{table.column_heading}}} \\",
-        " & ".join(stacked) + r" \\ \hline",
-        *(" & ".join(f"${cell}$" if cell[0] == "-" else cell for cell in row) + r" \\" for row in rows),
-        r"\hline",
-        r"\end{tabular}",
-        rf"\par\smallskip {table.note}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines).translate(_LATEX) + "\n"
+    return latex.float_table(table.title, table.column_heading, list(map(_lines, header)), rows, table.note)
 
 
 def _html(table: Table, header: list[str], rows: Rows) -> str:
     columns = len(header) - 1
-    heads = "".join(f'<th scope="col">{"<br/>".join(map(html.escape, _two_lines(label)))}</th>' for label in header)
+    heads = "".join(f'<th scope="col">{"<br/>".join(map(html.escape, _lines(label)))}</th>' for label in header)
     lines = [
         "<table>",
         f"<caption>{html.escape(table.title)}</caption>",

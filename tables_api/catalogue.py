@@ -1,0 +1,105 @@
+"""The list of tables and distributions, with all that a client needs to build a form for each."""
+
+from typing import Literal
+
+from api_kit.schemas import Schema
+from tables_api.core.distributions import Tail
+from tables_api.core.distributions.family import Family
+from tables_api.core.distributions.registry import FAMILIES, PAGES
+from tables_api.core.page import Page
+from tables_api.core.parameters import Choice, Parameter, spell
+
+
+class ParameterEntry(Schema):
+    """A query parameter. Its values are spelt as in a query, where infinity is `inf`."""
+
+    name: str
+    """Its name in a query."""
+    label: str
+    """What to call it in a form."""
+    kind: Literal["number", "integer", "choice"]
+    """The type of one value."""
+    choices: list[str] | None = None
+    """The values of a `choice`."""
+    rule: str
+    """The values it may take, in words."""
+    default: list[str]
+    """What holds when it is left out: one value, or a table's rows or columns. Empty if it is required."""
+    repeats: bool
+    """Whether it may be given several times, for several rows or columns."""
+    example: str
+    """One value that works beside the other parameters' examples."""
+
+
+class TableEntry(Schema):
+    """One of the tables."""
+
+    name: str
+    """Its name in `/v1/tables/{name}`."""
+    title: str
+    """What it holds."""
+    label: str
+    """A short name for a menu."""
+    parameters: list[ParameterEntry]
+    """What it takes, beside `digits`."""
+    digits: int
+    """The decimals it shows by default."""
+
+
+class DistributionEntry(Schema):
+    """One of the distributions."""
+
+    name: str
+    """Its name as a look-up's `distribution`."""
+    label: str
+    """A short name for a menu."""
+    tails: list[Tail]
+    """The tails it has. The first is the default."""
+    parameters: list[ParameterEntry]
+    """What it takes, beside `tail` and `alpha` or `statistic`."""
+    example_statistic: float
+    """A statistic that works beside the parameters' examples."""
+
+
+class TableList(Schema):
+    """The tables and distributions that can be asked for."""
+
+    tables: list[TableEntry]
+    """In the book's order."""
+    distributions: list[DistributionEntry]
+    """Those of the critical values and p-values."""
+
+
+def _parameter_entry(parameter: Parameter, default: tuple[float, ...] | float | str | None) -> ParameterEntry:
+    defaults = default if isinstance(default, tuple) else () if default is None else (default,)
+    example = parameter.default if isinstance(parameter, Choice) else parameter.example
+    return ParameterEntry(
+        name=parameter.name,
+        label=parameter.label,
+        kind="choice" if isinstance(parameter, Choice) else "integer" if parameter.whole else "number",
+        choices=list(parameter.choices) if isinstance(parameter, Choice) else None,
+        rule=parameter.rule,
+        default=list(map(spell, defaults)),
+        repeats=isinstance(default, tuple),
+        example=spell(defaults[0] if example is None else example),
+    )
+
+
+def _table_entry(page: Page) -> TableEntry:
+    parameters = [_parameter_entry(parameter, default) for parameter, default in page.defaults.items()]
+    return TableEntry(name=page.name, title=page.title, label=page.label, parameters=parameters, digits=page.digits)
+
+
+def _distribution_entry(family: Family) -> DistributionEntry:
+    return DistributionEntry(
+        name=family.name,
+        label=family.label,
+        tails=list(family.tails),
+        parameters=[_parameter_entry(parameter, parameter.default) for parameter in family.parameters],
+        example_statistic=family.example_statistic,
+    )
+
+
+CATALOGUE = TableList(
+    tables=list(map(_table_entry, PAGES.values())), distributions=list(map(_distribution_entry, FAMILIES.values()))
+)

@@ -1,0 +1,88 @@
+"""The Dickey–Fuller t statistic and, with several variables, Engle and Granger's.
+
+There is no closed form. `dickey_fuller.csv`, from benchmarks/simulate_dickey_fuller.py, gives 25 quantiles of each
+case as cubics in 1/n. A spline fills in the levels between them so finely that straight lines can join those, and a
+p-value reads the same lines backwards.
+"""
+
+import math
+from functools import cache
+from importlib import resources
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import CubicSpline
+
+from tables_api.core.distributions.family import Family, Tail
+from tables_api.core.log_f import Floats
+from tables_api.core.numerics.batches import by_shape
+from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
+from tables_api.core.parameters import Choice, Level, Number
+from tables_api.core.tails import Numbers
+
+_N = Number("n", "Rows in the test's regression", 20, whole=True, may_be_infinite=True, example=100)
+_TREND = Choice("trend", "Trend", ("none", "constant", "linear"), default="constant")
+_VARIABLES = Number("variables", "Variables (2 or more for Engle–Granger)", 1, 6, whole=True, default=1)
+_LEVELS = Level(low=0.001, high=0.999)
+_SCORES = np.linspace(special.ndtri(_LEVELS.low), special.ndtri(_LEVELS.high), 193)  # the levels, as normal quantiles
+_STEP_SIZE = 100_000
+
+
+@cache
+def _cubics(trend: str, variables: float) -> Floats:
+    """For each of `_SCORES`, the quantile's four coefficients."""
+    lines = resources.files(__package__).joinpath("dickey_fuller.csv").read_text().splitlines()
+    case = [line for line in lines if line.startswith(f"{trend},{variables:g},")]
+    simulated = np.loadtxt(case, delimiter=",", usecols=range(2, 7))
+    return CubicSpline(special.ndtri(simulated[:, 0]), simulated[:, 1:])(_SCORES)
+
+
+def _quantiles(trend: str, variables: float, n: float) -> Floats:
+    return _cubics(trend, variables) @ (1 / n) ** np.arange(4)
+
+
+def _probability(t: Numbers, tail: Tail, n: Numbers, trend: str, variables: Numbers) -> tuple[Numbers, Numbers]:
+    def score(variables: float, n: float, t: Floats) -> Floats:
+        return np.interp(t, _quantiles(trend, variables, n), _SCORES, left=-4, right=4)  # both past the range's ends
+
+    p = special.ndtr(by_shape(score, [variables, n], [t], _STEP_SIZE))
+    return p, np.log(p)
+
+
+def _quantile(level: Numbers, tail: Tail, n: Numbers, trend: str, variables: Numbers) -> tuple[Numbers, None]:
+    def quantile(variables: float, n: float, score: Floats) -> Floats:
+        return np.interp(score, _SCORES, _quantiles(trend, variables, n))
+
+    return by_shape(quantile, [variables, n], [special.ndtri(level)], _STEP_SIZE), None
+
+
+FAMILY = Family(
+    name="dickey-fuller",
+    label="Dickey–Fuller and Engle–Granger",
+    parameters=(_N, _TREND, _VARIABLES),
+    tails=("lower",),
+    example_statistic=-3.1,
+    probability=_probability,
+    quantile=_quantile,
+    alpha=_LEVELS,
+    p_range=(_LEVELS.low, _LEVELS.high),
+)
+
+
+def _cells(n: Floats, alpha: Floats, trend: str, variables: float) -> Cells:
+    values = FAMILY.critical_value(alpha, "lower", n=down(n), trend=trend, variables=variables).value
+    return Cells(labels(n), percents(alpha), values)
+
+
+PAGE = Page(
+    name="dickey-fuller",
+    label="Dickey–Fuller",
+    title="Critical values of the Dickey–Fuller t statistic",
+    setting="trend {trend}, variables {variables}",
+    row_heading="n",
+    note="Reject a unit root when t is below the cell; n counts the rows of the test's regression. With two or more "
+    "variables this is Engle and Granger's test for cointegration. The cells are simulated, and right to 0.01 at "
+    "levels from 1% to 99%. Older printed tables rest on far fewer draws, and can differ by a few hundredths.",
+    cells=_cells,
+    defaults={_N: (25, 50, 100, 250, 500, math.inf), _LEVELS: USUAL_LEVELS, _TREND: "constant", _VARIABLES: 1},
+)

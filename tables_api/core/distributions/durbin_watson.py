@@ -1,0 +1,139 @@
+"""The bounds dL and dU, between which the Durbin–Watson statistic lies whatever the predictors are.
+
+Each is a randomly weighted mean of n − k − 1 of the eigenvalues 4·sin²(πj/2n): dL of the smallest, from j = 1, and dU
+of the largest, up to j = n − 1. The eigenvalues are symmetric about 2, so 4 − dL is distributed as dU.
+"""
+
+import math
+from collections.abc import Callable
+from decimal import Context, Decimal, localcontext
+from functools import lru_cache, partial
+
+import numpy as np
+
+from core_kit.errors import require
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
+from tables_api.core.log_f import Floats
+from tables_api.core.numerics import weighted_mean
+from tables_api.core.numerics.batches import by_shape
+from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.parameters import Number
+from tables_api.core.tails import Numbers
+
+_N = Number("n", "Observations", 3, 10_000, whole=True, example=30)
+_K = Number("k", "Predictors beside the intercept", 0, 9_997, whole=True, example=2)
+_PI = Decimal("3.14159265358979323846264338327950288419716939937510582097494")
+_EIGENVALUES_A_STEP = 2000
+
+
+def _probability(is_upper_bound: bool, d: Numbers, tail: Tail, n: Numbers, k: Numbers) -> tuple[Numbers, Numbers]:
+    """Computes the tail on d's side of the middle, from d's distance to that end of the range."""
+    first, last = (k + 1, n - 1) if is_upper_bound else (np.ones_like(k), n - k - 1)
+    low_side = d < _eigenvalue((first + last) / 2, n)
+    inside = np.where(low_side, 1, -1) * _above_eigenvalue(d, np.where(low_side, first, last), n)
+    mirrored_first = np.where(low_side, first, n - last)
+    log_p = _over_gaps(weighted_mean.log_lower_tail, np.where(inside > 0, inside, 1e-60), mirrored_first, n, k)
+    log_p = np.where(inside > 0, log_p, -math.inf)
+    return from_log(np.where(low_side == (tail == "lower"), log_p, np.log1p(-np.exp(log_p))))
+
+
+def _quantile(is_upper_bound: bool, level: Numbers, tail: Tail, n: Numbers, k: Numbers) -> tuple[Numbers, None]:
+    first, last = (k + 1, n - 1) if is_upper_bound else (1, n - k - 1)
+    if tail == "lower":
+        return _eigenvalue(first, n) + _over_gaps(weighted_mean.lower_quantile, level, first, n, k), None
+    return _eigenvalue(last, n) - _over_gaps(weighted_mean.lower_quantile, level, n - last, n, k), None
+
+
+def _over_gaps(
+    compute: Callable[[Floats, Floats], Floats], value: Numbers, first: Numbers, n: Numbers, k: Numbers
+) -> Numbers:
+    """`compute(value, gaps)`, where the gaps are those from eigenvalue `first` to each of the n − k − 1 from it on."""
+
+    def on_rows(width: float, value: Floats, first: Floats, n: Floats, count: Floats) -> Floats:
+        steps, angle = np.arange(width), math.pi / (2 * down(n))
+        gaps = 4 * np.sin(angle * steps) * np.sin(angle * (2 * down(first) + steps))
+        return compute(value, np.where(steps < down(count), gaps, np.nan))
+
+    count = n - k - 1
+    width = np.ceil(1.4 ** np.ceil(np.log(count + 0.5) / math.log(1.4)))  # similar counts are padded to one width
+    return by_shape(on_rows, [width], [value, first, n, count], np.ceil(_EIGENVALUES_A_STEP / width).astype(int))
+
+
+def _eigenvalue(j: Numbers, n: Numbers) -> Numbers:
+    return 4 * np.sin(math.pi * j / (2 * n)) ** 2
+
+
+def _above_eigenvalue(d: Numbers, j: Numbers, n: Numbers) -> Floats:
+    """d minus an eigenvalue. Near the end of the range, p depends on more of the eigenvalue than a double holds."""
+    rounded = _eigenvalue(j, n)
+    difference = np.array(d - rounded)
+    near = np.abs(difference) < 1e-3 * rounded
+    d, j, n = (np.asarray(each)[near] for each in (d, j, n))
+
+    def exactly(j: float, n: float, d: Floats) -> Floats:
+        leading, remainder = _split_eigenvalue(int(j), int(n))
+        return d - leading - remainder
+
+    difference[near] = by_shape(exactly, [j, n], [d], 100_000)
+    return difference
+
+
+@lru_cache(maxsize=1000)
+def _split_eigenvalue(j: int, n: int) -> tuple[float, float]:
+    """2 − 2·cos(πj/n) by its power series, as the sum of two doubles."""
+    with localcontext(Context(prec=58)):
+        square, term, total = (_PI * j / n) ** 2, Decimal(-2), Decimal(0)
+        for power in range(2, 70, 2):
+            term *= -square / (power * (power - 1))
+            total += term
+        total = round(total, 50)  # so that 1, 2 and 3 are exact
+        return float(total), float(total - Decimal(float(total)))
+
+
+def _check_rows(n: Numbers, k: Numbers) -> None:
+    require(n >= k + 3, n, "n", "the bounds need at least k + 3 observations")
+
+
+def _bound(name: str, label: str, is_upper_bound: bool) -> Family:
+    return Family(
+        name=name,
+        label=label,
+        parameters=(_N, _K),
+        tails=("lower", "upper"),
+        example_statistic=1.2,
+        probability=partial(_probability, is_upper_bound),
+        quantile=partial(_quantile, is_upper_bound),
+        possible=lambda d, **parameters: (d >= 0) & (d <= 4),
+        why_impossible="a Durbin–Watson statistic is from 0 to 4",
+        check_together=_check_rows,
+        p_range=DOWN_TO_1E_30,
+    )
+
+
+LOWER_BOUND = _bound("durbin-watson-lower", "Durbin–Watson lower bound, dL", is_upper_bound=False)
+UPPER_BOUND = _bound("durbin-watson-upper", "Durbin–Watson upper bound, dU", is_upper_bound=True)
+
+
+def _cells(n: Floats, k: Floats, alpha: float) -> Cells:
+    rows, columns = np.nonzero(down(n) >= k + 3)
+    values = np.full((len(n), len(k), 2), np.nan)
+    for side, bound in enumerate((LOWER_BOUND, UPPER_BOUND)):
+        values[rows, columns, side] = bound.critical_value(alpha, "lower", n=n[rows], k=k[columns]).value
+    column_labels = [f"(k={count}) {bound}" for count in labels(k) for bound in ("dL", "dU")]
+    return Cells(labels(n), column_labels, values.reshape(len(n), -1))
+
+
+PAGE = Page(
+    name="durbin-watson",
+    label="Durbin–Watson",
+    title="Bounds of the Durbin–Watson statistic d",
+    setting="{alpha} level",
+    row_heading="n",
+    column_heading="Predictors beside the intercept, k",
+    note="Below dL, d shows positive autocorrelation; above dU it does not; between them the test is undecided. "
+    "For negative autocorrelation, use 4 − d. Some printed tables count the intercept in k, and most leave out the "
+    "smallest n. A dash means that n is below k + 3.",
+    cells=_cells,
+    defaults={_N: (*range(6, 41), *range(45, 101, 5), 150, 200), _K: (1, 2, 3, 4, 5), LOWER_BOUND.alpha: 0.05},
+    digits=3,
+)

@@ -1,0 +1,100 @@
+"""The QLR statistic: the largest Chow F over all break dates, in the large-sample limit.
+
+With q restrictions, q·F/2 is a stationary gamma diffusion in the logit of the break date. Its maximum passes z if it
+starts above z, or starts below and gets there. With b = q/2, the second chance is zᵇe⁻ᶻ/Γ(b + 1) times the inverse
+Laplace transform of M(s + 1, b + 1, z) / (s·M(s, b, z)), where M is Kummer's function.
+"""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
+from tables_api.core.log_f import Floats
+from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.roots import invert
+from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
+from tables_api.core.parameters import Number
+from tables_api.core.tails import Numbers
+
+_RESTRICTIONS = Number("restrictions", "Restrictions", 1, 100, whole=True, example=3)
+_TRIM = Number("trim", "Share trimmed from each end", 0.01, 0.45, default=0.15)
+_STEP_SIZE = 16
+
+
+def _talbot_contour(count: int) -> tuple[Numbers, Numbers]:
+    """The upper half of the nodes and weights that invert a transform at time 1, with Weideman's constants."""
+    angle = math.pi * np.arange(1, count, 2) / count
+    cotangent = 1 / np.tan(0.6407 * angle)
+    nodes = count * (0.5017 * angle * cotangent - 0.6122 + 0.2645j * angle)
+    slopes = 0.5017 * (cotangent - 0.6407 * angle * (1 + cotangent**2)) + 0.2645j
+    return nodes, -2j * np.exp(nodes) * slopes
+
+
+_NODES, _WEIGHTS = _talbot_contour(26)
+
+
+def _log_tail(z: Floats, b: Floats, trim: Floats) -> Floats:
+    z = np.clip(z, 1e-100, _farthest(b))
+    time = 2 * np.log((1 - trim) / trim)
+    s = _NODES / down(time)
+    # M's power series. With its terms tₙ, M(s + 1, b + 1, z) is Σ n·tₙ times b/(s·z).
+    n = np.arange(1, z.max() + 10 * math.sqrt(z.max()) + 60)
+    terms = s[:, :, None] + (n - 1)
+    terms *= (down(z) / ((down(b) + n - 1) * n))[:, None, :]
+    np.cumprod(terms, axis=2, out=terms)
+    transform = (terms * n).sum(axis=2) / (s**2 * (1 + terms.sum(axis=2)))
+    density = np.exp((b - 1) * np.log(z) - z - special.gammaln(b))
+    return np.log(special.gammaincc(b, z) + density * (transform * _WEIGHTS).real.sum(axis=1) / time)
+
+
+def _farthest(b: Floats) -> Floats:
+    """A z whose p is below 1e-35 at any trim."""
+    return special.gammainccinv(b, 1e-39)
+
+
+def _probability(f: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) -> tuple[Numbers, Numbers]:
+    z = np.minimum(f, 1e300) * restrictions / 2
+    return from_log(by_shape(_log_tail, [], [z, restrictions / 2, trim], _STEP_SIZE))
+
+
+def _quantile(level: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) -> tuple[Numbers, None]:
+    def solve(level: Floats, b: Floats, trim: Floats) -> Floats:
+        at_one_date, first, second = special.gammainccinv(b, [level, level / 30, level / 10])
+        return invert(lambda z, at: _log_tail(z, b[at], trim[at]), level, (first, second), (at_one_date, _farthest(b)))
+
+    return by_shape(solve, [], [level, restrictions / 2, trim], _STEP_SIZE) * 2 / restrictions, None
+
+
+FAMILY = Family(
+    name="qlr",
+    label="QLR (sup-F) for a structural break",
+    parameters=(_RESTRICTIONS, _TRIM),
+    tails=("upper",),
+    example_statistic=5.2,
+    probability=_probability,
+    quantile=_quantile,
+    possible=lambda f, **parameters: f >= 0,
+    why_impossible="an F statistic is never negative",
+    p_range=DOWN_TO_1E_30,
+)
+
+
+def _cells(restrictions: Floats, alpha: Floats, trim: float) -> Cells:
+    values = FAMILY.critical_value(alpha, "upper", restrictions=down(restrictions), trim=trim).value
+    return Cells(labels(restrictions), percents(alpha), values)
+
+
+PAGE = Page(
+    name="qlr",
+    label="QLR",
+    title="Critical values of the QLR statistic",
+    setting="trim {trim}",
+    row_heading="Restrictions",
+    note="There is a break when the largest Chow F exceeds the cell. For the sup-Wald statistic, multiply the cell by "
+    "the restrictions. These are exact large-sample values. Printed tables were simulated on a grid of dates, which "
+    "misses the peaks between them, and so run low: 8.68 for 8.86 with one restriction, at 5% and trim 0.15.",
+    cells=_cells,
+    defaults={_RESTRICTIONS: tuple(range(1, 21)), FAMILY.alpha: USUAL_LEVELS, _TRIM: 0.15},
+)

@@ -1,0 +1,80 @@
+"""Tukey's q: the range of several means over their standard error. q/√2 is the largest |t| of any pair of them."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
+from tables_api.core.log_f import Floats
+from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.largest_t import LargestT
+from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.parameters import Number
+from tables_api.core.tails import Numbers
+
+ERROR_DF = Number("df", "Error degrees of freedom", 1, may_be_infinite=True, example=20)
+BOOK_ERROR_DF = (*range(1, 21), 24, 30, 40, 60, 120, math.inf)
+_GROUPS = Number("groups", "Groups", 2, 1000, whole=True, example=4)
+_ROOT_2 = math.sqrt(2)
+
+
+@lru_cache(maxsize=1000)  # 4 kB each
+def _largest_t(groups: float) -> LargestT:
+    """Integrates over the largest mean z. Given z, each other mean is below z − range with one and the same chance."""
+    step = 0.3 / math.sqrt(2 * math.log(groups))  # the largest of many varies little
+    z = step * np.arange(int(-8 / step), int(19 / step))
+    weights = step * groups * np.exp((groups - 1) * special.log_ndtr(z) - z**2 / 2) / math.sqrt(2 * math.pi)
+    matters = (z > 0) | (weights > 1e-18)
+    z, weights = z[matters], weights[matters]
+
+    @np.errstate(divide="ignore")
+    def normal_tail(w: Floats) -> Floats:
+        far_below = special.ndtr(z - _ROOT_2 * w[:, None]) / special.ndtr(z)
+        return -np.expm1((groups - 1) * np.log1p(-far_below)) @ weights
+
+    return LargestT(normal_tail, groups * (groups - 1) / 2, two_sided=True)
+
+
+def _probability(q: Numbers, tail: Tail, groups: Numbers, df: Numbers) -> tuple[Numbers, Numbers]:
+    log_p = by_shape(lambda groups, x, df: _largest_t(groups).log_tail(x, df), [groups], [q / _ROOT_2, df])
+    return from_log(log_p * (q > 0))
+
+
+def _quantile(level: Numbers, tail: Tail, groups: Numbers, df: Numbers) -> tuple[Numbers, None]:
+    t = by_shape(lambda groups, level, df: _largest_t(groups).quantile(level, df), [groups], [level, df])
+    return _ROOT_2 * t, None
+
+
+FAMILY = Family(
+    name="studentized-range",
+    label="Tukey's studentized range",
+    parameters=(_GROUPS, ERROR_DF),
+    tails=("upper",),
+    example_statistic=4.2,
+    probability=_probability,
+    quantile=_quantile,
+    possible=lambda q, **parameters: q >= 0,
+    why_impossible="a range is never negative",
+    p_range=DOWN_TO_1E_30,
+)
+
+
+def _cells(df: Floats, groups: Floats, alpha: float) -> Cells:
+    return Cells(labels(df), labels(groups), FAMILY.critical_value(alpha, "upper", groups=groups, df=down(df)).value)
+
+
+PAGE = Page(
+    name="studentized-range",
+    label="Tukey's q",
+    title="Critical values of the studentized range q",
+    setting="{alpha} level",
+    row_heading="df",
+    column_heading="Number of groups",
+    note="Two of the means differ when their difference, over the standard error of one mean, exceeds the cell. "
+    "The row is the error's degrees of freedom. For a t statistic of two means, divide the cell by √2.",
+    cells=_cells,
+    defaults={ERROR_DF: BOOK_ERROR_DF, _GROUPS: tuple(range(2, 11)), FAMILY.alpha: 0.05},
+    digits=3,
+)

@@ -1,0 +1,44 @@
+"""A cheap stand-in for a smooth function that is dear to compute."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial, chebyshev
+from scipy.interpolate import PPoly
+
+from tables_api.core.log_f import Floats
+
+_TERMS = 16
+_TOLERANCE = 2e-12
+_MOST_HALVINGS = 8
+
+_NODES = chebyshev.chebpts1(_TERMS)
+_VALUES_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1)).T
+_SERIES_TO_POWERS = np.array(
+    [
+        np.pad(Chebyshev.basis(degree, domain=[0, 1]).convert(kind=Polynomial).coef, (0, _TERMS - 1 - degree))
+        for degree in range(_TERMS)
+    ]
+)
+
+
+def piecewise_polynomial(function: Callable[[Floats], Floats], edges: Floats) -> Callable[[Floats], Floats]:
+    """Matches `function` to about 1e-12 from the first edge to the last, and is constant beyond them.
+
+    Each piece is halved until the last terms of its Chebyshev series are negligible.
+    """
+    starts, widths = edges[:-1], np.diff(edges)
+    pieces = list[tuple[float, Floats]]()
+    for _ in range(_MOST_HALVINGS):
+        nodes = starts[:, None] + widths[:, None] * (1 + _NODES) / 2
+        series = function(nodes.ravel()).reshape(nodes.shape) @ _VALUES_TO_SERIES
+        good = np.abs(series[:, -2:]).max(axis=1) < _TOLERANCE
+        powers = series @ _SERIES_TO_POWERS / widths[:, None] ** np.arange(_TERMS)
+        pieces += zip(starts[good], powers[good, ::-1], strict=True)
+        if good.all():
+            breaks, coefficients = zip(*sorted(pieces, key=lambda piece: piece[0]), strict=True)
+            polynomial = PPoly(np.transpose(coefficients), [*breaks, edges[-1]])
+            return lambda x: polynomial(np.clip(x, edges[0], edges[-1]))
+        starts, halves = starts[~good], widths[~good] / 2
+        starts, widths = np.concatenate([starts, starts + halves]), np.tile(halves, 2)
+    raise ArithmeticError("the interpolation did not converge")

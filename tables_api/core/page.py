@@ -1,0 +1,62 @@
+"""How a distribution declares its printed table."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tables_api.core.log_f import Floats
+from tables_api.core.parameters import Parameter
+
+USUAL_LEVELS = (0.10, 0.05, 0.01)
+TWO_SIDED_LEVELS = (0.10, 0.05, 0.02, 0.01)
+ONE_TO_THIRTY = tuple(range(1, 31))
+
+
+@dataclass(frozen=True, repr=False)
+class Cells:
+    row_labels: list[str]
+    column_labels: list[str]
+    values: Floats  # NaN where a cell doesn't exist
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """How one table is computed and captioned.
+
+    `defaults` holds the book's own values: a tuple for a parameter that makes rows or columns, and one value for the
+    others. `cells` gets them by name, as arrays and as single values. `setting` names the single ones, in braces.
+    """
+
+    name: str
+    label: str
+    title: str
+    setting: str = ""
+    row_heading: str
+    column_heading: str = "Significance level"
+    note: str
+    cells: Callable[..., Cells]
+    defaults: dict[Parameter, tuple[float, ...] | float | str]
+    digits: int = 2
+
+
+def labels(values: Iterable[float]) -> list[str]:
+    return ["∞" if value == math.inf else f"{value:.15g}" for value in values]
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.12g}%"
+
+
+def percents(levels: Iterable[float]) -> list[str]:
+    return list(map(percent, levels))
+
+
+def both_sides(levels: Iterable[float]) -> list[str]:
+    return [f"{percent(level)} (2-sided) {percent(level / 2)} (1-sided)" for level in levels]
+
+
+def down(values: Floats) -> Floats:
+    """The same values as a column, to broadcast against a row."""
+    return values[:, np.newaxis]

@@ -1,0 +1,94 @@
+"""Turns the parameters that the distributions and tables declare into the fields of request schemas."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, create_model
+
+from api_kit.arrays import Vector
+from api_kit.schemas import LARGEST_COUNT
+from tables_api.core.distributions.registry import FAMILIES, PAGES
+from tables_api.core.parameters import Choice, Parameter, spell
+
+Model = TypeVar("Model", bound=BaseModel)
+Uses = list[tuple[str, Parameter]]  # each parameter of one name, with the distribution or table that takes it
+
+QueryDf = Annotated[float, Field(allow_inf_nan=True)]
+_Whole = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
+
+
+def lookup_parameters(schema: type[Model]) -> type[Model]:
+    """Adds every distribution's parameters, as single values."""
+    return _extended(schema, _of_distributions(), _query_type, examples={"df": [14]})
+
+
+def batch_parameters(schema: type[Model]) -> type[Model]:
+    """Adds every distribution's parameters, the numeric ones as arrays."""
+    return _extended(schema, _of_distributions(), lambda uses: _choices(uses) or Vector, examples={})
+
+
+def table_parameters(schema: type[Model]) -> type[Model]:
+    """Adds every table's parameters. Those that make any table's rows or columns may be repeated."""
+    declared = [(page.name, each, default) for page in PAGES.values() for each, default in page.defaults.items()]
+    repeated = {parameter.name for _, parameter, default in declared if isinstance(default, tuple)}
+
+    def field_type(uses: Uses) -> Any:
+        single = _query_type(uses)
+        return list[single] if uses[0][1].name in repeated else single  # type: ignore[valid-type]
+
+    return _extended(schema, [(page, parameter) for page, parameter, _ in declared], field_type, examples={})
+
+
+def describe_distributions() -> str:
+    return " ".join(
+        f"`{family.name}`: {family.label}"
+        + (f", with {', '.join(f'`{each.name}`' for each in family.parameters)}." if family.parameters else ".")
+        for family in FAMILIES.values()
+    )
+
+
+def describe_tails() -> str:
+    tails = _grouped((", ".join(family.tails), family.name) for family in FAMILIES.values())
+    return f"Two-sided puts α/2 in each tail. The first listed is the default. {tails}"
+
+
+def _of_distributions() -> Uses:
+    return [(family.name, parameter) for family in FAMILIES.values() for parameter in family.parameters]
+
+
+def _extended(
+    schema: type[Model], declared: Uses, field_type: Callable[[Uses], Any], examples: dict[str, list[float]]
+) -> type[Model]:
+    fields: dict[str, Any] = {}
+    for name in dict.fromkeys(parameter.name for _, parameter in declared):
+        uses = [(owner, parameter) for owner, parameter in declared if parameter.name == name]
+        description = _grouped((_described(parameter), owner) for owner, parameter in uses)
+        fields[name] = (field_type(uses) | None, Field(None, description=description, examples=examples.get(name)))
+    return create_model(
+        schema.__name__, __base__=schema, __doc__=schema.__doc__, __module__=schema.__module__, **fields
+    )
+
+
+def _choices(uses: Uses) -> Any:
+    words = [word for _, parameter in uses if isinstance(parameter, Choice) for word in parameter.choices]
+    return Literal[tuple(words)] if words else None
+
+
+def _query_type(uses: Uses) -> Any:
+    numbers = [parameter for _, parameter in uses if not isinstance(parameter, Choice)]
+    if any(number.may_be_infinite for number in numbers):
+        return QueryDf
+    return _choices(uses) or (_Whole if all(number.whole for number in numbers) else float)
+
+
+def _described(parameter: Parameter) -> str:
+    default = "" if parameter.default is None else f"; default {spell(parameter.default)}"
+    return f"{parameter.label}, {parameter.rule}{default}"
+
+
+def _grouped(texts: Iterable[tuple[str, str]]) -> str:
+    """Each text once, after the names of all that it holds for."""
+    owners = dict[str, list[str]]()
+    for text, owner in texts:
+        owners.setdefault(text, []).append(f"`{owner}`")
+    return " ".join(f"{', '.join(names)}: {text}." for text, names in owners.items())
