@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 QUOTE_LENGTH = 80
 
@@ -88,3 +88,13 @@ def check_flags(**flags: object) -> None:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def numbers_in(values: ArrayLike, *where: str) -> NDArray[np.float64]:
+    """As an array of doubles. Complex numbers would otherwise lose their imaginary parts with only a warning."""
+    try:
+        if not np.iscomplexobj(array := np.asarray(values)):
+            return array.astype(float, copy=False)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"{'.'.join(where)} must hold only real numbers, with as many in every row.", *where)

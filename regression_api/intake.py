@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from api_kit.limits import Limits
 from core_kit.errors import InputError, refuse_given
 from regression_api.core.algebra.numerics import Floats
-from regression_api.core.dataset import Category, Dataset
-from regression_api.core.folds import Split
+from regression_api.core.dataset import Dataset
 from regression_api.core.model import Model
 from regression_api.data import moments
-from regression_api.schemas import model as stored
 from regression_api.schemas.data import PredictorData, TableData
-from regression_api.schemas.requests import CrossValidation, PredictRequest
+from regression_api.schemas.predict import PredictRequest
 
 if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
     from regression_api.data.new_rows import NewRows
@@ -99,26 +95,6 @@ def table(
     if body.csv is not None:
         return read_text(body.csv, reading, Origin("csv", "text"))
     return read_records(body.records or (), reading)
-
-
-def split(cv: CrossValidation | None) -> Split | None:
-    if cv is None:
-        return None
-    if cv.group_column is not None:
-        refuse_given("when cv.group_column is given", "cv", groups=cv.groups)
-    return Split(cv.method, cv.folds, cv.seed, cv.gap, cv.groups)
-
-
-def model(sent: stored.Model) -> Model:
-    return Model(
-        method=sent.method,
-        feature_names=sent.feature_names,
-        categories=[Category(category.column, category.levels) for category in sent.categories],
-        target_names=[equation.target for equation in sent.equations],
-        intercepts=np.array([equation.intercept for equation in sent.equations]),
-        coefficients=np.array([equation.coefficients for equation in sent.equations]),
-        intercept_remainders=np.array([equation.intercept_remainder or 0.0 for equation in sent.equations]),
-    )
 
 
 def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
-from regression_api.core.algebra.numerics import Floats
+from regression_api.core.compare import Comparison
 from regression_api.core.curves import ranking as curves
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.fit import Fit
-from regression_api.core.model import Model
-from regression_api.schemas import diagnostics, fits
-from regression_api.schemas import model as stored
+from regression_api.core.fitting.components import ComponentsFit
+from regression_api.core.fitting.fit import Fit
+from regression_api.core.tuning.rules import ErrorCurves
+from regression_api.core.tuning.trace import RidgeTrace
+from regression_api.schemas import compare, diagnostics, fits
+from regression_api.stored_model import to_stored
 
 Fields = dict[str, Any]
 Include = Collection[str]
@@ -33,6 +35,7 @@ def of_ols(fit: ols.OlsFit, data: Dataset, include: Include) -> fits.OlsResult:
 def of_ridge(fit: ridge.RidgeFit, data: Dataset, include: Include) -> fits.RidgeResult:
     return fits.RidgeResult(
         **_penalised(fit, data, include),
+        fits=[fits.TargetFit(**fields) for fields in _targets(fit, include)],
         shrinkage_factors=fit.shrinkage_factors,
         effective_df=fit.effective_df,
         max_vif=fit.max_vif,
@@ -47,7 +50,9 @@ def of_lasso(fit: lasso.LassoFit, data: Dataset, include: Include) -> fits.Lasso
         paths = zip(data.target_names, fit.trace.standardized_coefficients, strict=True)
         each = [fits.TraceCurve(target=target, standardized_coefficients=path) for target, path in paths]
         trace = fits.LassoTrace(penalties=fit.trace.penalties, curves=each)
-    return fits.LassoResult(**_penalised(fit, data, include), trace=trace)
+    targets = zip(_targets(fit, include), fit.target_penalties, strict=True)
+    each_fit = [fits.LassoTargetFit(**fields, penalty=penalty) for fields, penalty in targets]
+    return fits.LassoResult(**_penalised(fit, data, include), fits=each_fit, trace=trace)
 
 
 def of_pcr(fit: pcr.PcrFit, data: Dataset, include: Include) -> fits.PcrResult:
@@ -87,53 +92,78 @@ def of_collinearity(found: collinearity.Collinearity, data: Dataset) -> diagnost
     )
 
 
-def of_predictions(model: Model, predictions: Floats) -> fits.PredictResult:
-    each = zip(model.target_names, predictions.T, strict=True)
-    return fits.PredictResult(predictions=[fits.Prediction(target=target, values=values) for target, values in each])
+def of_comparison(found: Comparison, data: Dataset, include: Include, list_test_rows: bool) -> compare.CompareResult:
+    methods = [
+        compare.ComparedMethod(
+            **vars(entry) | {"model": to_stored(entry.model)},
+            penalty=entry.model.penalty,
+            components=entry.model.components,
+        )
+        for entry in found.methods
+    ]
+    return compare.CompareResult(
+        **_data(data, found.notes) | {"n_rows": found.n_rows},
+        methods=methods,
+        best=found.best,
+        skipped=[compare.SkippedMethod(method=name, reason=reason) for name, reason in found.skipped.items()],
+        test_rows=found.test_rows if list_test_rows else None,
+        plots=plots(include, found, data),
+    )
 
 
-def _data(data: Dataset, notes: Sequence[Note]) -> Fields:
+def warnings(notes: Sequence[Note]) -> list[diagnostics.Note]:
     if len(notes) > _MOST_WARNINGS:  # the last are about the fit, so they stay
         cut = Note("more_warnings", f"{len(notes) - _MOST_WARNINGS} more warnings are not listed.")
         notes = [*notes[: _MOST_WARNINGS // 2], cut, *notes[-_MOST_WARNINGS // 2 :]]
-    warnings = [diagnostics.Note(code=code, message=message) for code, message in notes]
-    return {"n_rows": data.sample.n, "dropped_rows": data.dropped_rows, "warnings": warnings}
+    return [diagnostics.Note(code=code, message=message) for code, message in notes]
+
+
+def _data(data: Dataset, notes: Sequence[Note]) -> Fields:
+    return {"n_rows": data.sample.n, "dropped_rows": data.dropped_rows, "warnings": warnings(notes)}
 
 
 def _fit(fit: Fit, data: Dataset, include: Include) -> Fields:
-    fields = _data(data, fit.notes) | {"model": _model(fit.model), "plots": plots(include, fit, data)}
-    if fit.cv:
-        each = zip(data.target_names, fit.cv.mse.T, fit.cv.se.T, strict=True)
-        fields["cv"] = fits.CvResult(
-            grid=fit.cv.grid,
-            curves=[fits.CvCurve(target=target, mse=mse, se=se, rmsep=np.sqrt(mse)) for target, mse, se in each],
-            fold_of_row=fit.cv.fold_of_row if data.block_of_row is None else None,
-        )
-    return fields
-
-
-def _targets(fit: Fit, include: Include) -> list[Fields]:
-    return [
-        {
-            "target": target,
-            "r_squared": fit.r_squared[index],
-            "rmse": fit.rmse[index],
-            "standardized_coefficients": fit.standardized_coefficients[index],
-        }
-        | ({"fitted": fit.fitted[:, index], "residuals": fit.residuals[:, index]} if "fitted" in include else {})
-        for index, target in enumerate(fit.model.target_names)
-    ]
-
-
-def _penalised(fit: ridge.RidgeFit | lasso.LassoFit, data: Dataset, include: Include) -> Fields:
-    return _fit(fit, data, include) | {
-        "fits": [fits.TargetFit(**fields) for fields in _targets(fit, include)],
-        "penalty": fit.penalty,
-        "equivalent_penalties": fits.EquivalentPenalties(**fit.equivalent_penalties),
+    return _data(data, fit.notes) | {
+        "model": to_stored(fit.model),
+        "cv": _cross_validation(fit.cv, data) if fit.cv else None,
+        "plots": plots(include, fit, data),
     }
 
 
-def _with_components(fit: pcr.PcrFit | pls.PlsFit, data: Dataset, include: Include) -> Fields:
+def _cross_validation(found: ErrorCurves, data: Dataset) -> fits.CvResult:
+    shared = (found.grid == found.grids.T).all()
+    each = [
+        fits.CvCurve(target=target, grid=None if shared else grid, mse=mse, se=se, rmsep=np.sqrt(mse))
+        for target, grid, mse, se in zip(data.target_names, found.grids.T, found.mse.T, found.se.T, strict=True)
+    ]
+    fold_of_row = found.fold_of_row if data.block_of_row is None else None
+    return fits.CvResult(grid=found.grid, curves=each, fold_of_row=fold_of_row)
+
+
+def _targets(fit: Fit, include: Include) -> list[Fields]:
+    """Each response's share of the fields that all methods have."""
+    by_target: Fields = {
+        "target": fit.model.target_names,
+        "r_squared": fit.r_squared,
+        "rmse": fit.rmse,
+        "standardized_coefficients": fit.standardized_coefficients,
+        "cv_rmse": fit.cv_rmse,
+        "outlying_rows": fit.outlying_rows,
+    }
+    if "fitted" in include:
+        by_target |= {"fitted": fit.fitted.T, "residuals": fit.residuals.T}
+    if "held_out" in include and fit.held_out is not None:
+        by_target["held_out"] = fit.held_out.T
+    present = {name: values for name, values in by_target.items() if values is not None}
+    return [dict(zip(present, values, strict=True)) for values in zip(*present.values(), strict=True)]
+
+
+def _penalised(fit: ridge.RidgeFit | lasso.LassoFit, data: Dataset, include: Include) -> Fields:
+    equivalents = fits.EquivalentPenalties(**fit.equivalent_penalties)
+    return _fit(fit, data, include) | {"penalty": fit.penalty, "equivalent_penalties": equivalents}
+
+
+def _with_components(fit: ComponentsFit, data: Dataset, include: Include) -> Fields:
     each = zip(_targets(fit, include), fit.explained_y, strict=True)
     return _fit(fit, data, include) | {
         "fits": [fits.ComponentsTargetFit(**fields, explained_y=shares) for fields, shares in each],
@@ -142,27 +172,7 @@ def _with_components(fit: pcr.PcrFit | pls.PlsFit, data: Dataset, include: Inclu
     }
 
 
-def _model(model: Model) -> stored.Model:
-    each = zip(
-        model.target_names,
-        model.intercepts.tolist(),
-        model.coefficients,
-        model.intercept_remainders.tolist(),
-        strict=True,
-    )
-    return stored.Model(
-        format_version=stored.FORMAT_VERSION,
-        method=model.method,
-        feature_names=model.feature_names,
-        categories=[stored.Category(column=column, levels=levels) for column, levels in model.categories],
-        equations=[
-            stored.Equation(target=target, intercept=intercept, coefficients=slopes, intercept_remainder=rest or None)
-            for target, intercept, slopes, rest in each
-        ],
-    )
-
-
-def _ridge_trace(trace: ridge.RidgeTrace, data: Dataset) -> fits.RidgeTrace:
+def _ridge_trace(trace: RidgeTrace, data: Dataset) -> fits.RidgeTrace:
     def advice(target: int, feature: int) -> fits.DropAdvice:
         reasons = [reason for reason, applies in trace.drop_reasons.items() if applies[target, feature]]
         return fits.DropAdvice(feature=data.feature_names[feature], reasons=reasons)
@@ -184,7 +194,7 @@ def _pca(components: pca.Components, include: Include) -> Fields:
 
 
 def plots(
-    include: Include, result: Fit | pca.Components | curves.Ranking, data: Dataset
+    include: Include, result: Fit | Comparison | pca.Components | curves.Ranking, data: Dataset
 ) -> list[diagnostics.Plot] | None:
     if "plots" not in include:
         return None

@@ -1,14 +1,16 @@
 """How collinear the features are, which of them cause it, and which to drop (He, chapter 6)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from core_kit.errors import check_number
 from regression_api.core.algebra.dependence import Dependence, find_dependence
-from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, squares
 from regression_api.core.dataset import Dataset, Note
+from regression_api.core.fitting.setup import Setup
 from regression_api.core.pca import signs
 
 Severity = Literal["weak", "strong", "severe"]
@@ -42,25 +44,29 @@ class Collinearity:
 
 
 def diagnose(data: Dataset, max_vif: float = 10) -> Collinearity:
-    design = FullDesign(data)
+    """Features are eliminated until no variance inflation factor is above `max_vif`."""
+    check_number(max_vif, "max_vif", above=0, at_most=np.inf)
+    setup = Setup(data)
+    design, notes = setup.design, setup.notes
     spectrum = design.spectrum
     eigenvalues = np.pad(spectrum.values**2 / design.divisor, (0, design.p - spectrum.rank))
     vif, condition = squares(_inverse_root(design).T), np.inf
     exact = find_dependence(design, spectrum) if spectrum.rank < design.p else None
     if exact:
         vif[exact.involved] = np.inf
-        design.notes.append(Note("dependent_features", "Some features are exactly dependent: their VIFs are infinite."))
+        notes = [*notes, Note("dependent_features", "Some features are exactly dependent: their VIFs are infinite.")]
     else:
         condition = eigenvalues[0] / eigenvalues[-1]
+    dependencies, cut = _dependencies(setup, eigenvalues, exact)
     return Collinearity(
-        vif=design.spread_over_features(vif, np.nan),
+        vif=design.pad_constants(vif, np.nan),
         mean_vif=float(vif.mean()),
         eigenvalues=eigenvalues,
         condition_number=condition,
         severity="weak" if condition < _STRONG else "strong" if condition <= _SEVERE else "severe",
-        dependencies=_dependencies(design, eigenvalues, exact),
-        elimination=_eliminate(design, exact, max_vif),
-        notes=design.notes,
+        dependencies=dependencies,
+        elimination=_eliminate(setup, exact, max_vif),
+        notes=notes + cut,
     )
 
 
@@ -69,14 +75,14 @@ def _inverse_root(design: Design) -> Floats:
     return design.spectrum.directions / design.spectrum.values * np.sqrt(design.divisor)
 
 
-def _dependencies(design: FullDesign, eigenvalues: Floats, exact: Dependence | None) -> list[Dependency]:
+def _dependencies(setup: Setup, eigenvalues: Floats, exact: Dependence | None) -> tuple[list[Dependency], list[Note]]:
     """The exact ones, then each eigenvector with under 1% of the largest eigenvalue, tightest first."""
-    found = []
+    design, found = setup.design, []
 
     def add(eigenvalue: float, weights: Floats, least: float) -> None:
         weights = weights * signs(weights[None]) / np.linalg.norm(weights)
         members = np.flatnonzero(np.abs(weights) > least * np.abs(weights).max())
-        found.append(Dependency(eigenvalue, [design.kept_names[column] for column in members], weights[members]))
+        found.append(Dependency(eigenvalue, [setup.kept_names[column] for column in members], weights[members]))
 
     if exact:
         for column, combination in zip(exact.redundant[:_MOST_DEPENDENCIES], exact.weights.T, strict=False):
@@ -87,19 +93,17 @@ def _dependencies(design: FullDesign, eigenvalues: Floats, exact: Dependence | N
     for component in small[: _MOST_DEPENDENCIES - len(found)]:
         add(eigenvalues[component], design.spectrum.directions[:, component], _LEAST_WEIGHT)
     if (count := len(small) + design.p - design.spectrum.rank) > len(found):
-        design.notes.append(Note("dependencies_cut", f"Only the tightest {len(found)} of {count} are listed."))
-    return found
+        return found, [Note("dependencies_cut", f"Only the tightest {len(found)} of {count} are listed.")]
+    return found, []
 
 
-def _eliminate(full: FullDesign, exact: Dependence | None, max_vif: float) -> list[tuple[str, float]]:
+def _eliminate(setup: Setup, exact: Dependence | None, max_vif: float) -> list[tuple[str, float]]:
     """Drop the feature with the largest VIF, the last of any that tie, until all pass."""
-    design: Design = full
-    names, dropped = full.kept_names, []
+    design, names, dropped = setup.design, setup.kept_names, []
     while exact:
         dropped += [(names[column], np.inf) for column in exact.redundant[::-1]]
         names = [names[column] for column in exact.basis]
-        rows = design.sample.rows[:, design.kept[exact.basis]]
-        design = Design(replace(design.sample, rows=rows, n_features=len(names)))
+        design = design.of_columns(exact.basis, np.arange(0))
         exact = find_dependence(design, design.spectrum) if design.spectrum.rank < design.p else None
     root, names = _inverse_root(design), list(names)
     while len(names) > 1 and (vif := squares(root.T)).max() > max_vif * (1 + 1e-12):

@@ -1,18 +1,19 @@
 """Named arrays: what every form of data becomes, and what every method takes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, require
+from core_kit.errors import InputError, numbers_in, require
 from core_kit.names import check_distinct
+from regression_api.core.algebra.numerics import LARGEST_VALUE as LARGEST_VALUE
 from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.algebra.sample import Sample
-
-LARGEST_VALUE = 1e290  # sums over many rows stay finite
+from regression_api.core.pipeline import Failures, Pipeline, settle
+from regression_api.core.transforms import Transform
 
 
 class Note(NamedTuple):
@@ -46,6 +47,7 @@ class Dataset:
     clusters: Indices | None = None  # from a table's cluster column
     weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
+    pipeline: Pipeline | None = None  # what made the features from the columns that were sent
 
     def __post_init__(self) -> None:
         check_distinct(self.feature_names, "feature_names")
@@ -65,10 +67,15 @@ class Dataset:
         target_names: Sequence[str] | None = None,
     ) -> "Dataset":
         """`x` has a row for each observation. `y` is a vector, a matrix with a column for each response, or None."""
+        feature_names = column_names(x) if feature_names is None else feature_names
         x = _checked_array(x, "x")
         require(x.ndim == 2, f"{x.ndim}-dimensional", "x", "it must have a row for each observation")
-        y_field = "y" if np.ndim(y) == 1 else "y_matrix"  # type: ignore[arg-type]
-        responses = np.empty((len(x), 0)) if y is None else _checked_array(y, y_field)
+        responses = np.empty((len(x), 0)) if y is None else numbers_in(y, "y")
+        y_field = "y" if responses.ndim < 2 else "y_matrix"
+        require(
+            responses.ndim in (1, 2), f"{responses.ndim}-dimensional", y_field, "it must have a row for each row of x"
+        )
+        _checked_array(responses, y_field)
         if len(responses) != len(x):
             raise InputError(f"x has {len(x)} rows, but {y_field} has {len(responses)}. Send one for each.", y_field)
         responses = responses[:, None] if responses.ndim == 1 else responses
@@ -78,13 +85,69 @@ class Dataset:
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
         return cls(Sample(np.hstack([x, responses]), np.ones(len(x)), len(features)), features, targets)
 
+    def transformed(self, steps: Sequence[Transform | Mapping[str, Any]], max_cells: float = np.inf) -> "Dataset":
+        """With the features that `steps` make, in order. A model fitted to it repeats them on new rows."""
+        if not steps:
+            return self
+        self.require_rows("transforms", "transforms")
+        if self.pipeline:
+            raise InputError("These data are transformed already. Give all the steps at once.", "transforms")
+        x, y = np.hsplit(self.sample.rows, [self.sample.n_features])
+        pipeline, features, failures = settle(steps, x, self.feature_names, self.dummies, max_cells)
+        refuse_failures(failures, self.row_numbers, "transforms", len(pipeline.steps) - 1)
+        rounding = np.append(pipeline.rounding(x), np.full(y.shape[1], self.sample.rounding))
+        sample = replace(self.sample, rows=np.hstack([features, y]), n_features=features.shape[1], rounding=rounding)
+        return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
+
+    @property
+    def dummies(self) -> dict[str, list[str]]:
+        """Each categorical column's dummy variables."""
+        return {category.column: category.feature_names for category in self.categories}
+
+    @property
+    def row_numbers(self) -> Indices:
+        """Where each row in use is among the rows that were sent."""
+        return np.delete(np.arange(self.sample.n + len(self.dropped_rows)), self.dropped_rows)
+
+    def of_rows_in_use(self, values: ArrayLike, *where: str) -> np.ndarray:
+        """From an option that has an entry for each row sent."""
+        entries, sent = np.asarray(values), self.sample.n + len(self.dropped_rows)
+        if entries.shape != (sent,):
+            detail = f"{'.'.join(where)} has {entries.size} entries for {sent} rows. Give one for each."
+            raise InputError(detail, *where)
+        return np.delete(entries, self.dropped_rows)
+
+    def take(self, rows: Indices) -> "Dataset":
+        """Only some of the rows in use, in rising order. The others count as dropped."""
+        dropped = np.union1d(self.dropped_rows, np.delete(self.row_numbers, rows))
+        by_row = {name: getattr(self, name) for name in ("groups", "periods", "clusters", "weights")}
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        return replace(self, sample=self.sample.take(rows), dropped_rows=dropped, **taken)
+
     def require_rows(self, what: str, *where: str | int) -> None:
         if self.block_of_row is not None:
             raise InputError(f"{what} can't be had from moments. Leave it out, or send the rows.", *where)
 
 
+def column_names(x: object) -> list[str] | None:
+    """A data frame's, if they are text."""
+    names = list(getattr(x, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def default_names(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{column}" for column in range(1, count + 1)]
+
+
+def refuse_failures(failures: Failures, row_numbers: Sequence[int] | Indices, *where: str | int) -> None:
+    if failures:
+        first = min(failures)
+        detail = f"In row {row_numbers[first]} (counting from 0), {failures[first]} Correct it, or leave it out."
+        raise InputError(detail, *where)
+
+
 def _checked_array(values: ArrayLike, name: str) -> Floats:
-    array = np.asarray(values, dtype=float)
+    array = numbers_in(values, name)
     if array.size and not max(array.max(), -array.min()) <= LARGEST_VALUE:
         require(np.abs(array) <= LARGEST_VALUE, array, name, "values must be within ±1e290")
     return array
@@ -92,7 +155,7 @@ def _checked_array(values: ArrayLike, name: str) -> Floats:
 
 def _names(given: Sequence[str] | None, columns: int, prefix: str, name: str) -> list[str]:
     if given is None:
-        return [f"{prefix}{column}" for column in range(1, columns + 1)]
+        return default_names(prefix, columns)
     if len(given) != columns:
         raise InputError(f"{name} has {len(given)} names for {columns} columns. Give one for each.", name)
     return list(given)

@@ -1,101 +1,93 @@
 """Which rows each fold holds out, and which it trains on."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from propcache import cached_property
 
-from core_kit.errors import InputError, refuse_given
+from core_kit.errors import InputError, check_choice, checked_count, refuse_given
 from regression_api.core.algebra.numerics import Indices
-from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Dataset
+from regression_api.core.tuning.training_sets import Folds, ForwardFolds, ListedFolds
 
 SplitMethod = Literal["kfold", "loo", "groups", "forward"]
+
+DEFAULT_FOLDS = 10
 
 
 @dataclass(frozen=True)
 class Split:
-    """How to cross-validate. `groups` has an entry for each row sent."""
+    """How to cross-validate.
+
+    method: `kfold` (the default) shuffles the rows, `loo` holds out each row, `groups` each group, and `forward`
+        trains on the past and predicts the next stretch.
+    folds: how many. By default 10 for `kfold`, one for each group for `groups`, and 5 for `forward`.
+    seed: of `kfold`'s shuffle.
+    gap: for `forward`, the rows or periods skipped between training and held-out rows.
+    groups: the group or, for `forward`, the period of each row sent.
+    pairs: in place of all those, each fold's training and held-out rows, as a scikit-learn splitter gives them.
+    """
 
     method: SplitMethod | None = None
     folds: int | None = None
     seed: int | None = None
     gap: int | None = None
     groups: ArrayLike | None = None
+    pairs: Sequence[tuple[ArrayLike, ArrayLike]] | None = None
 
-
-@dataclass(frozen=True)
-class Folds:
-    fold_of_row: Indices  # −1: never held out
-    period_of_row: Indices | None = None  # forward only: a fold trains on the periods before its `training_end`
-    training_end: Indices | None = None
-
-    @cached_property
-    def held(self) -> list[Indices]:
-        order = np.argsort(self.fold_of_row, kind="stable")
-        ends = np.cumsum(np.bincount(self.fold_of_row + 1)).tolist()
-        return [order[start:end] for start, end in pairwise(ends)]
-
-    def observations(self, sample: Sample) -> tuple[Indices, Indices]:
-        """How many each fold holds out, and how many it trains on."""
-        held = np.rint(np.bincount(self.fold_of_row + 1, sample.ones**2)[1:]).astype(np.intp)
-        if self.period_of_row is None:
-            return held, sample.n - held
-        return held, np.cumsum(np.bincount(self.period_of_row + 1))[self.training_end]
-
-    def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
-        """The rows that the wanted folds share are compressed once, so the time doesn't grow as folds × rows."""
-        if self.period_of_row is not None:
-            yield from self._growing(sample)
-        elif len(sample.rows) <= _worth_compressing(sample):
-            yield from ((fold, sample.take(np.flatnonzero(self.fold_of_row != fold))) for fold in wanted)
-        elif wanted:
-            yield from self._halving(sample, sample.take(np.flatnonzero(~np.isin(self.fold_of_row, wanted))), wanted)
-
-    def _halving(self, sample: Sample, shared: Sample, folds: list[int]) -> Iterator[tuple[int, Sample]]:
-        if len(folds) == 1:
-            yield folds[0], shared
-            return
-        shared, first, second = _compact(shared), folds[: len(folds) // 2], folds[len(folds) // 2 :]
-        for half, others in ((first, second), (second, first)):
-            rows = np.concatenate([self.held[fold] for fold in others])
-            yield from self._halving(sample, shared.joined(sample.take(rows)), half)
-
-    def _growing(self, sample: Sample) -> Iterator[tuple[int, Sample]]:
-        assert self.period_of_row is not None
-        order = np.argsort(self.period_of_row, kind="stable")
-        training, start = sample.take(order[:0]), 0
-        for fold, end in enumerate(self.observations(sample)[1].tolist()):
-            # A few large steps are cheaper on their cross-products than through QR.
-            training = _compact(training) if len(self.held) > 20 else training
-            training, start = training.joined(sample.take(order[start:end])), end
-            yield fold, training
+    def __post_init__(self) -> None:
+        check_choice(self.method, SplitMethod, "cv", "method")
+        for name, least, most in (("folds", 2, 10**15), ("seed", 0, 2**32 - 1), ("gap", 0, 10**15)):
+            object.__setattr__(self, name, checked_count(getattr(self, name), "cv", name, least=least, most=most))
 
 
 def make_folds(data: Dataset, split: Split) -> Folds:
-    folds = _block_folds(data, split) if data.block_of_row is not None else _row_folds(data, split)
-    if (fewest := folds.observations(data.sample)[1].min()) < 2:
+    if data.block_of_row is not None:
+        folds = _block_folds(data.block_of_row, split)
+    elif split.pairs is not None:
+        refuse_given("when the folds are listed", "cv", **vars(replace(split, pairs=None)))
+        folds = _listed(data, split.pairs)
+    else:
+        folds = _row_folds(data, split)
+    if (fewest := folds.fewest_training_rows(data.sample)) < 2:
         remedy = "Send more rows, change the folds, or give the setting and leave out cv."
         raise InputError(f"Every training set needs at least 2 rows, and one would have {fewest}. {remedy}", "cv")
     return folds
 
 
-def _block_folds(data: Dataset, split: Split) -> Folds:
-    assert data.block_of_row is not None
+def groups_of(data: Dataset, split: Split) -> Indices | None:
+    """Each row's group, numbered from 0 or, for `forward`, its period, numbered in time order."""
+    if split.groups is None:
+        groups = data.periods if split.method == "forward" else data.groups
+    else:
+        groups = data.of_rows_in_use(split.groups, "cv", "groups")
+    return None if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
+def shuffled(count: int, seed: int | None = None) -> Indices:
+    # RandomState's stream is frozen, so a seed means the same in every numpy, and as in scikit-learn's KFold.
+    return np.random.RandomState(seed or 0).permutation(count)
+
+
+def deal(group_of_row: Indices, most_folds: int = DEFAULT_FOLDS) -> Folds:
+    """Whole groups, numbered from 0, dealt at random into folds of like size."""
+    count = int(group_of_row.max()) + 1
+    return _grouped(shuffled(count)[group_of_row], min(most_folds, count))
+
+
+def _block_folds(block_of_row: Indices, split: Split) -> Folds:
     options = vars(replace(split, method=None) if split.method == "groups" else split)
     refuse_given("to moments, whose blocks are the folds", "cv", **options)
-    if not data.block_of_row.any():
+    if not block_of_row.any():
         raise InputError("Cross-validation needs 2 or more blocks. Send more, or give the setting.", "blocks")
-    return Folds(data.block_of_row)
+    return Folds(block_of_row)
 
 
 def _row_folds(data: Dataset, split: Split) -> Folds:
-    n, method, groups = data.sample.n, split.method or "kfold", _groups(data, split)
+    n, method, groups = data.sample.n, split.method or "kfold", groups_of(data, split)
     unused: dict[str, dict[str, object]] = {
         "kfold": {"gap": split.gap, "groups": groups},
         "loo": {"folds": split.folds, "seed": split.seed, "gap": split.gap, "groups": groups},
@@ -106,26 +98,16 @@ def _row_folds(data: Dataset, split: Split) -> Folds:
     if method == "loo":
         return Folds(np.arange(n))
     if method == "forward":
-        return _forward(np.arange(n) if groups is None else _by_first_appearance(groups), split)
+        return _forward(np.arange(n) if groups is None else groups, split)
     if method == "groups":
         if groups is None:
             raise InputError("cv.method groups needs cv.groups or cv.group_column.", "cv", "groups")
-        return _grouped(np.unique(groups, return_inverse=True)[1], split.folds)
-    count = _checked_count(split.folds or min(10, n), n, "rows")
+        return _grouped(groups, split.folds)
+    count = _checked_folds(split.folds or min(DEFAULT_FOLDS, n), n, "rows")
     fold_of_row = np.empty(n, dtype=np.intp)
     sizes = n // count + (np.arange(count) < n % count)
-    # RandomState's stream is frozen, so a seed means the same in every numpy, and as in scikit-learn's KFold.
-    fold_of_row[np.random.RandomState(split.seed or 0).permutation(n)] = np.repeat(np.arange(count), sizes)
+    fold_of_row[shuffled(n, split.seed)] = np.repeat(np.arange(count), sizes)
     return Folds(fold_of_row)
-
-
-def _groups(data: Dataset, split: Split) -> Indices | None:
-    if split.groups is None:
-        return data.groups
-    groups, sent = np.asarray(split.groups), data.sample.n + len(data.dropped_rows)
-    if len(groups) != sent:
-        raise InputError(f"cv.groups has {len(groups)} entries for {sent} rows. Give one for each.", "cv", "groups")
-    return np.delete(groups, data.dropped_rows)
 
 
 def _grouped(group_of_row: Indices, count: int | None) -> Folds:
@@ -134,7 +116,7 @@ def _grouped(group_of_row: Indices, count: int | None) -> Folds:
         raise InputError("All rows are in one group, and cross-validation needs at least 2.", "cv", "groups")
     if count is None:
         return Folds(group_of_row)
-    loads = [(0, fold) for fold in range(_checked_count(count, len(sizes), "groups"))]
+    loads = [(0, fold) for fold in range(_checked_folds(count, len(sizes), "groups"))]
     fold_of_group = np.empty_like(sizes)
     for group in np.argsort(-sizes, kind="stable").tolist():  # the largest group goes to the smallest fold
         load, fold_of_group[group] = loads[0]
@@ -144,31 +126,36 @@ def _grouped(group_of_row: Indices, count: int | None) -> Folds:
 
 def _forward(period_of_row: Indices, split: Split) -> Folds:
     periods, gap = int(period_of_row.max()) + 1, split.gap or 0
-    count = _checked_count(split.folds or max(min(5, periods - 2), 2), periods - 1, "periods after the first")
+    count = _checked_folds(split.folds or max(min(5, periods - 2), 2), periods - 1, "periods after the first")
     size = periods // (count + 1)
     first_held = periods - count * size
     if gap >= first_held:
         raise InputError(f"A gap of {gap} leaves nothing of the first {first_held} periods to train on.", "cv", "gap")
     fold_of_row = np.maximum((period_of_row - first_held) // size, -1)
-    return Folds(fold_of_row, period_of_row, first_held - gap + size * np.arange(count))
+    return ForwardFolds(fold_of_row, period_of_row, first_held - gap + size * np.arange(count))
 
 
-def _by_first_appearance(groups: Indices) -> Indices:
-    _, first_row, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first_row))[inverse]
+def _listed(data: Dataset, pairs: Sequence[tuple[ArrayLike, ArrayLike]]) -> Folds:
+    n = data.sample.n
+    place = np.full(n + len(data.dropped_rows), -1)
+    place[data.row_numbers] = np.arange(n)
+    in_use = [(place[np.asarray(training)], place[np.asarray(held)]) for training, held in pairs]
+    in_use = [(training[training >= 0], held[held >= 0]) for training, held in in_use if (held >= 0).any()]
+    if len(in_use) < 2:
+        raise InputError("Cross-validation needs at least 2 folds that hold out some rows.", "cv")
+    fold_of_row = np.full(n, -1)
+    for fold, (training, held) in enumerate(in_use):
+        if np.isin(held, training, kind="table").any():
+            raise InputError(f"Fold {fold} trains on rows that it holds out. Keep them apart.", "cv")
+        fold_of_row[held] = fold
+    held_once = sum(len(held) for _, held in in_use) == np.count_nonzero(fold_of_row >= 0)
+    if held_once and all(len(training) + len(held) == n for training, held in in_use):
+        return Folds(fold_of_row)  # the quick kind
+    return ListedFolds(fold_of_row, in_use)
 
 
-def _checked_count(count: int, most: int, of_what: str) -> int:
+def _checked_folds(count: int, most: int, of_what: str) -> int:
     if not 2 <= count <= most:
-        raise InputError(
-            f"cv.folds is {count}, but there are {most} {of_what}. Use from 2 to that many.", "cv", "folds"
-        )
+        detail = f"cv.folds is {count}, but there are {most} {of_what}. Use from 2 to that many."
+        raise InputError(detail, "cv", "folds")
     return count
-
-
-def _worth_compressing(sample: Sample) -> int:
-    return max(3 * sample.rows.shape[1], 64)
-
-
-def _compact(sample: Sample) -> Sample:
-    return sample.compressed() if len(sample.rows) > _worth_compressing(sample) else sample

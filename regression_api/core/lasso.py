@@ -1,48 +1,34 @@
 """The lasso: minimise RSS + λ‖b‖₁ for each response (Tibshirani, 1996)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regression_api.core.algebra.design import Design, FullDesign
+from core_kit.errors import check_choice
+from core_kit.pace import paced
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, checked_units
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.fit import Fit, in_data_units, summarise
+from regression_api.core.fitting import regions
+from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split
-from regression_api.core.solvers import least_squares
-from regression_api.core.solvers.lasso_solver import solve_path
-from regression_api.core.solvers.path import Path
+from regression_api.core.solvers.lasso import LassoMethod, solve
+from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning import penalties as scales
-from regression_api.core.tuning import selection
-from regression_api.core.tuning.cross_validation import Rule
+from regression_api.core.tuning.driver import HeldOut, assess, notes_on_edge, tune
+from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.trace import Trace, trace_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class LassoFit(Fit):
-    penalty: float
+    penalty: float  # the first response's
+    target_penalties: Floats  # each response's
     equivalent_penalties: dict[str, float]
     trace: Trace | None
-
-
-@dataclass(frozen=True)
-class Lasso:
-    """With `certify_last`, the last step's solution is exact, not only within the solver's tolerance."""
-
-    grid: Floats
-    certify_last: bool = False
-
-    @property
-    def steps(self) -> int:
-        return len(self.grid)
-
-    def path(self, design: Design) -> Path:
-        weights = np.zeros((design.p, self.steps, design.q))
-        for target in np.flatnonzero(design.cross.any(axis=0)).tolist():
-            penalties = self.grid / design.scale[design.p + target] / design.unit
-            weights[:, :, target] = solve_path(design, target, penalties, self.certify_last)
-        return Path(None, weights)
 
 
 def fit(
@@ -55,43 +41,86 @@ def fit(
     cv: Split | None = None,
     standardize: bool = True,
     trace: bool = False,
+    held_out: bool = False,
+    uncertainty: bool = False,
 ) -> LassoFit:
-    """At `penalty` or, without it, at the one that cross-validation chooses."""
-    design = FullDesign(data, standardize)
-    given = scales.given_grid(design, "lasso", penalty, penalties, penalty_convention, select)
-    default = _default_grid(design)
-    grid = default if given is None else given
-    curves = selection.validate_penalties(design, Lasso(grid), grid, cv) if penalty is None or cv else None
-    chosen = float(grid[curves.choose(select or "min") if curves else 0])
-    if penalties is not None:
-        selection.note_edge(design, grid, chosen)
+    """At `penalty` or, without it, at the one that cross-validation chooses for each response.
 
-    spreads = design.spread[design.p :]
-    if chosen and spreads.max() > 10 * spreads.min():
-        message = "The responses' spreads differ over tenfold, so one penalty shrinks the smaller far more."
-        design.notes.append(Note("unequal_responses", f"{message} Fit them one at a time, or give them like units."))
+    penalties: the grid to choose from or, with `penalty`, the trace's. By default 100 from near OLS to the mean.
+    penalty_convention: whose scale those two are on. The result is always on the textbook's.
+    select: `min` (the default), or `one_se`, the largest penalty within one standard error of it.
+    trace: return the coefficients along the grid.
+    The other options are those of every method, which `Setup` describes.
+    """
+    check_choice(select, Rule, "select")
+    scales.check_options(penalty, penalties, penalty_convention, select, trace)
+    setup = Setup(data, standardize=standardize, cv=cv, held_out=held_out, uncertainty=uncertainty)
+    return fit_to(setup, *setup.given_penalties("lasso", penalty, penalties, penalty_convention), select, trace)
 
-    if chosen == 0:
-        solution = least_squares.solve(design, design.spectrum)
+
+def fit_to(
+    setup: Setup,
+    given: float | None = None,
+    grid: Floats | None = None,
+    select: Rule | None = None,
+    trace: bool = False,
+) -> LassoFit:
+    """With options that are checked, and penalties on the textbook's scale."""
+    design = setup.design
+    if given is None:
+        chosen, solution, held_out = _tune_each_response(setup, grid, select or "min")
+        notes = list(dict.fromkeys(note for penalty in chosen for note in notes_on_edge(grid, penalty)))
     else:
-        approach = Lasso(np.append(default[default > chosen][::10], chosen), certify_last=True)  # warm starts
-        solution = in_data_units(design, approach.path(design).coefficients()[:, -1])
-    along = grid if penalty is None else default
+        held_out = assess(setup.validator_if_asked, LassoMethod(np.array([given]))).held_out
+        chosen, solution, notes = np.full(design.q, given), _solution(setup, given), _notes_on_units(design, given)
+    penalty = float(chosen[0])
+    common = summarise(setup, solution, held_out, notes, method="lasso", penalty=penalty)
+    if setup.uncertainty:
+        nonzero = [np.flatnonzero(slopes) for slopes in common.model.coefficients]
+        rate = regions.FALSE_ALARMS / design.q
+        found = [regions.calibrate(setup, partial(regions.subset_region, features=some), rate=rate) for some in nonzero]
+        common = regions.with_uncertainty(common, setup, found, np.count_nonzero(solution.coefficients, axis=1))
     return LassoFit(
-        **vars(summarise(design, "lasso", solution, curves)),
-        penalty=chosen,
-        equivalent_penalties=scales.equivalents(design, "lasso", chosen),
-        trace=trace_of(design, Lasso(along), along) if trace else None,
+        **vars(common),
+        penalty=penalty,
+        target_penalties=chosen,
+        equivalent_penalties=scales.equivalents(design, "lasso", penalty),
+        trace=trace_of(design, LassoMethod(_default_grid(design) if grid is None else grid)) if trace else None,
     )
 
 
-def _default_grid(design: FullDesign) -> Floats:
+def _tune_each_response(setup: Setup, grid: Floats | None, rule: Rule) -> tuple[Floats, Solution, HeldOut | None]:
+    """The penalty is in the response's own unit, so no choice can be shared."""
+    chosen, solutions, held_out = [], [], []
+    for target in paced(range(setup.design.q), setup.design.q, "Send fewer responses, or use ridge or PLS."):
+        alone = setup.of_target(target)
+        choice = tune(alone.validator, LassoMethod(_default_grid(alone.design) if grid is None else grid), rule)
+        assert choice.held_out
+        chosen.append(choice.setting)
+        solutions.append(_solution(alone, choice.setting))
+        held_out.append(choice.held_out)
+    return np.array(chosen), Solution.side_by_side(solutions), HeldOut.side_by_side(held_out)
+
+
+def _solution(setup: Setup, penalty: float) -> Solution:
+    design = setup.design
+    return in_data_units(design, solve(design, penalty)) if penalty else setup.least_squares(design.spectrum)
+
+
+def _notes_on_units(design: Design, penalty: float) -> list[Note]:
+    spreads = design.targets.spread
+    if not penalty or spreads.max() <= 10 * spreads.min():
+        return []
+    message = "The responses' spreads differ over tenfold, so one penalty shrinks the smaller far more."
+    return [Note("unequal_responses", f"{message} Leave penalty out, and each gets its own.")]
+
+
+def _default_grid(design: Design) -> Floats:
     """From the smallest penalty that leaves only the mean, down four decades; three for wide data."""
-    entering = 2 * np.abs(design.cross) * design.scale[design.p :] * design.unit
+    y_scale = design.targets.scale * design.unit
+    entering = 2 * np.abs(design.cross) * y_scale
     # Unstandardised features, and responses in different units, enter at very different penalties.
-    reach = (
-        2 * np.sqrt(design.squares[: design.p].min() * design.divisor) * design.scale[design.p :].min() * design.unit
-    )
+    reach = 2 * np.sqrt(design.features.squares.min() * design.divisor) * y_scale.min()
     largest = entering.max() or reach
     ends = np.array([largest, np.clip(reach, largest * 1e-4, largest) * (1e-4 if design.tall else 1e-3)])
     checked_units(ends, "the penalty")

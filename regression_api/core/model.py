@@ -1,20 +1,21 @@
 """A fitted linear model in the data's own units, and its predictions."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, quote
+from core_kit.errors import InputError, check_number, numbers_in, quote, require
 from core_kit.names import Names, check_distinct
-from regression_api.core.algebra.numerics import Floats, exact_dot
-from regression_api.core.dataset import Category
+from regression_api.core.algebra.numerics import CANCELLATION, Floats, exact_dot, length_of
+from regression_api.core.dataset import Category, column_names, default_names, refuse_failures
+from regression_api.core.pipeline import Failures, Pipeline
+from regression_api.core.uncertainty import Assessment, Uncertainty
 
-# Terms this much larger than their sum are added exactly.
-CANCELLATION = 1e3
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     method: str
     feature_names: list[str]
@@ -23,31 +24,52 @@ class Model:
     intercepts: Floats
     coefficients: Floats  # responses × features
     intercept_remainders: Floats  # what rounding the intercept lost; it matters when features are far from 0
+    penalty: float | None = field(default=None, kw_only=True)
+    components: int | None = field(default=None, kw_only=True)
+    pipeline: Pipeline | None = field(default=None, kw_only=True)
+    uncertainty: Uncertainty | None = field(default=None, kw_only=True)
+
+    def __repr__(self) -> str:
+        settings = {"penalty": self.penalty, "components": self.components}
+        setting = "".join(f", {name}={value:.4g}" for name, value in settings.items() if value is not None)
+        return f"Model({self.method}{setting}, features={len(self.feature_names)}, targets={len(self.target_names)})"
 
     @property
     def input_names(self) -> list[str]:
-        """The columns that a prediction starts from, dummy variables included."""
-        return self.feature_names
+        """The columns that a prediction starts from, before any transforms, with dummy variables for categories."""
+        return self.pipeline.input_names if self.pipeline else self.feature_names
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """Rows × responses, for `x` with the columns of `input_names`. A data frame's are matched by name."""
+        return self.predict_from_features(self._features_of(x))
+
+    def assess(self, x: ArrayLike, level: float = 0.95) -> Assessment:
+        """Prediction intervals at that `level`, and how unlike the training rows each row of `x` is."""
+        features = self._features_of(x)
+        return self.assess_features(features, self.predict_from_features(features), level)
 
     def aligned(self, x: Floats, names: Sequence[str] | None) -> Floats:
         """The model's columns of `x`, found by name if there are names."""
-        expected = len(names or self.feature_names)
+        expected = len(names or self.input_names)
         if x.shape[1] != expected:
             raise InputError(f"x has {x.shape[1]} columns for {expected} features. Send one for each.", "x")
-        if names is None:
+        if names is None or names == self.input_names:
             return x
         check_distinct(names, "feature_names")
-        positions = list(map(Names(names).position, self.feature_names))
+        positions = list(map(Names(names).position, self.input_names))
         if None in positions:
-            missing = quote(self.feature_names[positions.index(None)])
+            missing = quote(self.input_names[positions.index(None)])
             raise InputError(f"The model needs {missing}. Add that column.", "feature_names")
         if len(set(positions)) < len(positions):
             raise InputError("The model has features that differ only in letter case. Name each.", "feature_names")
         return x[:, np.array(positions)]
 
+    def transform(self, x: Floats) -> tuple[Floats, Failures]:
+        """From the columns of `input_names` to the features, and why any rows have none."""
+        return self.pipeline.apply(x) if self.pipeline else (x, {})
+
     @np.errstate(over="ignore", invalid="ignore")
-    def predict(self, x: Floats) -> Floats:
-        """Rows × responses, for `x` with the columns of `feature_names`."""
+    def predict_from_features(self, x: Floats) -> Floats:
         predictions = x @ self.coefficients.T + (self.intercepts + self.intercept_remainders)
         cancelled = np.abs(x) @ np.abs(self.coefficients.T) > CANCELLATION * np.abs(predictions)
         for target in np.flatnonzero(cancelled.any(axis=0)):
@@ -55,3 +77,35 @@ class Model:
             total, lost = exact_dot(x[rows], self.coefficients[target])
             predictions[rows, target] = (total + self.intercepts[target]) + (lost + self.intercept_remainders[target])
         return predictions
+
+    def assess_features(self, x: Floats, predictions: Floats, level: float) -> Assessment:
+        if self.uncertainty is None:
+            raise InputError("This model can't give intervals. Fit it again with uncertainty included.", "level")
+        check_level(level)
+        return self.uncertainty.assess(x, predictions, level)
+
+    def _features_of(self, x: ArrayLike) -> Floats:
+        names, rows = column_names(x), numbers_in(x, "x")
+        require(rows.ndim == 2, f"{rows.ndim}-dimensional", "x", "it must have a row for each observation")
+        if self.input_names == default_names("x", rows.shape[1]) and not set(names or ()) & set(self.input_names):
+            names = None  # the fit was given no names to match
+        features, failures = self.transform(self.aligned(rows, names))
+        refuse_failures(failures, range(len(rows)))
+        return features
+
+
+def check_level(level: float) -> None:
+    check_number(level, "level", above=0, at_most=1 - 1e-15)
+
+
+def accuracy(predictions: Floats, truth: Floats) -> dict[str, float]:
+    """`rmse`, `bias` and `r_squared` of one response, over the rows whose truth is known. NaN where there is none."""
+    known = ~np.isnan(truth)
+    if not known.any():
+        return {}
+    errors, spread = predictions[known] - truth[known], length_of(truth[known] - truth[known].mean())
+    return {
+        "rmse": length_of(errors) / math.sqrt(len(errors)),
+        "bias": float(errors.mean()),
+        "r_squared": 1 - (length_of(errors) / spread) ** 2 if np.ptp(truth[known]) else math.nan,
+    }

@@ -1,49 +1,30 @@
-"""Ordinary least squares with its inference."""
+"""Ordinary and weighted least squares, with their inference."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, quote, refuse_given, require
-from core_kit.names import check_distinct
-from regression_api.core.algebra.dependence import require_independent
-from regression_api.core.algebra.design import FullDesign
-from regression_api.core.algebra.numerics import Floats, Indices, length_of
-from regression_api.core.dataset import Dataset, Note
-from regression_api.core.fit import Fit, summarise
-from regression_api.core.solvers import least_squares
-from regression_api.core.solvers.inference import Inference, SeType
-from tables_api.core.distributions import critical_value, p_value
+from core_kit.errors import InputError, check_choice, checked_count, numbers_in, quote, refuse_given, require
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.dataset import Dataset
+from regression_api.core.fitting import regions
+from regression_api.core.fitting.covariance import ErrorModel, SeType
+from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.inference import Inference, OlsTable
+from regression_api.core.fitting.setup import Setup
+from regression_api.core.folds import Split
+from regression_api.core.model import check_level
+from regression_api.core.pipeline import named_features
+from regression_api.core.solvers.pcr import OlsMethod
+from regression_api.core.tuning.driver import assess
 
-
-@dataclass(frozen=True)
-class JointTest:
-    features: list[str]
-    f: float
-    p_value: float
-    p_value_large_sample: float
+_WIDEST_WEIGHTS = 1e100
 
 
-@dataclass(frozen=True)
-class OlsTable:
-    """One response's inference. What does not exist is NaN."""
-
-    terms: list[str]
-    estimates: Floats
-    std_errors: Floats
-    t_values: Floats
-    p_values: Floats
-    ci_lower: Floats
-    ci_upper: Floats
-    residual_sd: float
-    adjusted_r_squared: float
-    fpe: float
-    joint_test: JointTest
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class OlsFit(Fit):
     tables: list[OlsTable]
 
@@ -54,87 +35,93 @@ def fit(
     intercept: bool = True,
     se_type: SeType = "classical",
     lags: int | None = None,
+    clusters: ArrayLike | None = None,
+    row_weights: ArrayLike | None = None,
+    level: float = 0.95,
     joint_test: Sequence[str] | None = None,
+    cv: Split | None = None,
+    held_out: bool = False,
+    uncertainty: bool = False,
 ) -> OlsFit:
-    design = FullDesign(data, intercept=intercept)
-    _check_errors(design, se_type, lags)
-    tested, spectrum = _tested(design, joint_test), design.stable_spectrum
-    require_independent(design, spectrum, "Leave out one of each dependent set, or use ridge, PCR or PLS.")
-    common = summarise(design, "ols", least_squares.solve(design, spectrum))
-    inference = Inference(design, spectrum, se_type, lags or 0)
-    tables = [_table(design, common, inference, target, tested) for target in range(design.q)]
-    return OlsFit(**vars(common), tables=tables)
+    """Least squares, with a table of inference for each response.
+
+    se_type: `classical`; `hc1` or `hc3`, which allow for heteroskedasticity; `hac`, which allows for autocorrelation
+        up to `lags` too; or `cluster`, which allows for any correlation within `clusters`.
+    clusters, row_weights: one for each row sent. Weights are positive, as in R's `lm`.
+    level: of the coefficients' intervals.
+    joint_test: the features, or categorical columns, whose slopes are tested to be all 0. By default, all.
+    The other options are those of every method, which `Setup` describes.
+    """
+    check_level(level)
+    errors, weights = _error_model(data, se_type, lags, clusters), _weights(data, row_weights)
+    mean_weight = 1.0 if weights is None else float(weights.mean())
+    relative = None if weights is None else weights / mean_weight
+    setup = Setup(data, intercept=intercept, cv=cv, held_out=held_out, uncertainty=uncertainty, weights=relative)
+    tested, common = _tested(setup, joint_test), fit_to(setup)
+    inference = Inference(setup, common, setup.design.stable_spectrum, errors, tested, mean_weight)
+    tables, notes = zip(*(inference.table(target, level) for target in range(setup.design.q)), strict=True)
+    distinct_notes = dict.fromkeys(note for some in notes for note in some)
+    return OlsFit(**vars(replace(common, notes=[*common.notes, *distinct_notes])), tables=list(tables))
 
 
-def _check_errors(design: FullDesign, se_type: SeType, lags: int | None) -> None:
+def fit_to(setup: Setup) -> Fit:
+    """The estimates, without their inference."""
+    design, spectrum = setup.design, setup.design.stable_spectrum
+    setup.require_independent(spectrum, "Leave out one of each dependent set, or use ridge, PCR or PLS.")
+    held_out = assess(setup.validator_if_asked, OlsMethod(np.zeros(1))).held_out
+    common = summarise(setup, setup.least_squares(spectrum), held_out, [], method="ols")
+    if not setup.uncertainty:
+        return common
+    if not (df := design.divisor - design.p):
+        cause = f"{design.n} rows and as many coefficients leave no residuals to set an interval by."
+        raise InputError(f"{cause} Send more rows, or use ridge.", "include")
+    found = regions.calibrate(setup, regions.principal_region)
+    return regions.with_uncertainty(common, setup, [found], design.p, common.rmse * math.sqrt(design.n / df))
+
+
+def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: ArrayLike | None) -> ErrorModel:
+    check_choice(se_type, SeType, "se_type")
+    if se_type != "classical":
+        data.require_rows(f"se_type {se_type}", "se_type")
     if se_type != "hac":
         refuse_given("unless se_type is hac", lags=lags)
     elif lags is None:
         raise InputError("se_type hac needs lags. A common choice is 0.75·n^(1/3), less 1.", "lags")
     else:
-        require(0 <= lags < design.n, lags, "lags", f"it must be less than the {design.n} rows")
-    if se_type != "classical":
-        design.data.require_rows(f"se_type {se_type}", "se_type")
+        lags = checked_count(lags, "lags")
+        require(lags < data.sample.n, lags, "lags", f"it must be less than the {data.sample.n} rows")
+    if se_type != "cluster":
+        refuse_given("unless se_type is cluster", clusters=clusters, cluster_column=data.clusters)
+        return ErrorModel(se_type, lags or 0)
+    if (clusters is None) == (data.clusters is None):
+        raise InputError("se_type cluster needs either clusters or cluster_column.", "clusters")
+    labels = data.clusters if clusters is None else data.of_rows_in_use(clusters, "clusters")
+    cluster_of_row = np.unique(np.asarray(labels), return_inverse=True)[1]
+    if not cluster_of_row.any():
+        raise InputError("All rows are in one cluster, and clustered errors need at least 2.", "clusters")
+    return ErrorModel(se_type, cluster_of_row=cluster_of_row)
 
 
-def _tested(design: FullDesign, names: Sequence[str] | None) -> Indices:
-    if names is None:
-        return np.arange(design.p)
-    check_distinct(names, "joint_test")
-    column_of = {name: [column] for column, name in enumerate(design.kept_names)}
-    for category in design.data.categories:
-        if category.feature_names:
-            column_of[category.column] = [column_of[name][0] for name in category.feature_names]
-    for position, name in enumerate(names):
-        if name not in column_of:
-            cause = (
-                "is constant, so it has no slope to test" if name in design.data.feature_names else "is not a feature"
-            )
-            raise InputError(f"{quote(name)} {cause}. Name only features that vary.", "joint_test", position)
-    return np.unique(np.concatenate([column_of[name] for name in names]))
+def _weights(data: Dataset, row_weights: ArrayLike | None) -> Floats | None:
+    weights = data.weights
+    if row_weights is not None:
+        data.require_rows("row_weights", "row_weights")
+        refuse_given("when row_weights is given", weight_column=weights)
+        given = numbers_in(row_weights, "row_weights")
+        require((given > 0) & (given <= 1e290), given, "row_weights", "a weight is above 0, and at most 1e290")
+        weights = data.of_rows_in_use(given, "row_weights")
+    if weights is not None and weights.max() > _WIDEST_WEIGHTS * weights.min():
+        raise InputError("The weights differ by a factor of over 1e100. Leave out the lightest rows.", "row_weights")
+    return weights
 
 
-def _table(design: FullDesign, common: Fit, inference: Inference, target: int, tested: Indices) -> OlsTable:
-    n, k, model = design.n, design.p + design.intercept, common.model
-    df, name = n - k, quote(model.target_names[target])
-    estimates = np.concatenate([model.intercepts[target : target + design.intercept], model.coefficients[target]])
-    errors, t, p = np.full((3, len(estimates)), np.nan)
-    margin = residual_sd = adjusted = wald = math.nan
-    if df:
-        estimated = np.concatenate([np.arange(design.intercept), design.kept + design.intercept])
-        errors[estimated], wald = inference.errors_and_wald(target, common.residuals[:, target], tested)
-        margin = critical_value("t", 0.05, df=df).value
-        residual_sd = common.rmse[target] * math.sqrt(n / df)
-        adjusted = 1 - (1 - common.r_squared[target]) * design.divisor / df
-    if not df or _fits_exactly(design, common, target):
-        wald = math.nan
-        common.notes.append(Note("perfect_fit", f"{name} is fitted exactly, so there are no t, F or p-values."))
-    else:
-        at = errors > 0
-        t[at] = estimates[at] / errors[at]
-        p[at] = p_value("t", t[at], df=df).p
-        if math.isnan(wald):
-            common.notes.append(Note("no_joint_test", f"For {name}, the tested slopes' robust covariance is singular."))
-    f = wald / len(tested)
-    p_values = (math.nan if math.isnan(f) else p_value("f", f, df1=len(tested), df2=df2).p for df2 in (df, math.inf))
-    return OlsTable(
-        terms=["intercept"] * design.intercept + model.feature_names,
-        estimates=estimates,
-        std_errors=errors,
-        t_values=t,
-        p_values=p,
-        ci_lower=estimates - margin * errors,
-        ci_upper=estimates + margin * errors,
-        residual_sd=residual_sd,
-        adjusted_r_squared=adjusted,
-        fpe=fpe if 1e-307 < (fpe := np.square(residual_sd) * (n + k) / n) < math.inf or not residual_sd else math.nan,
-        joint_test=JointTest([design.kept_names[column] for column in tested], f, *p_values),
-    )
-
-
-def _fits_exactly(design: FullDesign, common: Fit, target: int) -> bool:
-    """Whether the residuals are no more than the rounding of y and of the features."""
-    p = design.p
-    weights = np.append(common.standardized_coefficients[target, design.kept], 1)
-    rounding = length_of(weights * design.noise[np.r_[:p, p + target]]) / 4
-    return common.rmse[target] * math.sqrt(design.n) / design.scale[p + target] <= rounding
+def _tested(setup: Setup, asked: Sequence[str] | None) -> Indices:
+    if asked is None:
+        return np.arange(setup.design.p)
+    names = named_features(asked, setup.data.feature_names, setup.data.dummies, "joint_test")
+    column_of = {name: column for column, name in enumerate(setup.kept_names)}
+    if constant := [name for name in names if name not in column_of] or ([] if names else list(asked)):
+        detail = f"{quote(constant[0])} is constant, so it has no slope to test. Name only features that vary."
+        raise InputError(detail, "joint_test")
+    require(bool(names), "empty", "joint_test", "it must name at least one feature")
+    return np.sort([column_of[name] for name in names])

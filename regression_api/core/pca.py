@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_api.core.algebra.design import FullDesign
+from core_kit.errors import check_flags, checked_count
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, checked_units, squares
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.tuning.selection import check_rank
+from regression_api.core.fitting.setup import Setup
+from regression_api.core.tuning.driver import check_rank
 
 _TIE = 1e-9
 
@@ -28,29 +30,38 @@ class Components:
 def analyse(
     data: Dataset, components: int | None = None, *, standardize: bool = True, scores: bool = False
 ) -> tuple[Components, list[Note]]:
-    design = FullDesign(data, standardize)
-    return describe(design, design.spectrum.rank if components is None else components, scores), design.notes
+    """Keep that many `components` (default: all), of features that are centred and, with `standardize`, scaled."""
+    components = checked_count(components, "components", least=1)
+    check_flags(scores=scores)
+    setup = Setup(data, standardize=standardize)
+    kept = components or setup.design.spectrum.rank
+    return describe(setup.design, kept, scores), setup.notes + notes_on_ties(setup.design, kept)
 
 
-def describe(design: FullDesign, kept: int, scores: bool) -> Components:
+def notes_on_ties(design: Design, kept: int) -> list[Note]:
+    values = design.spectrum.values
+    if not (0 < kept < len(values) and values[kept] > values[kept - 1] * (1 - _TIE)):
+        return []
+    tie = f"Components {kept} and {kept + 1} have the same variance, so which one is kept is arbitrary."
+    return [Note("tied_components", f"{tie} Keep both or neither.")]
+
+
+def describe(design: Design, kept: int, scores: bool) -> Components:
     spectrum = design.spectrum
     check_rank(kept, spectrum.rank)
     values = spectrum.values
-    if 0 < kept < spectrum.rank and values[kept] > values[kept - 1] * (1 - _TIE):
-        tie = f"Components {kept} and {kept + 1} have the same variance, so which one is kept is arbitrary."
-        design.notes.append(Note("tied_components", f"{tie} Keep both or neither."))
     eigenvalues = (values * design.unit) ** 2 / design.divisor
     checked_units(eigenvalues, "an eigenvalue")
     weights = spectrum.directions[:, :kept].T
     weights = weights * signs(weights)[:, None]
-    loadings = weights * values[:kept, None] / np.sqrt(design.squares[: design.p])
+    loadings = weights * values[:kept, None] / np.sqrt(design.features.squares)
     return Components(
         eigenvalues=eigenvalues,
         proportion=values**2 / (values**2).sum(),
         cumulative=cumulative_shares(values),
-        weights=design.spread_over_features(weights),
-        loadings=design.spread_over_features(loadings),
-        communalities=design.spread_over_features(squares(loadings)),
+        weights=design.pad_constants(weights),
+        loadings=design.pad_constants(loadings),
+        communalities=design.pad_constants(squares(loadings)),
         scores=design.x @ weights.T * design.unit if scores else None,
     )
 

@@ -1,61 +1,35 @@
-"""Partial least squares: regress on the directions of X that covary most with Y, b = Σ rₖ·qₖ′ (Wold)."""
+"""Partial least squares: regress on the directions of X that covary most with Y (Wold)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from core_kit.errors import refuse_given
+from core_kit.errors import check_choice
 from regression_api.core import pca
-from regression_api.core.algebra.design import Design, FullDesign
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares
-from regression_api.core.algebra.stack import Stack
+from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.numerics import Floats, squares
 from regression_api.core.dataset import Dataset, Note
-from regression_api.core.fit import Fit, in_data_units, summarise
+from regression_api.core.fitting.components import ComponentsFit, checked_options, with_distances
+from regression_api.core.fitting.fit import summarise
+from regression_api.core.fitting.regions import region_along
+from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split
-from regression_api.core.solvers import least_squares, pls_kernel
-from regression_api.core.solvers.path import Path
-from regression_api.core.solvers.pls_kernel import Factors
-from regression_api.core.tuning import selection
-from regression_api.core.tuning.cross_validation import Rule
+from regression_api.core.solvers.pls import PlsMethod, factors_of
+from regression_api.core.solvers.solution import in_data_units
+from regression_api.core.tuning.driver import assess, check_rank, tune_components
+from regression_api.core.tuning.rules import Rule
+from regression_api.core.uncertainty import Region
 
 _FIRST_TRY = 20
 
 
-@dataclass(frozen=True)
-class PlsFit(Fit):
-    components: int
-    explained_x: Floats
-    explained_y: Floats  # responses × components
+@dataclass(frozen=True, repr=False)
+class PlsFit(ComponentsFit):
     vip: Floats  # NaN if no y is explained
     weights: Floats  # one row a component
     loadings: Floats
     scores: Floats | None  # one row an observation
-
-
-@dataclass(frozen=True)
-class Pls:
-    grid: Indices
-
-    @property
-    def steps(self) -> int:
-        return len(self.grid)
-
-    def path(self, design: Design) -> Path:
-        path = self._filtered(_factors(design, int(self.grid[-1])))
-        assert path.directions is not None
-        return Path(path.directions[0], path.weights[0])
-
-    def stack_cells(self, design: Design, held_rows: float) -> int:
-        most, p = int(self.grid[-1]), design.p
-        return most * (3 * p + self.steps * design.q)
-
-    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        factors, sound = pls_kernel.from_cross_products(stack, int(self.grid[-1]))
-        return self._filtered(factors), sound
-
-    def _filtered(self, factors: Factors) -> Path:
-        taken = np.arange(factors.spent.shape[1])[:, None] < self.grid
-        return Path.filtered(factors.rotations.swapaxes(1, 2), taken, factors.y_loadings)
 
 
 def fit(
@@ -67,52 +41,77 @@ def fit(
     cv: Split | None = None,
     standardize: bool = True,
     scores: bool = False,
+    distances: bool = False,
+    held_out: bool = False,
+    uncertainty: bool = False,
 ) -> PlsFit:
-    """With `components` or, without it, with as many as cross-validation chooses."""
-    design, curves = FullDesign(data, standardize), None
-    given = components is not None
-    if components is None:
-        components, curves = selection.choose_components(design, Pls, cv, select or "min", max_components, _FIRST_TRY)
-    else:
-        refuse_given("when components is given", select=select, max_components=max_components)
-    if components > design.most_components:
-        selection.check_rank(components, design.spectrum.rank)
-    method = Pls(np.array([components]))
-    factors = _factors(design, components)
-    selection.check_rank(components, factors.spent.shape[1])
-    if given and cv:
-        curves = selection.validate_components(design, method, components, cv)
+    """With `components` or, without it, with as many as cross-validation chooses.
 
-    live = ~factors.spent[0]
-    if not live.all():
-        message = f"{live.sum()} components fit all that the features can explain. The rest are 0, and change nothing."
-        design.notes.append(Note("components_exhausted", message))
+    max_components: the most to try. By default 20, doubled while the best is the last.
+    select: `min` (the default), or `one_se`, the fewest components within one standard error of it.
+    scores, distances: return each row's scores, and its held-out T² and Q.
+    The other options are those of every method, which `Setup` describes.
+    """
+    check_choice(select, Rule, "select")
+    components, max_components = checked_options(components, max_components, select, scores, distances)
+    setup = Setup(data, standardize=standardize, cv=cv, held_out=held_out, uncertainty=uncertainty)
+    return fit_to(setup, components, max_components, select or "min", scores, distances)
+
+
+def fit_to(
+    setup: Setup,
+    given: int | None = None,
+    most: int | None = None,
+    rule: Rule = "min",
+    scores: bool = False,
+    distances: bool = False,
+) -> PlsFit:
+    """With options that are checked."""
+    design = setup.design
+    choice = tune_components(setup.validator, PlsMethod, rule, most, _FIRST_TRY) if given is None else None
+    components = int(choice.setting) if choice else given or 0
+    if components > design.most_components:
+        check_rank(components, design.spectrum.rank)
+    factors = factors_of(design, components)
+    check_rank(components, factors.spent.shape[1])
+    choice = choice or assess(setup.validator_if_asked, PlsMethod(np.array([components])))
+
     if components == design.p:
-        solution = least_squares.solve(design, design.spectrum)
+        solution = setup.least_squares(design.spectrum)
     else:
         solution = in_data_units(design, factors.rotations[0].T @ factors.y_loadings[0])
+    live = ~factors.spent[0]
+    notes = choice.notes + _notes_on_exhaustion(int(live.sum()), components)
+    common = summarise(setup, solution, choice.held_out, notes, method="pls", components=components)
+    common, found = with_distances(common, setup, partial(_region, components=components), components, distances)
+
     orient = (pca.signs(factors.weights[0]) * live)[:, None]
     weights, loadings = factors.weights[0] * orient + 0.0, factors.loadings[0] * orient + 0.0
-    explained_y = factors.score_squares[0] * factors.y_loadings[0].T ** 2 / design.squares[design.p :, None]
+    explained_y = factors.score_squares[0] * factors.y_loadings[0].T ** 2 / design.targets.squares[:, None]
     return PlsFit(
-        **vars(summarise(design, "pls", solution, curves)),
+        **vars(common),
         components=components,
-        explained_x=factors.score_squares[0] * squares(loadings.T) / design.squares[: design.p].sum(),
+        explained_x=factors.score_squares[0] * squares(loadings.T) / design.features.squares.sum(),
         explained_y=explained_y,
-        vip=design.spread_over_features(_vip(weights, explained_y.sum(axis=0))),
-        weights=design.spread_over_features(weights),
-        loadings=design.spread_over_features(loadings),
+        distances=found,
+        vip=design.pad_constants(_vip(weights, explained_y.sum(axis=0))),
+        weights=design.pad_constants(weights),
+        loadings=design.pad_constants(loadings),
         scores=design.x @ (factors.rotations[0] * orient).T * design.unit + 0.0 if scores else None,
     )
 
 
-def _factors(design: Design, components: int) -> Factors:
-    """As many as are asked for, or as the rank allows."""
-    if components <= design.most_components and design.p and design.varies[design.sample.n_features :].all():
-        factors, sound = pls_kernel.from_cross_products(Stack(design, [np.empty(0, dtype=np.intp)]), components)
-        if sound[0]:
-            return factors
-    return pls_kernel.from_spectrum(design, components)
+def _region(design: Design, components: int) -> Region:
+    factors = factors_of(design, components)
+    live = ~factors.spent[0]
+    return region_along(design, factors.rotations[0, live], factors.score_squares[0, live], factors.loadings[0, live])
+
+
+def _notes_on_exhaustion(live: int, components: int) -> list[Note]:
+    if live == components:
+        return []
+    message = f"{live} components fit all that the features can explain. The rest are 0, and change nothing."
+    return [Note("components_exhausted", message)]
 
 
 def _vip(weights: Floats, shares: Floats) -> Floats:

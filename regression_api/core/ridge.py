@@ -1,4 +1,4 @@
-"""Ridge regression: minimise RSS + λ‖b‖², so that b = V·diag(s/(s² + λ))·U′y (Hoerl and Kennard, 1970)."""
+"""Ridge regression: minimise RSS + λ‖b‖² (Hoerl and Kennard, 1970)."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,34 +6,26 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, refuse_given
-from regression_api.core.algebra.design import Design, FullDesign
-from regression_api.core.algebra.numerics import Floats, Mask, checked_units
+from core_kit.errors import check_choice, check_number, refuse_given
+from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import Dataset
-from regression_api.core.fit import Fit, in_data_units, summarise
+from regression_api.core.fitting import regions
+from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split
-from regression_api.core.solvers import least_squares
-from regression_api.core.solvers.path import SpectralMethod
-from regression_api.core.solvers.ridge_curve import RidgeCurve
+from regression_api.core.solvers.ridge import RidgeMethod
+from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning import penalties as scales
-from regression_api.core.tuning import selection
-from regression_api.core.tuning.trace import Trace, trace_of
+from regression_api.core.tuning.driver import Choice, assess, notes_on_edge, tune
+from regression_api.core.tuning.ridge_diagnostics import RidgeDiagnostics
+from regression_api.core.tuning.trace import RidgeTrace, ridge_trace
+from regression_api.core.uncertainty import Region
 
 RidgeRule = Literal["min", "one_se", "gcv", "vif", "sse_ratio"]
-DropReason = Literal["small_and_stable", "shrinks_to_zero", "unstable"]
-
-_SMALL_COEFFICIENT = 0.1
 
 
-@dataclass(frozen=True)
-class RidgeTrace(Trace):
-    max_vif: Floats
-    sse_ratio: Floats
-    gcv: Floats  # responses × steps
-    drop_reasons: dict[DropReason, Mask]  # each responses × features
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RidgeFit(Fit):
     penalty: float
     equivalent_penalties: dict[str, float]
@@ -42,16 +34,6 @@ class RidgeFit(Fit):
     max_vif: float
     sse_ratio: float  # NaN if least squares fits exactly
     trace: RidgeTrace | None
-
-
-def method(grid: Floats) -> SpectralMethod:
-    def filter_(values: Floats, design: Design) -> Floats:
-        if grid[-1] == 0 and values.shape[-2] < design.p:
-            cause = f"At penalty 0 a training set has no single fit: its rank is {values.shape[-2]} of {design.p}."
-            raise InputError(f"{cause} Use penalties above 0.", "cv")
-        return 1 / (values + grid / design.unit / design.unit / values)
-
-    return SpectralMethod(len(grid), filter_)
 
 
 def fit(
@@ -67,75 +49,78 @@ def fit(
     standardize: bool = True,
     intercept: bool = True,
     trace: bool = False,
+    held_out: bool = False,
+    uncertainty: bool = False,
 ) -> RidgeFit:
-    """At `penalty` or, without it, at the one that `select` chooses."""
+    """At `penalty` or, without it, at the one that `select` chooses.
+
+    penalties: the grid to choose from or, with `penalty`, the trace's. By default 100 from near OLS to near the mean.
+    penalty_convention: whose scale those two are on. The result is always on the textbook's.
+    select: `min` (the default) or `one_se` by cross-validation; `gcv`; `vif`, the least penalty that brings every
+        VIF down to `max_vif` (10); or `sse_ratio`, the largest that keeps SSE within `max_sse_ratio` (1.1) of OLS's.
+    trace: return the coefficients and diagnostics along the grid.
+    The other options are those of every method, which `Setup` describes.
+    """
+    check_choice(select, RidgeRule, "select")
+    scales.check_options(penalty, penalties, penalty_convention, select, trace)
+    check_number(max_vif, "max_vif", above=0)
+    check_number(max_sse_ratio, "max_sse_ratio", above=1)
     if select != "vif":
         refuse_given("unless select is vif", max_vif=max_vif)
     if select != "sse_ratio":
         refuse_given("unless select is sse_ratio", max_sse_ratio=max_sse_ratio)
     if select in ("vif", "sse_ratio") and not trace:
         refuse_given(f"when select is {select}, which is solved off the grid", penalties=penalties)
-    design = FullDesign(data, standardize, intercept)
-    given = scales.given_grid(design, "ridge", penalty, penalties, penalty_convention, select)
-
-    curve, curves = RidgeCurve(design), None
-    grid = curve.default_grid() if given is None else given
+    setup = Setup(data, standardize=standardize, intercept=intercept, cv=cv, held_out=held_out, uncertainty=uncertainty)
+    given, grid = setup.given_penalties("ridge", penalty, penalties, penalty_convention)
     if select == "vif":
-        tried = np.array([curve.penalty_for_vif(max_vif or 10)])
+        given = RidgeDiagnostics(setup.design).penalty_for_vif(max_vif or 10)
     elif select == "sse_ratio":
-        tried = np.array([curve.penalty_for_sse_ratio(max_sse_ratio or 1.1)])
-    else:
-        tried = grid
-    by_validation = penalty is None and select in (None, "min", "one_se")
-    if by_validation or cv:
-        curves = selection.validate_penalties(design, method(tried), tried, cv)
-    if select == "gcv":
-        step = int(np.argmin(np.nan_to_num(curve.gcv(grid) @ design.response_weights, nan=np.inf)))
-    else:
-        step = curves.choose("one_se" if select == "one_se" else "min") if curves else 0
-    chosen = tried[step : step + 1]
-    if penalties is not None and tried is grid:
-        selection.note_edge(design, grid, chosen[0])
+        given = RidgeDiagnostics(setup.design).penalty_for_sse_ratio(max_sse_ratio or 1.1)
+    return fit_to(setup, given, grid, select, trace)
 
-    if chosen[0] == 0:
-        solution = least_squares.solve(design, design.spectrum)
+
+def fit_to(
+    setup: Setup,
+    given: float | None = None,
+    grid: Floats | None = None,
+    select: RidgeRule | None = None,
+    trace: bool = False,
+) -> RidgeFit:
+    """With options that are checked, and penalties on the textbook's scale."""
+    design, diagnostics = setup.design, RidgeDiagnostics(setup.design)
+    if given is None:
+        choice = _choose(setup, diagnostics, diagnostics.default_grid() if grid is None else grid, select)
     else:
-        solution = in_data_units(design, method(chosen).path(design).coefficients()[:, 0])
-    shrinkage = curve.shrinkage(chosen)[0]
+        choice = assess(setup.validator_if_asked, RidgeMethod(np.array([given])))
+    penalty, chosen = choice.setting, np.array([choice.setting])
+    if penalty == 0:
+        solution = setup.least_squares(design.spectrum)
+    else:
+        solution = in_data_units(design, RidgeMethod(chosen).path(design).coefficients()[:, 0])
+    notes = notes_on_edge(grid, penalty) if given is None else []
+    common = summarise(setup, solution, choice.held_out, notes, method="ridge", penalty=penalty)
+    shrinkage = diagnostics.shrinkage(chosen)[0]
+
+    def region_of(training: Design) -> Region:
+        return regions.principal_region(training, penalty=penalty * (training.n / design.n))
+
+    if setup.uncertainty:
+        common = regions.with_uncertainty(common, setup, [regions.calibrate(setup, region_of)], shrinkage.sum())
     return RidgeFit(
-        **vars(summarise(design, "ridge", solution, curves)),
-        penalty=float(chosen[0]),
-        equivalent_penalties=scales.equivalents(design, "ridge", float(chosen[0])),
+        **vars(common),
+        penalty=penalty,
+        equivalent_penalties=scales.equivalents(design, "ridge", penalty),
         shrinkage_factors=shrinkage,
         effective_df=float(shrinkage.sum()),
-        max_vif=float(curve.max_vif(chosen)[0]),
-        sse_ratio=float(curve.sse_ratio(chosen)[0]),
-        trace=_trace(design, curve, grid if penalty is None else curve.default_grid()) if trace else None,
+        max_vif=float(diagnostics.max_vif(chosen)[0]),
+        sse_ratio=float(diagnostics.sse_ratio(chosen)[0]),
+        trace=ridge_trace(design, diagnostics, grid) if trace else None,
     )
 
 
-def _trace(design: FullDesign, curve: RidgeCurve, grid: Floats) -> RidgeTrace:
-    units = design.scale[design.p :, None] ** 2
-    checked_units(units, "GCV")
-    return RidgeTrace(
-        **vars(trace_of(design, method(grid), grid)),
-        max_vif=curve.max_vif(grid),
-        sse_ratio=curve.sse_ratio(grid),
-        gcv=curve.gcv(grid).T * units,
-        drop_reasons=_drop_reasons(design, curve),
-    )
-
-
-def _drop_reasons(design: FullDesign, curve: RidgeCurve) -> dict[DropReason, Mask]:
-    """He's three reasons, read off the trace from near least squares to k = 1, whatever the caller's grid."""
-    k_is_one = design.squares[: design.p].mean() * design.unit**2
-    grid = scales.log_grid(k_is_one, curve.default_grid()[-1], 50)
-    path = trace_of(design, method(grid), grid).standardized_coefficients
-    highest, lowest, last = path.max(axis=1), path.min(axis=1), np.abs(path[:, 0])
-    largest = np.maximum(highest, -lowest)
-    small = largest < _SMALL_COEFFICIENT
-    return {
-        "small_and_stable": small,
-        "shrinks_to_zero": ~small & (last < np.minimum(_SMALL_COEFFICIENT, largest / 4)),
-        "unstable": ~small & (np.minimum(highest, -lowest) > _SMALL_COEFFICIENT / 2),
-    }
+def _choose(setup: Setup, diagnostics: RidgeDiagnostics, grid: Floats, select: RidgeRule | None) -> Choice:
+    if select != "gcv":
+        return tune(setup.validator, RidgeMethod(grid), "one_se" if select == "one_se" else "min")
+    criterion = diagnostics.gcv(grid) @ setup.design.response_weights
+    return assess(setup.validator_if_asked, RidgeMethod(grid), int(np.nan_to_num(criterion, nan=np.inf).argmin()))

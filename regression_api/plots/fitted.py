@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regression_api.core.curves.ranking import Ranking
-from regression_api.core.fit import Fit
+from regression_api.core.fitting.fit import Fit
 from regression_api.plots.canvas import COLOURS, INK, draw, scatter
 
 _MOST_CURVES = 5

@@ -1,8 +1,9 @@
 """Which plots each result has."""
 
+from regression_api.core.compare import Comparison
 from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
-from regression_api.core.fit import Fit
+from regression_api.core.fitting.fit import Fit
 from regression_api.core.lasso import LassoFit
 from regression_api.core.pca import Components
 from regression_api.core.pcr import PcrFit
@@ -11,8 +12,10 @@ from regression_api.core.ridge import RidgeFit
 from regression_api.plots import components, fitted, tuning
 
 
-def plots_of(result: Fit | Components | Ranking, data: Dataset) -> dict[str, str]:
+def plots_of(result: Fit | Comparison | Components | Ranking, data: Dataset) -> dict[str, str]:
     """SVG documents by name, the most telling first. The trace and the scores are drawn if the result has them."""
+    if isinstance(result, Comparison):
+        return {}
     if isinstance(result, Ranking):
         return {"curves": fitted.curves(result)}
     if isinstance(result, Components):

@@ -7,7 +7,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from regression_api.core.algebra.numerics import Floats
 from regression_api.core.pca import Components
-from regression_api.core.tuning.cross_validation import Curves
+from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.trace import Trace
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, name_at_edge, remark
 
@@ -44,7 +44,7 @@ def trace(along: Trace, penalty: float, title: str, features: list[str], targets
     return draw(title, panel, targets)
 
 
-def cross_validation(curves: Curves, of_penalty: bool, targets: list[str]) -> str:
+def cross_validation(curves: ErrorCurves, of_penalty: bool, targets: list[str]) -> str:
     best, simplest = curves.choose("min"), curves.choose("one_se")
     steps = np.union1d(_some_steps(len(curves.grid)), [best, simplest])
 

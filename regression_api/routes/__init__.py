@@ -1,5 +1,5 @@
 """The regression operations."""
 
-from regression_api.routes import columns, curves, diagnostics, fits
+from regression_api.routes import columns, curves, diagnostics, fits, predict
 
-ROUTERS = (fits.router, diagnostics.router, columns.router, curves.router)
+ROUTERS = (fits.router, predict.router, diagnostics.router, columns.router, curves.router)

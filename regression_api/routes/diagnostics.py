@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import Query
 
 from api_kit.operation import CurrentLimits, operations
-from regression_api import intake, responses
+from regression_api import responses
 from regression_api.core import collinearity as diagnosis
 from regression_api.core import mspe as prediction_error
 from regression_api.core import pca as components
+from regression_api.routes.fits import transformed_data
 from regression_api.schemas import diagnostics, requests
 
 router = operations("/v1/regression", "regression")
@@ -17,7 +18,7 @@ router = operations("/v1/regression", "regression")
 @router.post("/pca")
 def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResult:
     """Principal components of the features."""
-    data = intake.dataset(body, limits)
+    data = transformed_data(body, limits)
     found, notes = components.analyse(data, body.components, standardize=body.standardize, scores=bool(body.include))
     return responses.of_pca(found, notes, data, body.include or ())
 
@@ -25,7 +26,7 @@ def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResu
 @router.post("/collinearity")
 def collinearity(body: requests.CollinearityRequest, limits: CurrentLimits) -> diagnostics.CollinearityResult:
     """VIFs, the condition number, the near-dependencies, and which features to drop."""
-    data = intake.dataset(body, limits)
+    data = transformed_data(body, limits)
     return responses.of_collinearity(diagnosis.diagnose(data, body.max_vif), data)
 
 

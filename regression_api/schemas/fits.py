@@ -6,7 +6,7 @@ from pydantic import Field
 
 from api_kit.arrays import Integers, Matrix, Vector, VectorWithNulls
 from api_kit.schemas import Schema
-from regression_api.core.ridge import DropReason
+from regression_api.core.tuning.trace import DropReason
 from regression_api.schemas.diagnostics import DataResult, Pca, Plots
 from regression_api.schemas.model import Model
 
@@ -23,6 +23,12 @@ class TargetFit(Schema):
     """√(RSS/n)."""
     standardized_coefficients: Vector
     """b·s_x/s_y for each feature."""
+    cv_rmse: float | None = None
+    """If cross-validation ran: the held-out root mean squared error, at the chosen setting."""
+    outlying_rows: Integers | None = None
+    """With it: up to 100 rows whose held-out error is over five robust standard deviations, the worst first."""
+    held_out: VectorWithNulls | None = None
+    """On request: each row's prediction from the fold that left it out. Null for a row that none did."""
     fitted: Vector | None = None
     """On request: one for each row used."""
     residuals: Vector | None = None
@@ -37,13 +43,13 @@ class JointHypothesis(Schema):
     f: float | None
     """The F statistic, under the chosen `se_type`."""
     p_value: float | None
-    """On F(q, n − k), for q features."""
+    """On F(q, df), for q features and the t tests' df."""
     p_value_large_sample: float | None
     """On F(q, ∞)."""
 
 
 class OlsTargetFit(TargetFit):
-    """One response's estimates. Inference is null for a constant feature, and for a perfect fit."""
+    """One response's estimates. Inference is null where a warning says why."""
 
     terms: list[str]
     """The intercept, if there is one, and then the features."""
@@ -54,19 +60,28 @@ class OlsTargetFit(TargetFit):
     t_values: VectorWithNulls
     """Estimate over standard error."""
     p_values: VectorWithNulls
-    """Two-sided, on t with n − k degrees of freedom."""
+    """Two-sided, on t with n − k degrees of freedom, or one less than the clusters."""
     ci_lower: VectorWithNulls
-    """The lower ends of the 95% intervals."""
+    """The lower ends of the intervals at `level`."""
     ci_upper: VectorWithNulls
     """Their upper ends."""
     residual_sd: float | None
     """√(RSS/(n − k)). Null if n = k."""
+    durbin_watson: float | None
+    """Of the residuals in row order: 2 if they are uncorrelated. Null for moments, and for a perfect fit."""
     adjusted_r_squared: float | None
     """Null if n = k."""
     fpe: float | None
     """The final prediction error, RSS/n·(n + k)/(n − k). Null if n = k, or beyond a double."""
     joint_test: JointHypothesis
     """By default, of all slopes."""
+
+
+class LassoTargetFit(TargetFit):
+    """How well one response is fitted, and at what penalty."""
+
+    penalty: float
+    """The textbook λ that this response got."""
 
 
 class ComponentsTargetFit(TargetFit):
@@ -80,6 +95,8 @@ class CvCurve(Schema):
     """One response's held-out error along the grid."""
 
     target: Target
+    grid: Vector | None = None
+    """Present if a tuned lasso gave this response a default grid of its own, which then replaces `cv.grid`."""
     mse: Vector
     """The mean of all held-out squared errors."""
     se: Vector
@@ -92,7 +109,7 @@ class CvResult(Schema):
     """What cross-validation found."""
 
     grid: Vector
-    """The penalties or numbers of components, simplest model first."""
+    """The penalties or numbers of components, simplest model first. For OLS, the one penalty 0."""
     curves: list[CvCurve]
     """One for each response."""
     fold_of_row: Integers | None = None
@@ -102,6 +119,8 @@ class CvResult(Schema):
 class FitResult(DataResult):
     model: Model
     """Store this, and send it to `/predict`."""
+    cv: CvResult | None = None
+    """Present if cross-validation ran."""
     plots: Plots = None
 
 
@@ -110,11 +129,6 @@ class OlsResult(FitResult):
 
     fits: list[OlsTargetFit]
     """One for each response."""
-
-
-class TunedResult(FitResult):
-    cv: CvResult | None = None
-    """Present if cross-validation ran."""
 
 
 class EquivalentPenalties(Schema):
@@ -178,11 +192,9 @@ class RidgeTrace(Schema):
     """One for each response."""
 
 
-class PenalisedResult(TunedResult):
-    fits: list[TargetFit]
-    """One for each response."""
+class PenalisedResult(FitResult):
     penalty: float
-    """The textbook λ, given or chosen."""
+    """The textbook λ, given or chosen. For a tuned lasso, the first response's."""
     equivalent_penalties: EquivalentPenalties
     """The same penalty on other tools' scales."""
 
@@ -190,6 +202,8 @@ class PenalisedResult(TunedResult):
 class RidgeResult(PenalisedResult):
     """A ridge fit."""
 
+    fits: list[TargetFit]
+    """One for each response."""
     shrinkage_factors: Vector
     """d²/(d² + λ) for each nonzero singular value d of the scaled features, largest first."""
     effective_df: float
@@ -205,11 +219,13 @@ class RidgeResult(PenalisedResult):
 class LassoResult(PenalisedResult):
     """A lasso fit."""
 
+    fits: list[LassoTargetFit]
+    """One for each response."""
     trace: LassoTrace | None = None
     """On request: along `penalties`, or else the default grid."""
 
 
-class ComponentsResult(TunedResult):
+class ComponentsResult(FitResult):
     fits: list[ComponentsTargetFit]
     """One for each response."""
     components: int
@@ -236,18 +252,3 @@ class PlsResult(ComponentsResult):
     """One row for each component: the regression of the scaled features on its scores."""
     scores: Matrix | None = None
     """On request: one row for each row used."""
-
-
-class Prediction(Schema):
-    """One response's predictions."""
-
-    target: Target
-    values: Vector
-    """One for each row sent."""
-
-
-class PredictResult(Schema):
-    """What a model predicts for new rows."""
-
-    predictions: list[Prediction]
-    """One for each response."""

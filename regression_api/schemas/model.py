@@ -4,11 +4,12 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from api_kit.arrays import Vector
+from api_kit.arrays import Integers, Matrix, Vector
 from api_kit.schemas import Items, Schema
 from regression_api.core import dataset
+from regression_api.core.transforms import Kind
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
 
 Texts = Items[str]
 
@@ -39,19 +40,103 @@ class Equation(_Stored):
     """What rounding the intercept to a double lost. Present when features far from 0 make that matter."""
 
 
+class StoredTransform(_Stored):
+    """A transform, with everything that was found from the training rows written out."""
+
+    kind: Kind
+    """Which transform it is."""
+    columns: Texts
+    """The features that it takes."""
+    window: int | None = None
+    """Of `savgol`."""
+    order: int | None = None
+    """Of `savgol`."""
+    derivative: int | None = None
+    """Of `savgol`."""
+    degree: int | None = None
+    """Of `polynomial`."""
+    interactions: bool | None = None
+    """Of `polynomial`."""
+    without_powers: Texts | None = None
+    """Of `polynomial`: the columns that had two values."""
+
+
+class Region(_Stored):
+    """Where the training rows lie. A row is standardised as z = (x − centre)/scale, and its scores are rotations·z."""
+
+    features: Integers
+    """Which of `feature_names` it covers, counting from 0."""
+    centre: Vector
+    """One for each of those."""
+    scale: Vector
+    """One for each of those."""
+    rotations: Matrix
+    """One row for each component."""
+    score_squares: Vector
+    """Each component's sum of squared training scores, plus ridge's penalty."""
+    loadings: Matrix | None = None
+    """One row for each component, if they are not the rotations."""
+    penalty: float | None = Field(None, gt=0)
+    """Ridge's, if the components don't span the features."""
+    leverage_limit: float
+    """A row is outside if its leverage, less the intercept's 1/n, is above this."""
+    q_limit: float | None = None
+    """PCR and PLS: or if its Q is above this."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        features, components = len(self.features), len(self.score_squares)
+        matrices = [self.rotations] if self.loadings is None else [self.rotations, self.loadings]
+        fits = all(each.shape == (components, features) or each.size == components == 0 for each in matrices)
+        positive = (self.scale > 0).all() and (self.score_squares > 0).all()
+        if not (fits and positive and len(self.centre) == len(self.scale) == features):
+            raise ValueError("its arrays don't agree. Send the model as it was returned")
+        return self
+
+
+class Uncertainty(_Stored):
+    """What prediction intervals and flags are computed from."""
+
+    n_rows: int = Field(ge=2, le=10**15)
+    """The number of training rows."""
+    intercept: bool
+    """Whether the fit has one."""
+    error_sd: Vector
+    """For each response, the s in prediction ± t·s·√(1 + h)."""
+    df: Vector
+    """For each response, the degrees of freedom of that t."""
+    regions: Items[Region] = Field(min_length=1)
+    """One for all responses or, for the lasso, one for each."""
+
+    def suits(self, features: int, responses: int) -> bool:
+        within = all(((region.features >= 0) & (region.features < features)).all() for region in self.regions)
+        sized = len(self.error_sd) == len(self.df) == responses and len(self.regions) in (1, responses)
+        return within and sized and bool((self.error_sd >= 0).all() and (self.df >= 1).all())
+
+
 class Model(_Stored):
     """All that `/predict` needs. Store it as it is."""
 
     format_version: int
-    """The version of this format: 1."""
+    """The version of this format: 1, or 2 if it holds transforms."""
     method: str
-    """What fitted it: `ols`, `ridge`, `lasso`, `pcr` or `pls`."""
+    """What fitted it: `ols`, `ridge`, `lasso`, `pcr` or `pls`, or `mean` in a comparison."""
+    penalty: float | None = None
+    """Ridge and lasso: the textbook λ. For a tuned lasso, the first response's."""
+    components: int | None = None
+    """PCR and PLS: their number."""
     feature_names: Texts = Field(min_length=1)
-    """The features, dummy variables included."""
+    """The features, after any transforms, dummy variables included."""
     categories: Items[Category] = Field(default_factory=list)
     """The columns that became dummy variables."""
     equations: Items[Equation] = Field(min_length=1)
     """One for each response."""
+    input_names: Texts | None = None
+    """Format 2: the features before the transforms."""
+    transforms: Items[StoredTransform] | None = Field(None, max_length=100)
+    """Format 2: the steps from `input_names` to `feature_names`."""
+    uncertainty: Uncertainty | None = None
+    """If the fit included it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -63,22 +148,29 @@ class Model(_Stored):
     @field_validator("format_version")
     @classmethod
     def _known_version(cls, version: int) -> int:
-        if version != FORMAT_VERSION:
-            raise ValueError(f"this service reads format {FORMAT_VERSION}, not {version}. Upgrade it, or fit again")
+        if version not in FORMAT_VERSIONS:
+            raise ValueError(f"this service reads formats 1 and 2, not {version}. Upgrade it, or fit again")
         return version
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        names = set(self.feature_names)
+        if (self.format_version == 2) != bool(self.transforms) or bool(self.transforms) != bool(self.input_names):
+            raise ValueError(
+                "format 2, and no other, has transforms and input_names. Send the model as it was returned"
+            )
+        if self.uncertainty and not self.uncertainty.suits(len(self.feature_names), len(self.equations)):
+            raise ValueError("uncertainty does not suit its features and equations. Send the model as it was returned")
+        inputs = self.input_names or self.feature_names
+        names, count = set(inputs), len(self.feature_names)
         dummies = [
             name for each in self.categories for name in dataset.Category(each.column, each.levels).feature_names
         ]
         repeated_level = any(len(set(category.levels)) < len(category.levels) for category in self.categories)
-        if len(names) < len(self.feature_names) or len(set(dummies)) < len(dummies) or repeated_level:
+        if len(names) < len(inputs) or len(set(dummies)) < len(dummies) or repeated_level:
             raise ValueError("a feature or level is repeated. Send the model as it was returned")
         if not names.issuperset(dummies):
             raise ValueError("categories has a level that feature_names lacks. Send the model as it was returned")
         for equation in self.equations:
-            if len(equation.coefficients) != len(names):
-                raise ValueError(f"an equation has {len(equation.coefficients)} coefficients for {len(names)} features")
+            if len(equation.coefficients) != count:
+                raise ValueError(f"an equation has {len(equation.coefficients)} coefficients for {count} features")
         return self

@@ -6,15 +6,15 @@ from pydantic import Field
 
 from api_kit.arrays import Integers, Vector
 from api_kit.schemas import BodySchema, Items, Name, Names, QuerySchema
+from regression_api.core.fitting.covariance import SeType
 from regression_api.core.folds import SplitMethod
 from regression_api.core.pcr import PcrRule
 from regression_api.core.ridge import RidgeRule
-from regression_api.core.solvers.inference import SeType
-from regression_api.core.tuning.cross_validation import Rule
 from regression_api.core.tuning.penalties import Convention
-from regression_api.schemas.data import Count, FitData, PredictorData, RowData
+from regression_api.core.tuning.rules import Rule
+from regression_api.schemas.data import Count, FitData, PredictorData
 from regression_api.schemas.examples import CSV, X, Y, example
-from regression_api.schemas.model import Model
+from regression_api.schemas.transforms import Transform
 
 Standardize = Annotated[
     bool, Field(description="Divide each centred feature by its standard deviation. PLS scales the responses too.")
@@ -39,8 +39,18 @@ class CrossValidation(BodySchema):
     """In place of `groups`: the table's column that holds them."""
 
 
-class OlsRequest(FitData):
-    """Send the data in exactly one form: `x`, `records`, `csv` or `blocks`."""
+class FeaturesRequest(PredictorData):
+    transforms: Items[Transform] | None = Field(None, max_length=100)
+    """Steps applied in order to each row's features. A model stores them, and repeats them on new rows."""
+
+
+class FitRequest(FitData, FeaturesRequest):
+    cv: CrossValidation | None = None
+    """How to cross-validate. When nothing is to be chosen, that runs only if this or `include` asks for it."""
+
+
+class OlsRequest(FitRequest):
+    """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(csv=CSV, targets=["sales"], se_type="hc1")
 
@@ -48,34 +58,39 @@ class OlsRequest(FitData):
     """Accepted as for the other methods. Least squares does not depend on it."""
     intercept: Intercept = True
     se_type: SeType = "classical"
-    """`hc1` and `hc3` allow for heteroskedasticity, and `hac` for autocorrelation too."""
+    """`hc1` and `hc3` allow for heteroskedasticity, `hac` for autocorrelation too, and `cluster` for clusters."""
     lags: Count | None = None
     """`hac` only: lag j has weight 1 − j/(lags + 1)."""
+    clusters: Integers | None = None
+    """`cluster` only: the cluster of each row sent."""
+    cluster_column: Name | None = None
+    """In place of `clusters`: the table's column that holds them."""
+    row_weights: Vector | None = None
+    """For weighted least squares: a positive weight for each row sent."""
+    weight_column: Name | None = None
+    """In place of `row_weights`: the table's column that holds them."""
+    level: float = Field(0.95, gt=0, lt=1)
+    """Of the coefficients' confidence intervals."""
     joint_test: Names | None = None
     """The features, or categorical columns, whose slopes are tested to be all 0. Default: all."""
-    include: Items[Literal["fitted", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "plots"]] | None = None
     """What to return beyond the default."""
 
 
-class TunedRequest(FitData):
+class PenaltyRequest(FitRequest):
     standardize: Standardize = True
-    cv: CrossValidation | None = None
-    """How to cross-validate. With a given setting, cross-validation runs only if this is here."""
-
-
-class PenaltyRequest(TunedRequest):
     penalty: float | None = Field(None, ge=0)
     """The penalty. Leave it out to have it chosen."""
     penalties: Vector | None = None
-    """The grid to choose from. Default: 100 values from near least squares to near the mean."""
+    """The grid to choose from or, with `penalty`, the trace's. Default: 100, from near OLS to near the mean."""
     penalty_convention: Convention = "textbook"
     """Whose scale `penalty` or `penalties` is on. What comes back is always the textbook λ."""
-    include: Items[Literal["fitted", "trace", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "trace", "plots"]] | None = None
     """What to return beyond the default."""
 
 
 class RidgeRequest(PenaltyRequest):
-    """Send the data in exactly one form: `x`, `records`, `csv` or `blocks`."""
+    """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X, y=Y, penalties=[0.01, 0.1, 1, 10], cv={"method": "loo"})
 
@@ -89,7 +104,7 @@ class RidgeRequest(PenaltyRequest):
 
 
 class LassoRequest(PenaltyRequest):
-    """Send the data in exactly one form: `x`, `records`, `csv` or `blocks`."""
+    """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X, y=Y, penalty=0.5)
 
@@ -97,17 +112,18 @@ class LassoRequest(PenaltyRequest):
     """`min` (default), or `one_se`: the simplest model within one standard error of it."""
 
 
-class ComponentsRequest(TunedRequest):
+class ComponentsRequest(FitRequest):
+    standardize: Standardize = True
     components: Count | None = None
     """The number of components; 0 predicts the mean. Leave it out to have it chosen."""
     max_components: Count | None = Field(None, ge=1)
     """The most to try. Default: all for PCR; for PLS 20, doubled while the best is the last."""
-    include: Items[Literal["fitted", "scores", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "scores", "plots"]] | None = None
     """What to return beyond the default."""
 
 
 class PcrRequest(ComponentsRequest):
-    """Send the data in exactly one form: `x`, `records`, `csv` or `blocks`."""
+    """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X, y=Y, select="variance")
 
@@ -118,7 +134,7 @@ class PcrRequest(ComponentsRequest):
 
 
 class PlsRequest(ComponentsRequest):
-    """Send the data in exactly one form: `x`, `records`, `csv` or `blocks`."""
+    """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X, y=Y, components=1, include=["fitted"])
 
@@ -126,26 +142,8 @@ class PlsRequest(ComponentsRequest):
     """`min` (default), or `one_se`: the simplest model within one standard error of it."""
 
 
-class PredictRequest(RowData):
-    """Send the new rows in exactly one form: `x`, `records` or `csv`. Columns are matched by name."""
-
-    model_config = example(
-        model={
-            "format_version": 1,
-            "method": "ridge",
-            "feature_names": ["price"],
-            "categories": [],
-            "equations": [{"target": "sales", "intercept": 60.5, "coefficients": [-2.9]}],
-        },
-        records=[{"price": 10}],
-    )
-
-    model: Model
-    """The `model` of a fit, as it was returned."""
-
-
-class PcaRequest(PredictorData):
-    """Send the features in exactly one form: `x`, `records`, `csv` or `blocks`."""
+class PcaRequest(FeaturesRequest):
+    """Send the features in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X, components=1)
 
@@ -156,8 +154,8 @@ class PcaRequest(PredictorData):
     """What to return beyond the default."""
 
 
-class CollinearityRequest(PredictorData):
-    """Send the features in exactly one form: `x`, `records`, `csv` or `blocks`."""
+class CollinearityRequest(FeaturesRequest):
+    """Send the features in exactly one form: a matrix, a table or moments."""
 
     model_config = example(x=X)
 

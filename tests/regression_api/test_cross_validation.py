@@ -79,17 +79,17 @@ def test_forward_is_time_series_split(api, method, folds, gap):
     assert_equals_refitting(api, method, x, y, {"method": "forward", "folds": folds, "gap": gap}, splits)
 
 
-def test_forward_keeps_periods_whole_in_order_of_appearance(api):
+def test_forward_keeps_periods_whole_and_in_time_order(api):
     x, y = generate(24, 3)
     periods = np.tile([9, 2, 7, 4, 1, 8], 4)
     splits = [
         (np.flatnonzero(np.isin(periods, past)), np.flatnonzero(np.isin(periods, now)))
-        for past, now in (([9], [7, 4]), ([9, 2, 7], [1, 8]))
+        for past, now in (([1], [4, 7]), ([1, 2, 4], [8, 9]))
     ]
     result = assert_equals_refitting(
         api, "ridge", x, y, {"method": "forward", "folds": 2, "gap": 1, "groups": periods}, splits
     )
-    assert result["fold_of_row"][:6] == [-1, -1, 0, 0, 1, 1]
+    assert result["fold_of_row"][:6] == [1, -1, 0, 0, -1, 1]
 
 
 def test_kfold_is_scikit_learns(api):

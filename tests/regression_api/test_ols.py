@@ -78,12 +78,6 @@ def test_a_perfect_fit_has_no_tests(api, rows):
     assert result["fits"][0]["joint_test"]["f"] is None
 
 
-def test_hc3_refuses_a_row_of_leverage_one(api):
-    x, y = generate(12, 2)
-    x[:, 1] = np.arange(12) == 4
-    assert "Row 4" in api.refused_fit("ols", x=x, y_matrix=y, se_type="hc3")["detail"]
-
-
 def test_hc3_with_an_outlier_is_the_jackknife(api):
     x, y = np.array([[1], [2], [3], [4], [5], [999999.0]]), np.array([1, 3, 2, 5, 4, 3.0])
     changes = [exact_fit(np.delete(x, row, 0), np.delete(y, row)) - exact_fit(x, y) for row in range(6)]

@@ -25,7 +25,7 @@ def test_a_stored_model_predicts_the_same(api):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "format"),
+        ({"format_version": 3}, "format"),
         ({"feature_names": ["time", "region=b", "z"]}, "coefficients"),
         ({"feature_names": ["a", "b"]}, "categories"),
     ],

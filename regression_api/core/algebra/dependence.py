@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core_kit.errors import InputError, quote_all
-from regression_api.core.algebra.design import Design, FullDesign
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, Indices, norms
 from regression_api.core.algebra.spectrum import Spectrum
 
@@ -24,7 +23,7 @@ class Dependence:
 
 
 def find_dependence(design: Design, spectrum: Spectrum) -> Dependence:
-    noise = design.noise[: design.p]
+    noise = design.features.noise
     columns = (spectrum.directions * spectrum.values).T / noise  # each column in units of its own noise
     orthonormal, strengths, _ = np.linalg.svd(columns.T, full_matrices=False)
     tolerance = min(max(10 / strengths[-1], 1e-7), 0.1 / np.sqrt(design.p))
@@ -35,20 +34,6 @@ def find_dependence(design: Design, spectrum: Spectrum) -> Dependence:
     uncertainty = norms(inverse.T)[:, None] * np.hypot(norms(weights), 1)
     weights[np.abs(weights) <= np.minimum(uncertainty, np.abs(weights).max(axis=0) / 2)] = 0
     return Dependence(basis, redundant, weights * noise[redundant] / noise[basis, None])
-
-
-def require_independent(design: FullDesign, spectrum: Spectrum, remedy: str, *where: str) -> None:
-    if not design.intercept and design.p < design.sample.n_features:
-        zero = quote_all(sorted(set(design.data.feature_names) - set(design.kept_names)))
-        raise InputError(f"These features are 0 in every row, so they are dependent: {zero}. {remedy}", *where)
-    if spectrum.rank == design.p:
-        return
-    names = quote_all(design.kept_names[column] for column in find_dependence(design, spectrum).involved)
-    cause = "" if design.tall else f"{design.n} rows can't determine {design.p + design.intercept} coefficients. "
-    if len(design.data.dropped_rows) > design.n:
-        cause = f"{len(design.data.dropped_rows)} rows with missing values were left out. {cause}"
-    rank = f"rank {spectrum.rank} of {design.p}"
-    raise InputError(f"{cause}These features are linearly dependent ({rank}): {names}. {remedy}", *where)
 
 
 def _earliest_independent(vectors: Floats, tolerance: float) -> Indices:

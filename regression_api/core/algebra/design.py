@@ -1,73 +1,106 @@
 """One training set, centred and scaled once."""
 
 import math
-from dataclasses import replace
-from itertools import compress
+from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
 
-from core_kit.errors import InputError, quote, quote_all
+from core_kit.errors import InputError
 from regression_api.core.algebra import spectrum
-from regression_api.core.algebra.numerics import Floats, norms
+from regression_api.core.algebra.numerics import Floats, Indices, Mask, norms
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import TRUSTED_CONDITION, Spectrum
-from regression_api.core.dataset import Dataset, Note
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 
 
-class Design:
-    """`x` holds the features that vary, and `y` the responses, each with unit spread.
+@dataclass(frozen=True)
+class Columns:
+    """What a design knows of some of its columns. Each array has an entry for each."""
 
-    Without `standardize` the features share one `unit`, which keeps their squares in range.
-    For data known to be `hard`, cross-products are not tried.
+    centre: Floats  # the mean in the data's units, or 0 without an intercept
+    spread: Floats  # the standard deviation in the data's units, or the root mean square without an intercept
+    scale: Floats  # what the centred column was divided by
+    squares: Floats  # its sum of squares after that
+    noise: Floats  # the length of its rounding errors after that
+    varies: Mask  # false only for a response that is constant in this training set
+
+    def __getitem__(self, some: slice) -> "Columns":
+        return Columns(*(values[some] for values in vars(self).values()))
+
+
+class Design:
+    """The matrices X and Y of the formulas, and the way back to the data's units.
+
+    Y is always scaled. Without `standardize` the features share one scale, which keeps their squares in range.
+    For data known to be `ill_conditioned`, cross-products are not tried.
     """
 
-    def __init__(self, sample: Sample, standardize: bool = True, intercept: bool = True, hard: bool = False) -> None:
-        self.sample, self.standardize, self.intercept, self._hard = sample, standardize, intercept, hard
-        self.n = sample.n
-        self.divisor = self.n - intercept
-        rows, self._mean, self._correction = sample.centred() if intercept else _uncentred(sample)
-        self.centre = sample.origin + self._mean + self._correction
-        lengths = norms(rows)
-        rounding = sample.rounding * np.hypot(lengths, math.sqrt(self.n) * self.centre)
-        self.varies = lengths > rounding
-        if (self.varies & (lengths < _SMALLEST_LENGTH)).any():
-            column = np.argmax(self.varies & (lengths < _SMALLEST_LENGTH))
-            raise InputError(f"Column {column} (counting from 0) varies by less than 1e-290. Change its unit.")
-        self.kept = np.flatnonzero(self.varies[: sample.n_features])
-        self.p, self.q = len(self.kept), rows.shape[1] - sample.n_features
+    n: int  # observations
+    p: int  # features that vary; the constant ones are set aside
+    q: int  # responses
+    divisor: int  # of a variance: n − 1, or n without an intercept
+    rows: Floats  # [X, Y]
+    x: Floats
+    y: Floats
+    columns: Columns  # of `rows`
+    features: Columns  # of X
+    targets: Columns  # of Y
+    kept: Indices  # where X's columns are among the sample's features
+    unit: float  # the features' shared scale, or 1 if they are standardised
+    most_components: int  # the highest rank that X could have
+    tall: bool  # whether that is p
 
-        self._columns: slice | np.ndarray = slice(None)
+    def __init__(
+        self, sample: Sample, standardize: bool = True, intercept: bool = True, ill_conditioned: bool = False
+    ) -> None:
+        self.sample, self.standardize, self.intercept = sample, standardize, intercept
+        self._ill_conditioned = ill_conditioned
+        self.n, self.divisor = sample.n, sample.n - intercept
+
+        rows, self._mean, self._correction = sample.centred() if intercept else sample.uncentred()
+        centre, lengths = sample.origin + self._mean + self._correction, norms(rows)
+        rounding = sample.rounding * np.hypot(lengths, math.sqrt(sample.total_weight) * centre)
+        varies = lengths > rounding
+        if (too_small := varies & (lengths < _SMALLEST_LENGTH)).any():
+            column = np.argmax(too_small)
+            raise InputError(f"Column {column} (counting from 0) varies by less than 1e-290. Change its unit.")
+
+        self.kept = np.flatnonzero(varies[: sample.n_features])
+        self.p, self.q = len(self.kept), rows.shape[1] - sample.n_features
+        self.in_use: slice | Indices = slice(None)  # where the columns of `rows` are in the sample
         if self.p < sample.n_features:
-            self._columns = np.r_[self.kept, sample.n_features : rows.shape[1]]
-        varies, lengths = self.varies[self._columns], lengths[self._columns]
-        self.spread = np.where(varies, lengths / math.sqrt(self.divisor), 1)
-        self.scale, self.unit = self.spread, 1.0
-        if not standardize and self.p:
-            self.unit = float(self.spread[: self.p].max())
-            self.scale = np.concatenate([np.full(self.p, self.unit), self.spread[self.p :]])
-            if self.unit > self.spread[: self.p].min() * _WIDEST_SPAN:
-                raise InputError("The features' spreads differ by more than 1e100. Standardise them.", "standardize")
-        self.rows = rows[:, self._columns]
-        self.rows *= varies / self.scale
+            self.in_use = np.r_[self.kept, sample.n_features : rows.shape[1]]
+        centre, lengths, rounding = centre[self.in_use], lengths[self.in_use], rounding[self.in_use]
+        varies = varies[self.in_use]
+
+        spread = np.where(varies, lengths / math.sqrt(self.divisor), 1)
+        scale, self.unit = (spread, 1.0) if standardize or not self.p else _shared_scale(spread, self.p)
+        noise = (rounding + sample.resolution * lengths) / scale
+        self.columns = Columns(centre, spread, scale, (lengths * varies / scale) ** 2, noise, varies)
+        self.features, self.targets = self.columns[: self.p], self.columns[self.p :]
+        self.rows = rows[:, self.in_use]
+        self.rows *= varies / scale
         self.x, self.y = self.rows[:, : self.p], self.rows[:, self.p :]
-        self.noise = (rounding[self._columns] + sample.resolution * lengths) / self.scale
-        self.squares = (lengths * varies / self.scale) ** 2
         self.most_components = min(self.p, self.divisor, len(rows) - intercept)
         self.tall = self.most_components == self.p
 
+    def of_columns(self, features: Indices, targets: Indices) -> "Design":
+        """The design of only some columns of X and of Y."""
+        columns = np.concatenate([self.kept[features], self.sample.n_features + targets])
+        return Design(self.sample.of_columns(columns, len(features)), self.standardize, self.intercept)
+
     def scaled(self, other: Sample) -> Floats:
-        """Other rows, with this training set's centre and scale."""
+        """Other rows as [X, Y], with this training set's centre and scale."""
         rows = other.minus(self.sample.origin - other.origin)
         rows -= other.repeated(self._mean)
         rows -= other.repeated(self._correction)
-        return rows[:, self._columns] / self.scale
+        return rows[:, self.in_use] / self.columns.scale
 
-    def spread_over_features(self, values: Floats, fill: float = 0.0) -> Floats:
-        """Along the last axis, a place for every feature, with `fill` for the constant ones."""
+    def pad_constants(self, values: Floats, fill: float = 0.0) -> Floats:
+        """Along the last axis, a place for every feature of the sample, with `fill` for the constant ones."""
         if self.p == self.sample.n_features:
             return values
         result = np.full((*values.shape[:-1], self.sample.n_features), fill)
@@ -75,23 +108,36 @@ class Design:
         return result
 
     def standardized(self, coefficients: Floats) -> Floats:
-        """Coefficients of `x`, along the last axis, as b·s_x/s_y for every feature."""
-        return self.spread_over_features(coefficients * (self.spread / self.scale)[: self.p])
+        """Coefficients of X, along the last axis, as b·s_x/s_y for every feature."""
+        return self.pad_constants(coefficients * (self.features.spread / self.features.scale))
+
+    @property
+    def centre_parts(self) -> Floats:
+        """Rows whose exact sum is the centre of each column."""
+        parts = [np.broadcast_to(self.sample.origin, self._mean.shape), self._mean, self._correction]
+        return np.stack(parts)[:, self.in_use]
 
     @cached_property
     def gram(self) -> Floats:
+        """X′X."""
         return self.x.T @ self.x
 
     @cached_property
     def cross(self) -> Floats:
+        """X′Y."""
         return (self.y.T @ self.x).T
 
     @cached_property
-    def response_weights(self) -> Floats:
-        """What turns a sum of squares of `y` into a multiple of that response's variance."""
+    def centred_targets(self) -> Columns:
+        """The responses about their means, even for a fit without an intercept."""
         if self.intercept:
-            return np.ones(self.q)
-        return (self.spread[self.p :] / _responses_of(self.sample).spread) ** 2
+            return self.targets
+        return Design(self.sample.of_columns(self.sample.n_features + np.arange(self.q), 0)).targets
+
+    @cached_property
+    def response_weights(self) -> Floats:
+        """What turns a sum of squares of Y into a multiple of that response's variance."""
+        return (self.targets.spread / self.centred_targets.spread) ** 2
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -102,9 +148,9 @@ class Design:
         """From cross-products. None if they would lose digits."""
         if not self.p:
             return Spectrum(np.empty(0), np.empty((0, 0)), np.empty((0, self.q)))
-        if self._hard:
+        if self._ill_conditioned:
             return None
-        floor = float(spectrum.noise_floor(self.noise[: self.p]))
+        floor = float(spectrum.noise_floor(self.features.noise))
         if not self.tall:
             return spectrum.from_kernel(self.x, self.y, self.most_components, floor)
         result, sound = spectrum.from_cross_products(self.gram, self.cross, floor, TRUSTED_CONDITION)
@@ -112,40 +158,12 @@ class Design:
 
     @cached_property
     def stable_spectrum(self) -> Spectrum:
-        return spectrum.from_rows(self.rows, self.p, self.most_components, self.noise[: self.p])
+        """From the rows, by QR and SVD."""
+        return spectrum.from_rows(self.rows, self.p, self.most_components, self.features.noise)
 
 
-class FullDesign(Design):
-    """All of the data, checked and with its names."""
-
-    def __init__(self, data: Dataset, standardize: bool = True, intercept: bool = True) -> None:
-        super().__init__(data.sample, standardize, intercept)
-        self.data = data
-        responses_vary = self.varies[data.sample.n_features :] if intercept else _responses_of(data.sample).varies
-        if not responses_vary.all():
-            name = quote(data.target_names[int(np.argmin(responses_vary))])
-            raise InputError(f"The response {name} is constant, so there is nothing to explain. Check that column.")
-        if not self.p:
-            raise InputError("Every feature is constant. Send at least one that varies.")
-        self.notes = list(data.notes)
-        if self.p < len(data.feature_names):
-            constant = quote_all(compress(data.feature_names, ~self.varies))
-            self.notes.append(Note("constant_feature", f"Set aside because they are constant: {constant}."))
-
-    @property
-    def centre_parts(self) -> Floats:
-        """Two rows whose exact sum is the centre."""
-        return np.stack([self._mean, self._correction])
-
-    @cached_property
-    def kept_names(self) -> list[str]:
-        return [self.data.feature_names[index] for index in self.kept]
-
-
-def _responses_of(sample: Sample) -> Design:
-    return Design(replace(sample, rows=sample.rows[:, sample.n_features :], n_features=0))
-
-
-def _uncentred(sample: Sample) -> tuple[Floats, Floats, Floats]:
-    zeros = np.zeros(sample.rows.shape[1])
-    return sample.minus(-sample.origin), zeros - sample.origin, zeros
+def _shared_scale(spread: Floats, p: int) -> tuple[Floats, float]:
+    unit = float(spread[:p].max())
+    if unit > spread[:p].min() * _WIDEST_SPAN:
+        raise InputError("The features' spreads differ by more than 1e100. Standardise them.", "standardize")
+    return np.concatenate([np.full(p, unit), spread[p:]]), unit

@@ -13,6 +13,8 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 EPSILON = sys.float_info.epsilon
+LARGEST_VALUE = 1e290  # in the data, so that sums over many rows stay finite
+CANCELLATION = 1e3  # terms this much larger than their sum are added exactly
 
 
 def squares(matrix: Floats) -> Floats:

@@ -27,28 +27,28 @@ class Stack:
         index[real] = self._held[0]
         removed = design.rows[index]
         removed[~real] = 0
-        self._ones = design.sample.ones[index] * real
-        n = design.n - np.einsum("fh,fh->f", self._ones, self._ones)[:, None]
-        self._mean = -(self._ones[:, None] @ removed)[:, 0] / n * design.intercept
+        self._intercept_column = design.sample.intercept_column[index] * real
+        n = design.n - np.einsum("fh,fh->f", self._intercept_column, self._intercept_column)[:, None]
+        self._mean = -(self._intercept_column[:, None] @ removed)[:, 0] / n * design.intercept
         removed[:, -1] = np.sqrt(n) * self._mean  # recentring removes one more row's worth
         self._removed, self._removed_x = removed, removed[..., :p]
 
-        left = design.squares - squares(removed)
-        self.retained = np.maximum((left / design.squares).min(axis=1), _LEAST_RETAINED)
-        self.sound: Mask = (self.retained > _LEAST_RETAINED) & (left > design.noise**2).all(axis=1)
-        left[~self.sound] = design.squares
+        left = design.columns.squares - squares(removed)
+        self.retained = np.maximum((left / design.columns.squares).min(axis=1), _LEAST_RETAINED)
+        self.sound: Mask = (self.retained > _LEAST_RETAINED) & (left > design.columns.noise**2).all(axis=1)
+        left[~self.sound] = design.columns.squares
         self.rescale = np.sqrt((n - design.intercept) / left)
         if not design.standardize:
             self.rescale[:, :p] = 1
         self._rescale_x = self.rescale[:, :p]
         self.squares = left * self.rescale**2
-        self.noise_floor = spectrum.noise_floor(design.noise[:p] * self._rescale_x)
+        self.noise_floor = spectrum.noise_floor(design.features.noise * self._rescale_x)
         self._explicit = design.tall and p <= 500 and 2 * sizes.max() >= p
         self._total_is_explicit = design.tall and p <= 50 * max(len(held), 10)
 
     def held_out(self) -> Floats:
         """The held-out rows with their training set's centre and scale."""
-        rows = self._ones[:, :-1, None] * -self._mean[:, None]
+        rows = self._intercept_column[:, :-1, None] * -self._mean[:, None]
         rows += self._removed[:, :-1]
         rows *= self.rescale[:, None]
         return rows
@@ -78,7 +78,9 @@ class Stack:
             product = vectors @ design.gram
             product -= ((self._removed_x @ vectors[..., None]).swapaxes(1, 2) @ self._removed_x)[:, 0]
         else:
-            scores = design.x @ vectors.T - design.sample.ones[:, None] * np.vecdot(self._mean[:, : design.p], vectors)
+            scores = design.x @ vectors.T - design.sample.intercept_column[:, None] * np.vecdot(
+                self._mean[:, : design.p], vectors
+            )
             scores[self._held] = 0
             product = scores.T @ design.x
         return product * self._rescale_x

@@ -8,19 +8,19 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, refuse_given
-from regression_api.core.algebra.design import FullDesign
+from core_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
 from regression_api.core.algebra.numerics import Floats, checked_units, length_of, norms
 from regression_api.core.curves import fitting
 from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
 from regression_api.core.curves.fitting import Line, UnfitError
 from regression_api.core.dataset import LARGEST_VALUE, Dataset
+from regression_api.core.fitting.setup import Setup
 
 Estimation = Literal["linearized", "nonlinear"]
 
 
 @dataclass(frozen=True)
-class Curve:
+class FittedCurve:
     family: FamilyName
     equation: str
     parameters: Floats
@@ -37,7 +37,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Ranking:
-    curves: list[Curve]  # lowest SSE first
+    curves: list[FittedCurve]  # lowest SSE first
     skipped: dict[FamilyName, str]
     data: Dataset
 
@@ -53,9 +53,16 @@ def fit(
     upper_bound: float | None = None,
 ) -> Ranking:
     """By default, every family that the data allow."""
-    xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    design = FullDesign(Dataset.from_arrays(xs[:, None], ys))
-    checked_units(design.spread[1:] ** 2, "the SSE")
+    check_choice(estimation, Estimation, "estimation")
+    for family_name in families or ():
+        check_choice(family_name, FamilyName, "families")
+    degree = checked_count(degree, "degree", least=1, most=20)
+    check_number(upper_bound, "upper_bound", above=0, at_most=np.inf)
+    xs, ys = numbers_in(x, "x"), numbers_in(y, "y")
+    if xs.ndim != 1 or ys.ndim != 1:
+        raise InputError("x and y must each be a list of numbers.", "x")
+    setup = Setup(Dataset.from_arrays(xs[:, None], ys))
+    checked_units(setup.design.targets.spread**2, "the SSE")
     names = _names(families, degree, upper_bound)
 
     @cache  # compound, growth and exponential are one fit
@@ -77,12 +84,12 @@ def fit(
             if not (exempt | (np.abs(family.transform.apply(xs)) <= LARGEST_VALUE)).all():
                 raise UnfitError(f"it needs {family.transform.needs}")
             line = fit_line(family.transform, family.link, family.degree or degree)
-            curves.append(_curve(name, line, xs, ys, design.spread[1]))
+            curves.append(_curve(name, line, xs, ys, setup.design.targets.spread[0]))
         except (UnfitError, InputError) as reason:
             skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
     if not curves:
         raise InputError(" ".join(skipped.values()), "families")
-    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, design.data)
+    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, setup.data)
 
 
 def _names(families: Sequence[FamilyName] | None, degree: int | None, upper_bound: float | None) -> list[FamilyName]:
@@ -96,7 +103,7 @@ def _names(families: Sequence[FamilyName] | None, degree: int | None, upper_boun
     return names
 
 
-def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) -> Curve:
+def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) -> FittedCurve:
     family = FAMILIES[name]
     if family.positive and line.estimates[0] < 0:
         raise UnfitError("it is always positive, and y is not")
@@ -113,7 +120,7 @@ def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) 
         raise UnfitError("the fitted curve is infinite, or beyond a double, at one of the points")
     r_squared = 1 - (residual_length / y_spread) ** 2 / (len(y) - 1)
     equation = family.equation.format(degree=len(estimates) - 2)
-    return Curve(name, equation, parameters[:count], std_errors[:count], residual_length**2, r_squared, line)
+    return FittedCurve(name, equation, parameters[:count], std_errors[:count], residual_length**2, r_squared, line)
 
 
 def _values(family: Family, line: Line, x: Floats) -> Floats:

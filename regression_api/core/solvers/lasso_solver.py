@@ -64,7 +64,7 @@ def _by_descent(design: Design, target: int, penalties: Floats) -> Floats:
 
 def _converged(design: Design, target: int, penalties: Floats, found: Floats) -> Mask:
     """By the duality gap, which bounds the squared error of the fitted values, and so must be small beside RSS too."""
-    total, cross = design.squares[design.p + target], design.cross[:, target]
+    total, cross = design.targets.squares[target], design.cross[:, target]
     correlations = cross[:, None] - (design.gram @ found if design.tall else design.x.T @ (design.x @ found))
     shared, charge = (correlations * found).sum(axis=0), penalties * np.abs(found).sum(axis=0)
     rss = np.maximum(total - cross @ found - shared, 0)
@@ -96,7 +96,7 @@ def _by_least_distance(design: Design, target: int, penalties: Floats) -> Floats
     from scipy.optimize import nnls
 
     x, cross = np.hstack([design.x, -design.x]), np.outer([1, -1], design.cross[:, target]).ravel()
-    lengths, y_length = np.sqrt(squares(x)), np.sqrt(design.squares[design.p + target])
+    lengths, y_length = np.sqrt(squares(x)), np.sqrt(design.targets.squares[target])
     goal = np.append(np.zeros(len(x)), 1)
     guesses, tie_breaks = [], 1 + 1e-10 * np.cos(np.arange(2 * design.p) ** 2)
     for penalty in penalties:
@@ -111,7 +111,7 @@ def _by_least_distance(design: Design, target: int, penalties: Floats) -> Floats
 
 def _certified(design: Design, target: int, penalty: float, guess: Floats) -> Floats:
     """The exact solution with the signs of `guess`, or NaN if it is not the minimum."""
-    y, lengths = design.y[:, target], np.sqrt(design.squares[: design.p])
+    y, lengths = design.y[:, target], np.sqrt(design.features.squares)
     signs, bound = np.sign(guess) if penalty else np.ones(design.p), penalty / 2
     for _ in range(3):  # a feature on the verge of entering or leaving may be guessed wrong
         active, solution = np.flatnonzero(signs), np.zeros(design.p)

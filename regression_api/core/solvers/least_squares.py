@@ -6,33 +6,35 @@ seminormal equations (Björck, 1987).
 
 import numpy as np
 
-from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import EPSILON, ExactMatrix, Floats, exact_dot, power_of_two_above, two_sum
 from regression_api.core.algebra.spectrum import Spectrum
-from regression_api.core.fit import Solution, coefficient_units, in_data_units
+from regression_api.core.solvers.solution import Solution, coefficient_units
 
 _MOST_STEPS = 10
 
 
-def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
-    """For a design of full rank."""
-    if design.data.block_of_row is not None:  # moments have no unrounded data to refine against
-        return in_data_units(design, spectrum.least_squares)
+def solve(design: Design, spectrum: Spectrum, observations: Floats, weights: Floats | None = None) -> Solution:
+    """For a design of full rank that was made from these `observations`, with `weights` of mean 1 if it has any."""
     coefficient_units(design)  # refuses coefficients beyond a double
 
-    p, columns = design.p, np.concatenate([design.kept, design.sample.n_features + np.arange(design.q)])
-    rows = np.empty((design.n, 1 + len(columns)))
-    rows[:, 0], rows[:, 1:] = design.intercept, design.sample.rows[:, columns]
-    shift, units = _shift_and_scale(rows[:, 1:], design.centre[columns])
+    p = design.p
+    rows = np.empty((design.n, 1 + p + design.q))
+    rows[:, 0], rows[:, 1:] = design.intercept, observations[:, design.in_use]
+    shift, units = _shift_and_scale(rows[:, 1:], design.columns.centre)
     x, y = rows[:, : p + 1], rows[:, p + 1 :]
-    mean = (design.centre_parts[0, columns] - shift + design.centre_parts[1, columns]) / units
-    inverse_root = spectrum.directions / spectrum.values * (units[:p] / design.scale[:p])[:, None]
+    origin, estimate, correction = design.centre_parts
+    mean = (origin - shift + estimate + correction) / units
+    inverse_root = spectrum.directions / spectrum.values * (units[:p] / design.features.scale)[:, None]
+
+    def weighted(residuals: Floats) -> Floats:
+        return residuals if weights is None else residuals * weights[:, None]
 
     def solve_normal_equations(gradient: Floats) -> Floats:
         slopes = inverse_root @ (inverse_root.T @ (gradient[1:] - mean[:p, None] * gradient[0]))
         return np.vstack([gradient[0] / design.n - mean[:p] @ slopes, slopes])
 
-    slopes = inverse_root @ spectrum.projections * (design.scale[p:] / units[p:])
+    slopes = inverse_root @ spectrum.projections * (design.targets.scale / units[p:])
     estimates, exact = np.vstack([mean[p:] - mean[:p] @ slopes, slopes]), ExactMatrix(x)
     contraction, previous = 100 * EPSILON * (spectrum.values[0] / spectrum.values[-1]) ** 2, np.inf
     unrounded = np.zeros_like(estimates)  # carried along, or the estimates' own rounding would set a floor
@@ -40,8 +42,8 @@ def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
         product, lost = exact.times(estimates)
         residuals, rest = two_sum(y, -product)
         residuals, rest = two_sum(residuals, rest - lost - x @ unrounded)
-        gradient, lost = exact.times(residuals, transposed=True)
-        step = solve_normal_equations(gradient + (lost + x.T @ rest))
+        gradient, lost = exact.times(weighted(residuals), transposed=True)
+        step = solve_normal_equations(gradient + (lost + x.T @ weighted(rest)))
         estimates, unrounded = two_sum(estimates, unrounded + step)
         size = np.abs(step).max()
         if size * contraction <= EPSILON * np.abs(estimates[1 - design.intercept :]).min() or size > previous / 2:
@@ -56,7 +58,7 @@ def solve(design: FullDesign, spectrum: Spectrum) -> Solution:
         intercepts = np.array(
             [_unshifted(*parts, shift[:p]) for parts in zip(estimates, unrounded, shift[p:], strict=True)]
         )
-    return Solution(estimates[:, 1:], design.sample.rows[:, columns[p:]] - residuals, residuals, intercepts)
+    return Solution(estimates[:, 1:], observations[:, -design.q :] - residuals, residuals, intercepts)
 
 
 def _shift_and_scale(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:

@@ -1,10 +1,11 @@
 """What a method makes of a training set and a grid: a whole path of models."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, Mask, squares
@@ -53,14 +54,29 @@ class Path:
         return total.reshape(*stack, steps, responses)
 
 
-class Method(Protocol):
-    """A method with its grid, simplest model first."""
+@dataclass(frozen=True)
+class Method(ABC):
+    """A method with its grid of settings, simplest model first."""
 
-    @property
-    def steps(self) -> int: ...
+    grid: NDArray[Any]
 
+    @abstractmethod
     def path(self, design: Design) -> Path:
         """For one training set, by whatever route keeps the digits."""
+
+    def at(self, step: int) -> Self:
+        return replace(self, grid=self.grid[step : step + 1])
+
+    def steps_within(self, rank: int) -> int:
+        """How many of the grid's steps a training set of that rank can take."""
+        return len(self.grid)
+
+
+class CountsComponents(Method):
+    """The grid holds numbers of components, fewest first."""
+
+    def steps_within(self, rank: int) -> int:
+        return int(np.count_nonzero(self.grid <= rank))
 
 
 @runtime_checkable
@@ -74,12 +90,12 @@ class Stackable(Protocol):
         """The paths, and for which training sets they are sound."""
 
 
-@dataclass(frozen=True)
-class SpectralMethod:
+class SpectralMethod(Method):
     """Ridge and PCR: B = V·diag(f(s))·U′Y, with one decomposition for the whole grid."""
 
-    steps: int
-    filter_: Callable[[Floats, Design], Floats]  # from singular values (… × 1) to f (… × steps)
+    @abstractmethod
+    def filter(self, values: Floats, design: Design) -> Floats:
+        """From singular values (… × 1) to f (… × steps)."""
 
     def path(self, design: Design) -> Path:
         return self._filtered(design.spectrum, design)
@@ -87,7 +103,7 @@ class SpectralMethod:
     def stack_cells(self, design: Design, held_rows: float) -> int | None:
         if not (design.tall and design.n - held_rows > design.p and design.fast_spectrum):
             return None
-        p, outputs = design.p, self.steps * design.q
+        p, outputs = design.p, len(self.grid) * design.q
         return p * (p + outputs)
 
     def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
@@ -95,6 +111,4 @@ class SpectralMethod:
         return self._filtered(spectrum, stack.design), sound
 
     def _filtered(self, spectrum: Spectrum, design: Design) -> Path:
-        return Path.filtered(
-            spectrum.directions, self.filter_(spectrum.values[..., None], design), spectrum.projections
-        )
+        return Path.filtered(spectrum.directions, self.filter(spectrum.values[..., None], design), spectrum.projections)

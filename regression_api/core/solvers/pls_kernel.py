@@ -47,7 +47,7 @@ def from_spectrum(design: Design, components: int) -> Factors:
     """The stable route, up to the rank. Along the principal axes X′X is diagonal, so each axis keeps its own digits."""
     spectrum = design.spectrum
     values = spectrum.values[:, None]
-    cross, noise = values * spectrum.projections, _NOISE * values * np.sqrt(design.squares[design.p :])
+    cross, noise = values * spectrum.projections, _NOISE * values * np.sqrt(design.targets.squares)
     y_weights = _y_weights(design, np.ones((1, design.q)))
     count = min(components, spectrum.rank)
     factors = _extract(lambda vectors: vectors * spectrum.values**2, cross[None], y_weights, count, np.zeros(1), noise)
@@ -61,7 +61,7 @@ def _y_weights(design: Design, rescale: Floats) -> Floats:
     """The design always scales the responses. Without `standardize`, these undo that where it matters."""
     if design.standardize:
         return np.ones_like(rescale)
-    sizes = design.scale[design.p :] * design.varies[design.sample.n_features :] / rescale
+    sizes = design.targets.scale * design.targets.varies / rescale
     return sizes / (sizes.max() or 1)
 
 

@@ -7,15 +7,15 @@ import numpy as np
 from propcache import cached_property
 
 from core_kit.errors import InputError
-from regression_api.core.algebra.design import FullDesign
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, checked_units, squares
 from regression_api.core.tuning.penalties import log_grid
 
 
-class RidgeCurve:
+class RidgeDiagnostics:
     """Each method takes an array of textbook penalties, and returns one value, or row, for each."""
 
-    def __init__(self, design: FullDesign) -> None:
+    def __init__(self, design: Design) -> None:
         self._design, self._spectrum = design, design.spectrum
         self._eigenvalues = self._spectrum.values**2
 
@@ -30,7 +30,7 @@ class RidgeCurve:
     def max_vif(self, penalties: Floats) -> Floats:
         """The largest diagonal entry of (R + kI)⁻¹R(R + kI)⁻¹."""
         variances = self.shrinkage(penalties) ** 2 / self._eigenvalues @ self._squared_directions
-        return (variances * self._design.squares[: self._design.p]).max(axis=1)
+        return (variances * self._design.columns.squares[: self._design.p]).max(axis=1)
 
     def sse_ratio(self, penalties: Floats) -> Floats:
         """NaN if least squares fits exactly."""
@@ -99,5 +99,5 @@ class RidgeCurve:
         design, spectrum = self._design, self._spectrum
         coefficients = spectrum.least_squares
         sse = squares(design.y - design.x @ coefficients)
-        rounding = (design.noise[design.p :] + design.noise[: design.p] @ np.abs(coefficients)) ** 2
+        rounding = (design.targets.noise + design.features.noise @ np.abs(coefficients)) ** 2
         return sse * (sse > rounding) * (spectrum.rank < design.divisor)

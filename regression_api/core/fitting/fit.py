@@ -1,0 +1,107 @@
+"""What every method returns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regression_api.core.algebra.numerics import Floats, Indices, norms
+from regression_api.core.dataset import Note
+from regression_api.core.fitting.held_out import notes_on_folds, outlying_rows
+from regression_api.core.fitting.setup import Setup
+from regression_api.core.model import Model
+from regression_api.core.solvers.solution import Solution, intercepts_of
+from regression_api.core.tuning.driver import HeldOut
+from regression_api.core.tuning.rules import ErrorCurves
+
+_DOUBTFUL_MOMENTS = 1e-9  # the smallest eigenvalue over the largest
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Fit:
+    """Arrays have one entry or row for each response; those with a row for each observation have a column for each."""
+
+    model: Model
+    n_rows: int
+    r_squared: Floats
+    rmse: Floats
+    standardized_coefficients: Floats
+    fitted: Floats  # meaningless for moments, as are the residuals
+    residuals: Floats
+    notes: list[Note]
+    cv: ErrorCurves | None = None  # this and the rest are there if cross-validation ran
+    cv_rmse: Floats | None = None
+    cv_se: Floats | None = None  # the standard error of cv_rmse
+    held_out: Floats | None = None  # each row's prediction from the fold that left it out, or NaN; not for moments
+    outlying_rows: list[Indices] | None = None  # among the rows sent; not for moments
+
+    def __repr__(self) -> str:
+        figures = {"r_squared": self.r_squared, "rmse": self.rmse, "cv_rmse": self.cv_rmse}
+        shown = ", ".join(f"{name}={values[0]:.4g}" for name, values in figures.items() if values is not None)
+        return f"{type(self).__name__}({self.model!r}, n_rows={self.n_rows}, {shown})"
+
+
+def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes: Sequence[Note], **model: Any) -> Fit:
+    """`model` gives the stored model's `method` and its setting."""
+    data, design = setup.data, setup.design
+    intercepts, remainders = intercepts_of(design, solution)
+    coefficients = solution.coefficients + 0.0  # adding 0 turns −0 into 0
+    residual_length = norms(weighted(setup, solution.residuals))
+    of_rows = held_out is not None and data.block_of_row is None
+    return Fit(
+        model=Model(
+            feature_names=data.feature_names,
+            categories=data.categories,
+            target_names=data.target_names,
+            intercepts=intercepts,
+            coefficients=design.pad_constants(coefficients),
+            intercept_remainders=remainders,
+            pipeline=data.pipeline,
+            **model,
+        ),
+        n_rows=design.n,
+        r_squared=np.maximum(1 - (residual_length / design.targets.spread) ** 2 / design.divisor, 0),
+        rmse=residual_length / math.sqrt(design.n),
+        standardized_coefficients=design.pad_constants(
+            coefficients * design.features.spread / design.targets.spread[:, None]
+        ),
+        fitted=solution.fitted,
+        residuals=solution.residuals,
+        notes=[
+            *setup.notes,
+            *(notes_on_folds(setup, held_out.errors) if held_out and of_rows else ()),
+            *notes,
+            *_doubts(setup),
+        ],
+        **(_held_out_figures(setup, held_out) if held_out else {}),
+    )
+
+
+def weighted(setup: Setup, residuals: Floats) -> Floats:
+    """Each row's times the root of its weight."""
+    return residuals if setup.weights is None else residuals * setup.design.sample.intercept_column[:, None]
+
+
+def _held_out_figures(setup: Setup, held_out: HeldOut) -> dict[str, Any]:
+    data, design, curves = setup.data, setup.design, held_out.curves
+    chosen = held_out.steps, np.arange(design.q)
+    rmse = np.sqrt(curves.mse[chosen])
+    figures: dict[str, Any] = {"cv": curves, "cv_rmse": rmse, "cv_se": curves.se[chosen] / np.where(rmse, 2 * rmse, 1)}
+    if data.block_of_row is None:
+        errors = held_out.errors * design.targets.scale / design.sample.intercept_column[:, None]
+        figures["held_out"] = data.sample.rows[:, -design.q :] - errors
+        numbers = data.row_numbers
+        figures["outlying_rows"] = [numbers[outlying_rows(column)] for column in held_out.errors.T]
+    return figures
+
+
+def _doubts(setup: Setup) -> list[Note]:
+    if setup.data.block_of_row is None:
+        return []
+    values = setup.design.spectrum.values
+    if not setup.design.standardize or (values[-1] / values[0]) ** 2 > _DOUBTFUL_MOMENTS:
+        return []
+    message = "The features are so collinear that covariances give under 7 digits of a lightly shrunk fit. Send rows."
+    return [Note("ill_conditioned_moments", message)]

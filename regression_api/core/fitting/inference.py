@@ -1,0 +1,143 @@
+"""Least squares' table of estimates, tests and intervals, with notes on whatever is missing from it."""
+
+import math
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from core_kit.errors import quote, quote_all
+from regression_api.core.algebra.numerics import Floats, Indices, length_of
+from regression_api.core.algebra.spectrum import Spectrum
+from regression_api.core.dataset import Note
+from regression_api.core.fitting.covariance import Covariance, ErrorModel
+from regression_api.core.fitting.fit import Fit, weighted
+from regression_api.core.fitting.setup import Setup
+from tables_api.core.distributions import critical_value, p_value
+
+
+@dataclass(frozen=True)
+class JointTest:
+    features: list[str]
+    f: float
+    p_value: float
+    p_value_large_sample: float
+
+
+@dataclass(frozen=True)
+class OlsTable:
+    """One response's inference. What does not exist is NaN."""
+
+    terms: list[str]
+    estimates: Floats
+    std_errors: Floats
+    t_values: Floats
+    p_values: Floats
+    ci_lower: Floats
+    ci_upper: Floats
+    residual_sd: float
+    durbin_watson: float
+    adjusted_r_squared: float
+    fpe: float
+    joint_test: JointTest
+
+
+class Inference:
+    """`tested` are the design's features in the joint test. `mean_weight` is that of the weights as they were given."""
+
+    def __init__(
+        self, setup: Setup, fit: Fit, spectrum: Spectrum, errors: ErrorModel, tested: Indices, mean_weight: float
+    ) -> None:
+        design = setup.design
+        self._setup, self._fit, self._tested, self._mean_weight = setup, fit, tested, mean_weight
+        self._residuals = weighted(setup, fit.residuals)
+        self._residual_df = design.divisor - design.p
+        self._covariance = Covariance(design, spectrum, errors) if self._residual_df else None
+        self._robust = errors.se_type != "classical"
+
+    def table(self, target: int, level: float) -> tuple[OlsTable, list[Note]]:
+        design, fit, model = self._setup.design, self._fit, self._fit.model
+        n, k, df = design.n, design.p + design.intercept, self._covariance.df if self._covariance else 0
+        estimates = np.concatenate([model.intercepts[target : target + design.intercept], model.coefficients[target]])
+        errors, t, p = np.full((3, len(estimates)), np.nan)
+        margin = residual_sd = adjusted = wald = durbin_watson = math.nan
+        if self._covariance:
+            estimated = np.concatenate([np.arange(design.intercept), design.kept + design.intercept])
+            errors[estimated], wald = self._covariance.errors_and_wald(target, self._residuals[:, target], self._tested)
+            margin = critical_value("t", 1 - level, df=df).value
+            residual_sd = fit.rmse[target] * math.sqrt(self._mean_weight * n / self._residual_df)
+            adjusted = 1 - (1 - fit.r_squared[target]) * design.divisor / self._residual_df
+
+        name = quote(model.target_names[target])
+        if not df or self._fits_exactly(target):
+            wald, notes = (
+                math.nan,
+                [Note("perfect_fit", f"{name} is fitted exactly, so there are no t, F or p-values.")],
+            )
+        else:
+            known = errors > 0
+            t[known] = estimates[known] / errors[known]
+            if known.any():
+                p[known] = p_value("t", t[known], df=df).p
+            durbin_watson, notes = self._durbin_watson(target), self._notes_on_gaps(name, errors[estimated], wald)
+
+        fpe = np.square(residual_sd) * (n + k) / n
+        table = OlsTable(
+            terms=["intercept"] * design.intercept + model.feature_names,
+            estimates=estimates,
+            std_errors=errors,
+            t_values=t,
+            p_values=p,
+            ci_lower=estimates - margin * errors,
+            ci_upper=estimates + margin * errors,
+            residual_sd=residual_sd,
+            durbin_watson=durbin_watson,
+            adjusted_r_squared=adjusted,
+            fpe=fpe if 1e-307 < fpe < math.inf or not residual_sd else math.nan,
+            joint_test=self._joint_test(wald, df),
+        )
+        return table, notes
+
+    def _joint_test(self, wald: float, df: int) -> JointTest:
+        count = len(self._tested)
+        f = wald / count
+        p_values = (math.nan if math.isnan(f) else p_value("f", f, df1=count, df2=df2).p for df2 in (df, math.inf))
+        return JointTest([self._setup.kept_names[column] for column in self._tested], f, *p_values)
+
+    def _durbin_watson(self, target: int) -> float:
+        if self._setup.data.block_of_row is not None:
+            return math.nan
+        residuals = self._residuals[:, target]
+        return (length_of(np.diff(residuals)) / length_of(residuals)) ** 2
+
+    def _notes_on_gaps(self, target_name: str, errors: Floats, wald: float) -> list[Note]:
+        covariance, notes = self._covariance, list[Note]()
+        if not (covariance and self._robust):
+            return notes
+        terms = ["intercept"] * self._setup.design.intercept + self._setup.kept_names
+        if covariance.rests_on_one_row.any():
+            rows = ", ".join(map(str, self._setup.data.row_numbers[covariance.rows_of_leverage_one[:10]]))
+            message = (
+                f"These rest on a row with leverage 1 (row {rows}, counting from 0), such as the only row of a level, "
+                f"so they have no robust error: {quote_all(compress(terms, covariance.rests_on_one_row))}. "
+                "Merge that level with another, or leave the row out."
+            )
+            notes.append(Note("leverage_one", message))
+        if (vanished := np.isnan(errors) & ~covariance.rests_on_one_row).any():
+            listed = quote_all(compress(terms, vanished))
+            notes.append(Note("no_robust_error", f"For {target_name}, the residuals behind these cancel: {listed}."))
+        if (understated := covariance.rests_on_one_cluster & ~np.isnan(errors)).any():
+            cause = (
+                "These rest on single clusters, as fixed effects do, so their clustered errors are too small to test"
+            )
+            notes.append(Note("single_cluster", f"{cause}: {quote_all(compress(terms, understated))}."))
+        if math.isnan(wald):
+            notes.append(Note("no_joint_test", f"For {target_name}, the tested slopes' robust covariance is singular."))
+        return notes
+
+    def _fits_exactly(self, target: int) -> bool:
+        """Whether the residuals are no more than the rounding of y and of the features."""
+        design = self._setup.design
+        of_features = self._fit.standardized_coefficients[target, design.kept] * design.features.noise
+        rounding = length_of(np.append(of_features, design.targets.noise[target])) / 4
+        return self._fit.rmse[target] * math.sqrt(design.n) / design.targets.scale[target] <= rounding

@@ -1,0 +1,102 @@
+"""Describing where the training rows lie, with limits set by how far held-out rows fall from their training sets.
+
+A row is nearer to a fit that has seen it, above all in wide data, so its own distance would set the limits too low.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.fitting.fit import Fit
+from regression_api.core.fitting.setup import Setup
+from regression_api.core.folds import DEFAULT_FOLDS, Split, deal, groups_of, make_folds
+from regression_api.core.tuning.cross_validation import Validator
+from regression_api.core.tuning.training_sets import Folds
+from regression_api.core.uncertainty import Distances, Region, Uncertainty
+
+FALSE_ALARMS = 0.01
+_ROUNDING = 1e-16  # of a row's squared length: a smaller Q is no distance at all
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A region with its limits, and each training row's distances from the fold that left it out."""
+
+    region: Region
+    held_out: Distances
+
+
+def region_along(design: Design, rotations: Floats, score_squares: Floats, loadings: Floats | None = None) -> Region:
+    """From components of the design's X."""
+    features = design.features
+    scale = features.scale / design.unit
+    return Region(design.kept, features.centre, scale, rotations, score_squares * design.unit**2, loadings)
+
+
+def principal_region(design: Design, components: int | None = None, penalty: float = 0.0) -> Region:
+    """Along the leading principal components or, by default, all of them."""
+    spectrum = design.spectrum
+    region = region_along(design, spectrum.directions.T[:components], spectrum.values[:components] ** 2)
+    beyond = penalty if penalty and spectrum.rank < design.p else None
+    return replace(region, score_squares=region.score_squares + penalty, penalty=beyond)
+
+
+def subset_region(design: Design, features: Indices) -> Region:
+    """Of only some of the sample's features."""
+    columns = np.append(features, design.sample.n_features)  # a design needs a response
+    region = principal_region(Design(design.sample.of_columns(columns, len(features)), design.standardize))
+    return replace(region, features=features[region.features])
+
+
+def calibrate(
+    setup: Setup, region_of: Callable[[Design], Region], with_q: bool = False, rate: float = FALSE_ALARMS
+) -> Calibration:
+    """`region_of` a design, with limits that flag about `rate` of new rows like the training rows."""
+    design, folds, rows = setup.design, _folds(setup), setup.data.sample.rows
+    leverage, q = np.empty((2, design.n))
+    for fold, training in Validator(design, folds).training_designs(list(range(len(folds.held)))):
+        held = folds.held[fold]
+        leverage[held], q[held] = region_of(training).distances(rows[held])
+        leverage[held] *= training.n / design.n  # leverage falls as rows are added
+    region = replace(region_of(design), leverage_limit=_limit(leverage, rate / 2 if with_q else rate))
+    if with_q:
+        rounding = _ROUNDING * design.features.squares.sum() * design.unit**2 / design.n
+        region = replace(region, q_limit=max(_limit(q, rate / 2), rounding))
+    return Calibration(region, Distances(leverage, q))
+
+
+def with_uncertainty(
+    fit: Fit, setup: Setup, found: Sequence[Calibration], used_df: Floats | float, error_sd: Floats | None = None
+) -> Fit:
+    """`used_df` is what the fit spent beside the intercept. `error_sd` defaults to the held-out error."""
+    design, error_sd = setup.design, fit.cv_rmse if error_sd is None else error_sd
+    assert error_sd is not None
+    df = np.maximum(np.full(design.q, float(design.divisor)) - used_df, 1)
+    uncertainty = Uncertainty(design.n, design.intercept, error_sd, df, [each.region for each in found])
+    return replace(fit, model=replace(fit.model, uncertainty=uncertainty))
+
+
+def _folds(setup: Setup) -> Folds:
+    """Ten at most, whatever `cv` says, with groups kept whole."""
+    groups = groups_of(setup.data, setup.split) if setup.split else setup.replicates
+    if groups is not None:
+        return deal(groups)
+    ungrouped = replace(setup.data, groups=None)
+    return make_folds(ungrouped, Split(folds=min(DEFAULT_FOLDS, setup.design.n)))
+
+
+def _limit(distances: Floats, rate: float) -> float:
+    """What a new distance passes with probability `rate`."""
+    if len(distances) * rate >= 2:  # enough to need no assumption about their distribution
+        return float(np.sort(distances)[math.ceil((len(distances) + 1) * (1 - rate)) - 1])
+    mean = float(distances.mean())
+    relative_variance = float((distances / mean).var(ddof=1)) if mean else 0.0
+    if relative_variance < 1e-12:
+        return mean * (1 + 1e-5)
+    df = 2 / relative_variance  # of the scaled χ² with that mean and variance (Box, 1954)
+    return mean / df * float(special.chdtri(df, rate))

@@ -1,0 +1,179 @@
+"""Transforms in order, from the columns that were sent to the features that are fitted."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import MISSING, dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from core_kit.errors import InputError, check_choice, quote, refuse_given
+from core_kit.names import Names, check_distinct
+from regression_api.core.algebra.numerics import EPSILON, LARGEST_VALUE, Floats, norms
+from regression_api.core.transforms import KINDS, Kind, Transform
+
+Failures = dict[int, str]  # row → why it can't be transformed
+
+_ROWS_PROBED = 32
+
+
+def transform_from(step: Transform | Mapping[str, Any]) -> Transform:
+    """From `{"kind": "savgol", "window": 7, …}`, in which None is an option left out."""
+    if isinstance(step, Transform):
+        return step
+    if not isinstance(step, Mapping) or step.get("kind") is None:
+        raise InputError('A transform needs its kind, as in {"kind": "snv"}.', "kind")
+    options = {name: value for name, value in step.items() if value is not None}
+    check_choice(kind := options.pop("kind"), Kind, "kind")
+    known = {option.name: option.default for option in fields(KINDS[kind])}
+    refuse_given(f"to {kind}", **{name: value for name, value in options.items() if name not in known})
+    if lacking := [name for name, default in known.items() if default is MISSING and name not in options]:
+        raise InputError(f"{kind} needs {' and '.join(lacking)}.", lacking[0])
+    return KINDS[kind](**options)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Settled steps, each of which names its columns."""
+
+    input_names: list[str]
+    steps: list[Transform]
+
+    def output_names(self, most: float = math.inf) -> list[str]:
+        """Refuses steps that don't fit together, or that give more than `most` columns."""
+        names = self.input_names
+        for step in self.steps:
+            if not step.columns or not set(step.columns) <= set(names):
+                raise InputError(f"{step.kind} has columns that the steps before it don't give.")
+            step.check(len(step.columns))
+            if _width_after(step, names) > most:
+                raise InputError(f"{step.kind} gives more columns than there are features.")
+            names = _names_after(step, names)
+        return names
+
+    def apply(self, x: Floats) -> tuple[Floats, Failures]:
+        """A row that can't be transformed comes out as NaN."""
+        names, failures = self.input_names, Failures()
+        for step in self.steps:
+            x, failed = _run(step, x, names)
+            names, failures = _names_after(step, names), failed | failures
+        return x, failures
+
+    def rounding(self, x: Floats) -> Floats:
+        """How well each feature is known, relative to its size, found by nudging the last digits of some rows.
+
+        A derivative is far smaller than the spectrum that it came from, but has that spectrum's rounding errors.
+        """
+        rows = x[np.linspace(0, len(x) - 1, min(len(x), _ROWS_PROBED)).astype(int)]
+        nudges = 1 + 8 * EPSILON * np.random.RandomState(0).choice([-1, 1], rows.shape)
+        exact, nudged = self.apply(rows)[0], self.apply(rows * nudges)[0]
+        sizes = norms(exact)
+        return np.maximum(norms(np.nan_to_num(nudged - exact)) / np.where(sizes > 0, sizes, np.inf), 4 * EPSILON)
+
+
+def settle(
+    steps: Sequence[Transform | Mapping[str, Any]],
+    x: Floats,
+    names: list[str],
+    dummies: Mapping[str, list[str]],
+    max_cells: float,
+) -> tuple[Pipeline, Floats, Failures]:
+    """The pipeline for these training rows, and their features. `dummies` gives each categorical column's."""
+    pipeline = Pipeline(names, [])
+    for position, given in enumerate(steps):
+        with _within("transforms", position):
+            step = transform_from(given)
+            columns = _chosen_columns(step, names, dummies)
+            step.check(len(columns))
+            step = step.settled(x[:, _places(columns, names)], columns)
+            check_expansion(len(x), _width_after(step, names), max_cells)
+            x, failures = _run(step, x, names)
+            check_distinct(names := _names_after(step, names))
+        pipeline.steps.append(step)
+        if failures:
+            return pipeline, x, failures
+    return pipeline, x, {}
+
+
+def check_expansion(rows: int, columns: int, max_cells: float) -> None:
+    if rows * columns > max_cells:
+        size = f"The transforms would make {rows:,} rows × {columns:,} columns"
+        remedy = "Send fewer rows, name fewer columns, or set interactions to false."
+        raise InputError(f"{size}, above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS). {remedy}")
+
+
+def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, list[str]]) -> list[str]:
+    if step.columns is None:
+        not_numeric = {name for levels in dummies.values() for name in levels}
+        columns = [name for name in names if name not in not_numeric]
+    else:
+        columns = named_features(step.columns, names, dummies, "columns")
+    if not columns:
+        raise InputError(f"There is no numeric feature for {step.kind}. Name its columns.", "columns")
+    return columns
+
+
+def named_features(asked: Sequence[str], names: list[str], dummies: Mapping[str, list[str]], field: str) -> list[str]:
+    """A name may be a feature, a range of them, or a categorical column, which stands for its dummy variables."""
+    if isinstance(asked, str):
+        raise InputError(f"{field} must be a list of names, like [{quote(asked)}].", field)
+    features, categorical, found = Names(names, "There is no feature"), Names(list(dummies)), list[str]()
+    for position, name in enumerate(asked):
+        if features.position(name) is None and (place := categorical.position(name)) is not None:
+            found += [dummy for dummy in list(dummies.values())[place] if dummy in names]
+        else:
+            found += [names[place] for place in _span(features, name, field, position)]
+    check_distinct(found, field)
+    return found
+
+
+def _span(features: Names, name: str, *where: str | int) -> list[int]:
+    try:
+        return features.positions([name])
+    except InputError as error:
+        raise InputError(str(error), *where) from None
+
+
+def _run(step: Transform, x: Floats, names: list[str]) -> tuple[Floats, Failures]:
+    columns = list(step.columns or ())
+    whole = columns == names
+    with np.errstate(all="ignore"):
+        made = step.apply(x if whole else x[:, _places(columns, names)])
+    failures = Failures()
+    if made.size and not max(made.max(), -made.min()) <= LARGEST_VALUE:
+        invalid, labels = ~(np.abs(made) <= LARGEST_VALUE), columns + step.names(columns)[len(columns) :]
+        for row in np.flatnonzero(invalid.any(axis=1)).tolist():
+            cause = step.failure.format(column=quote(labels[invalid[row].argmax()]))
+            failures[row] = f"{step.kind} can't be applied, because {cause}."
+            made[row] = np.nan
+    if whole:
+        return made, failures
+    result = np.hstack([x, made[:, len(columns) :]])
+    result[:, _places(columns, names)] = made[:, : len(columns)]
+    return result, failures
+
+
+def _width_after(step: Transform, names: list[str]) -> int:
+    count = len(step.columns or ())
+    return len(names) - count + step.width(count)
+
+
+def _names_after(step: Transform, names: list[str]) -> list[str]:
+    columns = list(step.columns or ())
+    made = step.names(columns)
+    renamed = dict(zip(columns, made, strict=False))
+    return [renamed.get(name, name) for name in names] + made[len(columns) :]
+
+
+def _places(columns: list[str], names: list[str]) -> list[int]:
+    place = {name: position for position, name in enumerate(names)}
+    return [place[name] for name in columns]
+
+
+@contextmanager
+def _within(*where: str | int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), *where, *error.where) from None

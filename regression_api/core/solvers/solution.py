@@ -1,0 +1,57 @@
+"""The way back from a design's coefficients to the data's own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.numerics import CANCELLATION, Floats, checked_units, exact_dot, two_sum
+
+
+@dataclass(frozen=True)
+class Solution:
+    """In the data's units. `coefficients` is responses × the features that vary, and the next two rows × responses."""
+
+    coefficients: Floats
+    fitted: Floats
+    residuals: Floats
+    intercepts: Floats | None = None  # if known better than from the rounded coefficients
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Solution"]) -> "Solution":
+        """Of responses that were fitted apart."""
+        if len(parts) == 1:
+            return parts[0]
+        fitted, residuals = np.hstack([part.fitted for part in parts]), np.hstack([part.residuals for part in parts])
+        return cls(np.vstack([part.coefficients for part in parts]), fitted, residuals)
+
+
+def in_data_units(design: Design, coefficients: Floats) -> Solution:
+    """From coefficients of the design's X (features × responses)."""
+    explained, targets = design.x @ coefficients, design.targets
+    fitted = explained * targets.scale + targets.centre
+    return Solution(coefficients.T * coefficient_units(design), fitted, (design.y - explained) * targets.scale)
+
+
+def coefficient_units(design: Design) -> Floats:
+    units = design.targets.scale[:, None] / design.features.scale
+    checked_units(units, "a coefficient")
+    return units
+
+
+def intercepts_of(design: Design, solution: Solution) -> tuple[Floats, Floats]:
+    """ȳ − x̄·b, and what that lacks of its exact value for the coefficients as rounded."""
+    slopes, known, x_centre = solution.coefficients, solution.intercepts, design.features.centre
+    intercepts = design.targets.centre - slopes @ x_centre if known is None else known
+    remainders = np.zeros(design.q)
+    cancelled = np.abs(slopes) @ np.abs(x_centre) > CANCELLATION * design.targets.spread
+    for target in np.flatnonzero(cancelled):
+        weights = np.concatenate([-slopes[target], np.arange(design.q) == target])
+        (of_origin, of_mean, of_correction), lost = exact_dot(design.centre_parts, weights)
+        large, carried = two_sum(of_origin, of_mean)
+        total, rest = two_sum(large, carried + of_correction + lost.sum())
+        if known is None:
+            intercepts[target] = total
+        remainders[target] = (total - intercepts[target]) + rest
+    return intercepts, remainders

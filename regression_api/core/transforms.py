@@ -1,0 +1,165 @@
+"""Steps that turn the columns as they were measured into the features that are fitted.
+
+Each uses only its own row, so folds need no refit, and a stored model can repeat it on new rows.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from core_kit.errors import InputError, check_flags, checked_count
+from regression_api.core.algebra.numerics import EPSILON, Floats, norms
+
+Kind = Literal["snv", "savgol", "log", "polynomial"]
+
+
+@dataclass(frozen=True)
+class Transform(ABC):
+    """`columns` names the features to transform, with `first:last` for a range. By default, the numeric ones."""
+
+    columns: Sequence[str] | None = field(default=None, kw_only=True)
+
+    kind: ClassVar[Kind]
+    failure: ClassVar[str] = "its result in {column} is beyond a double"  # why a row can't be transformed
+
+    @abstractmethod
+    def apply(self, x: Floats) -> Floats:
+        """What takes these columns' places, then any new columns. A row that has no result gets a NaN or infinity."""
+
+    def names(self, columns: list[str]) -> list[str]:
+        return columns
+
+    def width(self, count: int) -> int:
+        """How many columns come of `count`."""
+        return count
+
+    def check(self, count: int) -> None:  # noqa: B027
+        """Refuse options that are invalid, or don't suit `count` columns."""
+
+    def settled(self, x: Floats, columns: list[str]) -> Self:
+        """As a model stores it, with nothing left that depends on the data."""
+        return replace(self, columns=columns)
+
+
+@dataclass(frozen=True)
+class Snv(Transform):
+    """The standard normal variate: each row less its mean, over its standard deviation (divisor p − 1)."""
+
+    kind = "snv"
+    failure = "its columns from {column} on are all the same"
+
+    def check(self, count: int) -> None:
+        if count < 2:
+            raise InputError("snv needs at least 2 columns.", "columns")
+
+    def apply(self, x: Floats) -> Floats:
+        mean = x.mean(axis=1, keepdims=True)
+        centred = x - mean
+        deviation = norms(centred.T)[:, None] / np.sqrt(x.shape[1] - 1)
+        centred /= np.where(deviation > 8 * EPSILON * np.abs(mean), deviation, np.nan)
+        return centred
+
+
+@dataclass(frozen=True)
+class SavitzkyGolay(Transform):
+    """Along each row, the value or `derivative` of a polynomial of that `order`, fitted to a moving `window`.
+
+    The columns count as one unit apart. Near either end, the first or last whole window's polynomial serves.
+    """
+
+    window: int
+    order: int
+    derivative: int = 0
+
+    kind = "savgol"
+
+    def check(self, count: int) -> None:
+        if checked_count(self.window, "window", least=3) % 2 == 0:
+            raise InputError(f"window is {self.window}, but it must be odd, so that it has a middle.", "window")
+        if self.window > count:
+            raise InputError(f"window is {self.window}, but there are only {count} columns.", "window")
+        checked_count(self.order, "order", most=min(self.window - 1, 20))
+        checked_count(self.derivative, "derivative", most=self.order)
+
+    def apply(self, x: Floats) -> Floats:
+        from scipy.ndimage import correlate1d
+
+        # scipy.signal fits in raw powers, which loses every digit for a long window of high order.
+        window, half, order = int(self.window), int(self.window) // 2, int(self.order)
+        places, legendre = np.linspace(-1, 1, window), np.polynomial.legendre
+        to_coefficients = np.linalg.pinv(legendre.legvander(places, order))
+        to_values = legendre.legval(places, legendre.legder(np.eye(order + 1), int(self.derivative), 1 / half))
+        result = correlate1d(x, to_values[:, half] @ to_coefficients, axis=1)
+        result[:, :half] = x[:, :window] @ to_coefficients.T @ to_values[:, :half]
+        result[:, -half:] = x[:, -window:] @ to_coefficients.T @ to_values[:, -half:]
+        return result
+
+
+@dataclass(frozen=True)
+class Log(Transform):
+    """The natural logarithm, `log(a)`, in place of each column `a`."""
+
+    kind = "log"
+    failure = "{column} is not above 0"
+
+    def names(self, columns: list[str]) -> list[str]:
+        return [f"log({name})" for name in columns]
+
+    def apply(self, x: Floats) -> Floats:
+        return np.log(x)
+
+
+@dataclass(frozen=True)
+class Polynomial(Transform):
+    """The columns, their powers `a^2` … up to `degree` and, with `interactions`, each pair's product `a*b`.
+
+    The columns in `without_powers` have only products. By default they are those with two values.
+    """
+
+    degree: int = 2
+    interactions: bool = True
+    without_powers: Sequence[str] | None = field(default=None, kw_only=True)
+
+    kind = "polynomial"
+
+    def check(self, count: int) -> None:
+        checked_count(self.degree, "degree", least=1, most=20)
+        check_flags(interactions=self.interactions)
+
+    def settled(self, x: Floats, columns: list[str]) -> Self:
+        two_valued = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
+        found = [name for name, has_two in zip(columns, two_valued, strict=True) if has_two]
+        plain = found if self.without_powers is None else self.without_powers
+        return replace(self, columns=columns, without_powers=plain)
+
+    def width(self, count: int) -> int:
+        return count + len(self._raised) * (len(self._powers)) + self.interactions * count * (count - 1) // 2
+
+    def names(self, columns: list[str]) -> list[str]:
+        powers = [f"{columns[column]}^{power}" for power in self._powers for column in self._raised]
+        products = [f"{first}*{second}" for first, second in combinations(columns, 2)] if self.interactions else []
+        return columns + powers + products
+
+    def apply(self, x: Floats) -> Floats:
+        parts, raised, power = [x], x[:, self._raised], x[:, self._raised]
+        for _ in self._powers:
+            parts.append(power := power * raised)
+        if self.interactions:
+            parts += [x[:, first, None] * x[:, first + 1 :] for first in range(x.shape[1] - 1)]
+        return np.hstack(parts)
+
+    @property
+    def _powers(self) -> range:
+        return range(2, int(self.degree) + 1)
+
+    @property
+    def _raised(self) -> list[int]:
+        plain = set(self.without_powers or ())
+        return [place for place, name in enumerate(self.columns or ()) if name not in plain]
+
+
+KINDS: dict[Kind, type[Transform]] = {step.kind: step for step in (Snv, SavitzkyGolay, Log, Polynomial)}

@@ -1,0 +1,91 @@
+"""Choosing a penalty or a number of components: the steps that every method shares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from core_kit.errors import InputError
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.dataset import Note
+from regression_api.core.solvers.path import Method
+from regression_api.core.tuning.cross_validation import Validation, Validator
+from regression_api.core.tuning.rules import ErrorCurves, Rule
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """What cross-validation found."""
+
+    curves: ErrorCurves
+    steps: Indices  # the one chosen for each response
+    errors: Floats  # rows × responses at those steps, in the design's units; NaN for a row that is never held out
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
+        """That of responses that were tuned apart, on the same folds."""
+        curves = ErrorCurves.side_by_side([part.curves for part in parts])
+        return cls(curves, np.concatenate([part.steps for part in parts]), np.hstack([part.errors for part in parts]))
+
+
+@dataclass(frozen=True)
+class Choice:
+    setting: float
+    held_out: HeldOut | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+def tune(validator: Validator, method: Method, rule: Rule) -> Choice:
+    """The setting that `rule` chooses from the method's grid."""
+    validation = validator.run(method)
+    return _at(validation, validation.curves.choose(rule))
+
+
+def assess(validator: Validator | None, method: Method, step: int = 0) -> Choice:
+    """A setting that was given, or chosen some other way, with its held-out error if there is a `validator`."""
+    if validator is None:
+        return Choice(float(method.grid[step]))
+    validation = validator.run(method)
+    if step >= len(validation.curves.grid):
+        detail = f"components is {method.grid[step]}, but one training set has rank {validation.rank}."
+        raise InputError(f"{detail} Ask for at most that many, or use more folds.", "components")
+    return _at(validation, step)
+
+
+def tune_components(
+    validator: Validator, method_for: Callable[[Indices], Method], rule: Rule, most: int | None, first_try: int
+) -> Choice:
+    """Over 0 … `most` or, without it, 0 … `first_try`, doubled while the best is the last."""
+    design = validator.design
+    possible = min(design.most_components, validator.folds.fewest_training_rows(design.sample) - 1)
+    tried = min(first_try if most is None else most, possible)
+    validation = validator.run(method_for(np.arange(tried + 1)))
+    while most is None and validation.curves.choose("min") == tried < possible:
+        tried = min(2 * tried, possible)
+        validation = validator.run(method_for(np.arange(tried + 1)))
+    choice = _at(validation, validation.curves.choose(rule))
+    if choice.setting != most:
+        return choice
+    advice = " More may do better: raise it." if most < possible else ""
+    return replace(choice, notes=[Note("grid_edge", f"The chosen number of components is max_components.{advice}")])
+
+
+def notes_on_edge(penalties: Floats | None, chosen: float) -> list[Note]:
+    """For the caller's own grid, if there is one."""
+    if penalties is None or chosen not in (penalties[0], penalties[-1]):
+        return []
+    end = "largest" if chosen == penalties[0] else "smallest"
+    advice = " A better one may lie beyond it: widen the grid." if chosen else ""
+    return [Note("grid_edge", f"The chosen penalty is the {end} in penalties.{advice}")]
+
+
+def check_rank(components: int, rank: int) -> None:
+    if components > rank:
+        detail = f"components is {components}, but the features have rank {rank}."
+        raise InputError(f"{detail} Ask for at most {rank}.", "components")
+
+
+def _at(validation: Validation, step: int) -> Choice:
+    curves = validation.curves
+    held_out = HeldOut(curves, np.full(curves.mse.shape[1], step), validation.errors_at(step))
+    return Choice(float(curves.grid[step]), held_out)

@@ -1,0 +1,106 @@
+"""Folds as cross-validation uses them: the rows that each holds out, and the sample that it trains on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from propcache import cached_property
+
+from regression_api.core.algebra.numerics import Indices
+from regression_api.core.algebra.sample import Sample
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A row is held out at most once, and each fold trains on all the other rows."""
+
+    fold_of_row: Indices  # −1: never held out
+
+    trains_on_the_rest = True
+
+    @cached_property
+    def held(self) -> list[Indices]:
+        order = np.argsort(self.fold_of_row, kind="stable")
+        ends = np.cumsum(np.bincount(self.fold_of_row + 1)).tolist()
+        return [order[start:end] for start, end in pairwise(ends)]
+
+    def held_weights(self, sample: Sample) -> np.ndarray:
+        """How many observations each fold holds out or, if they are weighted, their total weight."""
+        return np.bincount(self.fold_of_row + 1, sample.intercept_column**2)[1:]
+
+    def fewest_training_rows(self, sample: Sample) -> int:
+        return sample.n - round(self.held_weights(sample).max())
+
+    def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
+        """The rows that the wanted folds share are compressed once, so the time doesn't grow as folds × rows."""
+        if len(sample.rows) <= _worth_compressing(sample):
+            yield from ((fold, sample.take(np.flatnonzero(self.fold_of_row != fold))) for fold in wanted)
+        elif wanted:
+            yield from self._halving(sample, sample.take(np.flatnonzero(~np.isin(self.fold_of_row, wanted))), wanted)
+
+    def _halving(self, sample: Sample, shared: Sample, folds: list[int]) -> Iterator[tuple[int, Sample]]:
+        if len(folds) == 1:
+            yield folds[0], shared
+            return
+        shared, first, second = _compact(shared), folds[: len(folds) // 2], folds[len(folds) // 2 :]
+        for half, others in ((first, second), (second, first)):
+            rows = np.concatenate([self.held[fold] for fold in others])
+            yield from self._halving(sample, shared.joined(sample.take(rows)), half)
+
+
+@dataclass(frozen=True)
+class ForwardFolds(Folds):
+    """Each fold trains on the periods before its `training_end`."""
+
+    period_of_row: Indices
+    training_end: Indices
+
+    trains_on_the_rest = False
+
+    def fewest_training_rows(self, sample: Sample) -> int:
+        return self._training_sizes[0]
+
+    def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
+        order = np.argsort(self.period_of_row, kind="stable")
+        training, start = sample.take(order[:0]), 0
+        for fold in wanted:
+            # A few large steps are cheaper on their cross-products than through QR.
+            training = _compact(training) if len(self.held) > 20 else training
+            end = self._training_sizes[fold]
+            training, start = training.joined(sample.take(order[start:end])), end
+            yield fold, training
+
+    @cached_property
+    def _training_sizes(self) -> list[int]:
+        return np.cumsum(np.bincount(self.period_of_row + 1))[self.training_end].tolist()
+
+
+@dataclass(frozen=True)
+class ListedFolds(Folds):
+    """Any pairs of training and held-out rows. `fold_of_row` gives the last fold that holds a row out."""
+
+    pairs: list[tuple[Indices, Indices]]
+
+    trains_on_the_rest = False
+
+    @cached_property
+    def held(self) -> list[Indices]:
+        return [held for _, held in self.pairs]
+
+    def held_weights(self, sample: Sample) -> np.ndarray:
+        return np.array([(sample.intercept_column[held] ** 2).sum() for held in self.held])
+
+    def fewest_training_rows(self, sample: Sample) -> int:
+        return min(len(training) for training, _ in self.pairs)
+
+    def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
+        return ((fold, sample.take(self.pairs[fold][0])) for fold in wanted)
+
+
+def _worth_compressing(sample: Sample) -> int:
+    return max(3 * sample.rows.shape[1], 64)
+
+
+def _compact(sample: Sample) -> Sample:
+    return sample.compressed() if len(sample.rows) > _worth_compressing(sample) else sample
