@@ -3,40 +3,42 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import AsyncIterator
 
-import numpy as np
-from starlette.requests import Request
-from starlette.types import Receive, Send
+from starlette.types import Receive
 
-from api_kit.limits import Limits
+from api_kit.limits import SLOWEST_BYTES_PER_SECOND, Limits
 from api_kit.problems import ProblemError
 
-_SLOWEST_BYTES_PER_SECOND = 50_000
+SMALL_BYTES = 256 * 2**10
 _LINGER_SECONDS = 5
-_EMPTY = memoryview(bytearray())
 
 
 class Body:
-    """A body that is read in steps, so that a large one can wait for its turn unread."""
+    """A small body is read at once and kept. A large one waits for its turn unread, and then passes through."""
 
-    def __init__(self, request: Request, limits: Limits) -> None:
-        self._receive: Receive = request.receive
+    def __init__(self, receive: Receive, limits: Limits, declared: int | None, complete: bool = False) -> None:
+        self._receive = receive
         self._limits = limits
-        self.headers = request.headers
-        self._buffer = _EMPTY
-        length = self.headers.get("content-length", "")
-        self.declared = int(length) if length.isdecimal() else None
-        self.received = 0
-        self.complete = False
+        self._received = 0
+        self.declared = declared  # None if it comes in chunks
+        self.complete = complete
+        self.start = b""
 
-    def check_length(self) -> None:
+    async def read_start(self) -> None:
+        """Afterwards a small body is `complete`, with all of it in `start`."""
         self._check_size(self.declared or 0)
+        if not self.complete and (self.declared or 0) <= SMALL_BYTES:
+            self.start = b"".join([chunk async for chunk in self.chunks(up_to=SMALL_BYTES)])
 
-    async def read(self, up_to: float = float("inf")) -> None:
-        """Read to the end, or until more than `up_to` bytes have come."""
+    def most_bytes(self) -> int:
+        return len(self.start) if self.complete else self.declared or self._limits.max_body_bytes
+
+    async def chunks(self, up_to: float = float("inf")) -> AsyncIterator[bytes]:
+        """What has not been read yet, to the end or until more than `up_to` bytes have come."""
         patience = self._limits.stall_seconds
         deadline = time.monotonic() + patience
-        while not self.complete and self.received <= up_to:
+        while not self.complete and self._received <= up_to:
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
                     chunk = await self._next_chunk()
@@ -44,30 +46,23 @@ class Body:
                 self.complete = True
                 raise ProblemError(408, "The body stopped arriving, or came too slowly. Send it again.") from None
             # Each byte buys a little time, so a trickle runs out as a stall does.
-            deadline = min(deadline + len(chunk) / _SLOWEST_BYTES_PER_SECOND, time.monotonic() + patience)
-            self._append(chunk)
+            deadline = min(deadline + len(chunk) / SLOWEST_BYTES_PER_SECOND, time.monotonic() + patience)
+            self._received += len(chunk)
+            self._check_size(self._received)
+            if chunk:
+                yield chunk
 
-    def take(self) -> memoryview:
-        buffer, self._buffer = self._buffer, _EMPTY
-        return buffer[: self.received]
-
-    async def discard_rest(self, send: Send) -> None:
-        """End a response once the client has finished sending. Closing sooner would reset it before it reads ours."""
-        self._buffer = _EMPTY
+    async def discard_rest(self) -> None:
+        """Closing while the client still sends would reset it before it reads our answer."""
         with contextlib.suppress(TimeoutError, ProblemError):
             async with asyncio.timeout(_LINGER_SECONDS):
                 while not self.complete:
                     await self._next_chunk()
-        await send({"type": "http.response.body"})
 
-    def _append(self, chunk: bytes) -> None:
-        start, self.received = self.received, self.received + len(chunk)
-        self._check_size(self.received)
-        if self.received > len(self._buffer):
-            # numpy asks for huge pages, which makes a large body twice as quick to take in as joined chunks.
-            larger = np.empty(max(self.declared or 4 * self.received, self.received), np.uint8).data
-            larger[:start], self._buffer = self._buffer[:start], larger
-        self._buffer[start : self.received] = chunk
+    async def client_leaves(self) -> None:
+        """Returns when it does. Only for a complete body."""
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
 
     async def _next_chunk(self) -> bytes:
         message = await self._receive()

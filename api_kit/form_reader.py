@@ -10,9 +10,10 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from api_kit.json_reader import Request, parse_field, validated
+from api_kit.json_reader import parse_field
 from api_kit.limits import Limits
 from api_kit.problems import ProblemError, repeated
+from api_kit.validation import Request, validated
 from core_kit.errors import clip
 
 logging.getLogger("python_multipart").setLevel(logging.ERROR)  # its warnings quote the body

@@ -1,26 +1,23 @@
 """From a body's bytes to a validated request. Numeric arrays go to numpy without becoming Python objects."""
 
 import codecs
+import json
 from collections import Counter, deque
-from collections.abc import Iterator
-from functools import cache
-from itertools import chain
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 import numpy as np
 import orjson
 import pydantic_core
 import simdjson
 from propcache import cached_property
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from api_kit.arrays import Array
 from api_kit.limits import Limits
-from api_kit.problems import ProblemError, invalid, repeated
+from api_kit.problems import ProblemError, repeated
 from api_kit.schemas import MOST_ERRORS
+from api_kit.validation import Request, Shape, field_shapes, validated
 
-Request = TypeVar("Request", bound=BaseModel)
-Shape = Array | type[BaseModel] | None
 Where = tuple[str | int, ...]
 
 # One parser is kept between requests: touching fresh memory costs half as much again as the parsing.
@@ -34,7 +31,7 @@ def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Reques
 
 def parse_field(text: memoryview, name: str, schema: type[BaseModel], limits: Limits) -> Any:
     """One of the schema's fields from its own JSON text, ready for `validated`."""
-    return _parse(text, _shapes(schema)[name], (name,), limits)
+    return _parse(text, field_shapes(schema)[name], (name,), limits)
 
 
 def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
@@ -60,22 +57,23 @@ def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
 def parse_plainly(text: bytes, where: Where = ()) -> Any:
     """The same fields, with Python lists for arrays."""
     try:
-        return pydantic_core.from_json(text)  # lets NaN through, so that the schema can point at its cell
+        fields = pydantic_core.from_json(text)  # lets NaN through, so that the schema can point at its cell
     except ValueError as error:
         if where:
             raise ProblemError(422, f"{where[0]} must be JSON text, and is not: {error}.", where) from None
         raise ProblemError(400, f"The body is not valid JSON in UTF-8: {error}.") from None
+    _refuse_repeats(json.loads(text, object_pairs_hook=tuple, parse_int=len, parse_float=len), where)
+    return fields
 
 
-def validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
-    try:
-        request = schema.model_validate(fields)
-    except ValidationError as error:
-        raise invalid(error, schema) from None
-    for name in _lenient_fields(schema):  # elsewhere the schema itself bounds the nesting
-        depth = 1 + _depth(fields.get(name))
-        limits.check("max_nesting", depth, "levels of nesting", "Leave out what is not used.", name)
-    return request
+def _refuse_repeats(value: Any, where: Where) -> None:
+    """In `value`, an object is a tuple of its pairs, and an array is a list."""
+    if isinstance(value, tuple) and len(dict(value)) < len(value):
+        raise repeated(Counter(name for name, _ in value).most_common(1)[0][0], where)
+    if isinstance(value, tuple | list):
+        for step, inner in value if isinstance(value, tuple) else enumerate(value):
+            if isinstance(inner, tuple | list):
+                _refuse_repeats(inner, (*where, step))
 
 
 class _Unpacker:
@@ -110,7 +108,7 @@ class _Unpacker:
         return self._list(value, where)
 
     def _object(self, value: simdjson.Object, schema: type[BaseModel], where: Where) -> dict[str, Any]:
-        shapes, fields = _shapes(schema), dict[str, Any]()
+        shapes, fields = field_shapes(schema), dict[str, Any]()
         unknown = 0
         for name in value:
             if name in fields:
@@ -140,7 +138,7 @@ class _Unpacker:
         return numbers.reshape(rows, -1) if rectangular else None
 
     def _list(self, value: Any, where: Where) -> list[Any]:
-        """Item by item where they are large, so that other threads get their turns."""
+        """Item by item where they are objects, to find repeated keys."""
         if self._too_long_for_simdjson:
             return orjson.loads(value.mini)
         if not len(value) or not isinstance(value[0], simdjson.Array | simdjson.Object):
@@ -166,34 +164,3 @@ class _Unpacker:
 def _count(text: bytes | memoryview, character: str) -> int:
     codes, block = np.frombuffer(text, np.uint8), 2**18  # several times faster than bytes.count
     return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in range(0, len(codes), block))
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [item for item in level if type(item) in (dict, list)]:
-        depth += 1
-        level = list(chain.from_iterable(item.values() if type(item) is dict else item for item in level))
-    return depth
-
-
-@cache
-def _lenient_fields(schema: type[BaseModel]) -> list[str]:
-    """Those that ignore what they don't know."""
-    nested = {name: shape for name, shape in _shapes(schema).items() if isinstance(shape, type)}
-    return [name for name, shape in nested.items() if shape.model_config.get("extra") != "forbid"]
-
-
-@cache
-def _shapes(schema: type[BaseModel]) -> dict[str, Shape]:
-    """For each field, the array type or the schema that it holds, if either."""
-
-    def search(annotation: Any) -> Iterator[Shape]:
-        if isinstance(annotation, Array) or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
-            yield annotation
-        for inner in get_args(annotation):
-            yield from search(inner)
-
-    return {
-        name: next(chain.from_iterable(map(search, [*field.metadata, field.annotation])), None)
-        for name, field in schema.model_fields.items()
-    }

@@ -5,15 +5,20 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 
 from core_kit.errors import InputError, require
 
+SLOWEST_BYTES_PER_SECOND = 50_000  # at which a client may send
+PIECE_BYTES = 500_000  # of an answer, which a client must read within `stall_seconds`
+
 
 class Limits(BaseModel):
     max_body_bytes: PositiveInt = 128 * 2**20
+    max_answer_bytes: PositiveInt = 500_000_000
     max_nesting: int = Field(32, ge=8, le=200)
     max_cells: PositiveInt = 25_000_000
     max_table_cells: PositiveInt = 20_000
     max_batch: PositiveInt = 10_000_000
     max_ranks: PositiveInt = 100_000
     max_work_seconds: PositiveFloat = 60
+    max_memory_bytes: PositiveInt = 2_000_000_000
     memory_budget_bytes: PositiveInt = 1200 * 2**20
     max_queue: int = Field(16, ge=0)
     queue_seconds: PositiveFloat = 10

@@ -1,29 +1,34 @@
 """The route class of every operation.
 
 An endpoint declares `query` or `body` (a schema), and optionally `limits` and path parameters. FastAPI documents it
-from that signature; this class serves it. An `async def` runs on the event loop, a plain `def` in the compute pool.
+from that signature; this class serves it. An `async def` runs on the event loop, a plain `def` in a worker process.
+The `dependencies` of a route, its router or the app run first, in the HTTP process, before the body is read.
 """
 
+import asyncio
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from fastapi import APIRouter, Depends
-from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.routing import APIRoute, _effective_route_context_var
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from api_kit.body import Body
-from api_kit.limits import Limits
-from api_kit.media import check_media_type, read_body
-from api_kit.problems import ParameterError, ProblemError
+from api_kit.job import Job, written
+from api_kit.limits import PIECE_BYTES, Limits
+from api_kit.media import check_media_type
+from api_kit.problems import ParameterError, ProblemError, as_problem
 from api_kit.query_reader import read_query
-from api_kit.schemas import QuerySchema, to_json
+from api_kit.schemas import QuerySchema
 from core_kit.errors import InputError
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+_NO_BYTES = memoryview(b"")
 
 
 def _limits_of(request: Request) -> Limits:
@@ -36,6 +41,14 @@ CurrentLimits = Annotated[Limits, Depends(_limits_of)]
 def operations(prefix: str, tag: str) -> APIRouter:
     """A router whose operation ids are its functions' names."""
     return APIRouter(prefix=prefix, tags=[tag], route_class=Operation, generate_unique_id_function=lambda r: r.name)
+
+
+def add_operations(app: FastAPI, router: APIRouter) -> None:
+    """As `app.include_router(router)`, but quicker to route to if the app has no dependencies to add."""
+    if app.router.dependencies:
+        app.include_router(router)
+    else:
+        app.router.routes.extend(router.routes)
 
 
 def quick_when(is_quick: Callable[[Any], bool]) -> Callable[[Endpoint], Endpoint]:
@@ -53,59 +66,90 @@ class Operation(APIRoute):
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
-        self._parameters = get_type_hints(endpoint)
+        parameters = get_type_hints(endpoint)
+        self._query_schema, self._body_schema = parameters.get("query"), parameters.get("body")
+        self._takes_limits = "limits" in parameters
         self._on_loop = inspect.iscoroutinefunction(endpoint)
         self._is_quick = getattr(endpoint, "is_quick", None)
-        self.app = self._serve
+        served = {"query", "limits", *self.param_convertors, *([] if self._on_loop else ["body"])}
+        if unserved := sorted(inspect.signature(endpoint).parameters.keys() - served):
+            raise TypeError(f"{self.name} can't be given {unserved[0]}. See {__name__} for what an endpoint may take.")
+        if not self.dependencies:
+            self.app = self._serve  # FastAPI's preparations for dependencies would add a tenth to a look-up
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def respond(request: Request) -> Response:
+            return _Deferred(self._serve)
+
+        route = _effective_route_context_var.get() or self  # as included, with its routers' dependencies too
+        if not route.dependencies:
+            return respond
+        overrides = route.dependency_overrides_provider
+        guarded = APIRoute(
+            route.path, respond, dependencies=route.dependencies, dependency_overrides_provider=overrides
+        )
+        return guarded.get_route_handler()
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        state = scope["app"].state
-        body = Body(Request(scope, receive), state.limits) if "body" in self._parameters else None
+        limits, pool = scope["app"].state.limits, scope["app"].state.pool
+        body = self._body(scope, receive, limits)
         try:
-            arguments = self._url_arguments(scope, state.limits)
+            job = self._job(scope)
             if self._on_loop:
-                response = _written(await self.endpoint(**arguments))
-            elif self._is_quick and self._is_quick(arguments["query"]):
-                response = self._compute(arguments, None, state.limits)
+                await _send(written(await job.call(_NO_BYTES, limits)), body, send)
+            elif self._is_quick and self._is_quick(job.arguments["query"]):
+                await _send(job.answer(_NO_BYTES, limits), body, send)
             else:
-                if body:
-                    check_media_type(body.headers, self._parameters["body"])
-                    body.check_length()
-                response = await state.pool.run(lambda: self._compute(arguments, body, state.limits), body)
-        except ProblemError as error:
-            response = error.response(in_body=bool(body))
-        except InputError as error:
-            response = ProblemError(422, str(error), error.where).response(in_body=bool(body))
-        await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
-        unread = body is not None and not body.complete
-        await send({"type": "http.response.body", "body": response.body, "more_body": unread})
-        if body and unread:
-            await body.discard_rest(send)
+                await body.read_start()
+                async with pool.answer(job, body) as response:
+                    await _send(response, body, send)
+        except (ProblemError, InputError) as error:
+            await _send(as_problem(error).response(in_body=self._body_schema is not None), body, send)
 
-    def _url_arguments(self, scope: Scope, limits: Limits) -> dict[str, Any]:
+    def _body(self, scope: Scope, receive: Receive, limits: Limits) -> Body:
+        if not self._body_schema:
+            return Body(receive, limits, declared=0, complete=True)
+        length = Headers(scope=scope).get("content-length", "")
+        return Body(receive, limits, declared=int(length) if length.isdecimal() else None)
+
+    def _job(self, scope: Scope) -> Job:
         arguments = dict(scope["path_params"])
-        if "query" in self._parameters:
-            arguments["query"] = read_query(scope["query_string"], self._parameters["query"])
+        if self._query_schema:
+            arguments["query"] = read_query(scope["query_string"], self._query_schema)
         elif scope["query_string"]:
             try:
                 read_query(scope["query_string"], QuerySchema)
             except ProblemError as error:
                 raise ParameterError(422, str(error), error.mistakes[0][0]) from None
-        if "limits" in self._parameters:
-            arguments["limits"] = limits
-        return arguments
-
-    def _compute(self, arguments: dict[str, Any], body: Body | None, limits: Limits) -> Response:
-        if body:
-            arguments["body"] = read_body(body.take(), body.headers["content-type"], self._parameters["body"], limits)
-        try:
-            return _written(self.endpoint(**arguments))
-        except ValidationError as error:
-            if not (fields := [each["loc"][0] for each in error.errors() if each["type"] == "finite_number"]):
-                raise
-            remedy = "Change the data's units to bring them nearer to 1."
-            raise ProblemError(422, f"The result's {fields[0]} is too large for a double. {remedy}") from None
+        if not self._body_schema:
+            return Job(self.endpoint, arguments, self._takes_limits)
+        headers = Headers(scope=scope)
+        check_media_type(headers, self._body_schema)
+        return Job(self.endpoint, arguments, self._takes_limits, self._body_schema, headers["content-type"])
 
 
-def _written(result: BaseModel | Response) -> Response:
-    return result if isinstance(result, Response) else Response(to_json(result), media_type="application/json")
+class _Deferred(Response):
+    """Does its work when it is sent, so that the pool can count an answer's memory until the client has it all."""
+
+    def __init__(self, serve: ASGIApp) -> None:
+        self._serve = serve
+        self.background = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._serve(scope, receive, send)
+        if self.background:
+            await self.background()
+
+
+async def _send(response: Response, body: Body, send: Send) -> None:
+    """In pieces, which the client must take one by one, and between which other requests are served."""
+    await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
+    rest = response.body
+    while len(rest) > PIECE_BYTES:
+        await send({"type": "http.response.body", "body": bytes(rest[:PIECE_BYTES]), "more_body": True})
+        rest = memoryview(rest)[PIECE_BYTES:]
+        await asyncio.sleep(0)
+    await send({"type": "http.response.body", "body": bytes(rest), "more_body": not body.complete})
+    if not body.complete:
+        await body.discard_rest()
+        await send({"type": "http.response.body"})

@@ -1,15 +1,17 @@
 """Errors as RFC 9457 problem details."""
 
 import difflib
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from starlette.responses import Response
 
 from api_kit.schemas import MOST_ERRORS, Schema, to_json
-from core_kit.errors import clip, quote
+from core_kit.errors import InputError, clip, quote
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
@@ -70,6 +72,28 @@ class ParameterError(ProblemError):
 
     def response(self, in_body: bool, headers: Mapping[str, str] | None = None) -> Response:
         return super().response(False, headers)
+
+
+class Fault(NamedTuple):
+    """What may be logged of a fault of ours. An exception's message may quote a user's data, so it is left out."""
+
+    kind: str
+    traceback: list[str]
+    detail: str = "A fault in statbook."  # for the caller
+
+    @staticmethod
+    def of(error: BaseException) -> "Fault":
+        if isinstance(error, FaultError):
+            return error.args[0]
+        return Fault(type(error).__name__, traceback.format_tb(error.__traceback__))
+
+
+class FaultError(Exception):
+    """Carries the `Fault` of another process."""
+
+
+def as_problem(error: ProblemError | InputError) -> ProblemError:
+    return error if isinstance(error, ProblemError) else ProblemError(422, str(error), error.where)
 
 
 def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = True) -> ProblemError:

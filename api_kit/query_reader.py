@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ValidationError
 
-from api_kit.json_reader import Request
 from api_kit.problems import ProblemError, invalid
+from api_kit.validation import Request
 from core_kit.errors import clip
 
 

@@ -1,5 +1,6 @@
 """Every setting, read from `STATBOOK_*` variables."""
 
+import os
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt
@@ -12,13 +13,18 @@ def _split_commas(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _openblas_threads() -> int | None:
+    threads = os.environ.get("OPENBLAS_NUM_THREADS", "")
+    return int(threads) or None if threads.isdecimal() else None
+
+
 class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="STATBOOK_", env_ignore_empty=True)
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
-    workers: PositiveInt | None = None  # one for each core, up to 4
-    blas_threads: PositiveInt | None = None  # the cores, shared among the workers
+    workers: PositiveInt | None = None  # one for each core, up to 8
+    blas_threads: PositiveInt | None = Field(default_factory=_openblas_threads)  # None: a share of the idle cores
     cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_commas)] = []
     access_log: bool = True
     lame_duck_seconds: int = Field(0, ge=0)

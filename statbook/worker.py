@@ -1,24 +1,46 @@
-"""What each worker process does before it serves."""
+"""The fork server's program. What it does here, once, every worker inherits."""
 
 import ctypes
 import gc
+import importlib
+import pkgutil
 import platform
+from functools import partial
 
-from fastapi import FastAPI
+from threadpoolctl import ThreadpoolController
 
-from statbook.app import create_app
+from api_kit.pool.fork_server import fork_on_request
+from api_kit.pool.worker import work
+
+PACKAGES = ("tables_api", "testing_api", "regression_api")
+# What those packages import only when they need it, to spare the HTTP process and callers from Python.
+LATE_IMPORTS = ("scipy.linalg.lapack", "scipy.optimize", "sklearn.linear_model")
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
-def start() -> FastAPI:
+def import_everything() -> None:
+    for name in ("statbook.app", *LATE_IMPORTS):
+        importlib.import_module(name)
+    for package in PACKAGES:
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            importlib.import_module(module.name)
+
+
+def tune_memory() -> None:
+    """Call it after the imports."""
     if platform.libc_ver()[0] == "glibc":
         # Reuse freed arrays' memory, in one pool for all threads, rather than fault in new pages for each.
         tune = ctypes.CDLL(None).mallopt
         tune(_M_MMAP_THRESHOLD, 32 * 2**20)
         tune(_M_TRIM_THRESHOLD, 128 * 2**20)
         tune(_M_ARENA_MAX, 1)
-    app = create_app()
-    gc.freeze()  # the imported modules live for ever, so no collection need walk them
+    gc.freeze()  # the imported modules live for ever, so no collection need walk them, or copy their pages
     gc.set_threshold(100_000)  # a large body is millions of containers, none of them garbage
-    return app
+
+
+if __name__ == "__main__":
+    import_everything()
+    blas = ThreadpoolController().select(user_api="blas")
+    tune_memory()
+    fork_on_request(partial(work, blas=blas))

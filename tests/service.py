@@ -7,11 +7,28 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 import httpx
 import numpy as np
+import psutil
+
+from core_kit.pace import time_limit
+
+
+class InThisProcess:
+    """Stands in for the pool of workers, so that a test can patch what a job runs, and starts nothing."""
+
+    def __init__(self, limits):
+        self.limits = limits
+
+    @asynccontextmanager
+    async def answer(self, job, body):
+        content = b"".join([body.start, *[chunk async for chunk in body.chunks()]])
+        with time_limit(self.limits.max_work_seconds):
+            response = job.answer(memoryview(content), self.limits)
+        yield response
 
 
 class Client:
@@ -19,7 +36,8 @@ class Client:
         from statbook.app import create_app
         from statbook.settings import Settings
 
-        self.app = create_app(Settings(access_log=False, **settings))
+        settings = Settings(access_log=False, **settings)
+        self.app = create_app(settings, InThisProcess(settings))
 
     def request(self, method, path, **options):
         async def send():
@@ -69,6 +87,9 @@ def as_form(fields):
 class Server(NamedTuple):
     url: str
     process: subprocess.Popen
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
 
 
 def free_port():

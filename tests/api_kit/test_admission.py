@@ -1,4 +1,5 @@
 import asyncio
+import http.client
 import socket
 import time
 import urllib.error
@@ -7,7 +8,7 @@ import urllib.request
 import httpx
 import pytest
 
-from api_kit.admission import Gate
+from api_kit.pool.admission import Gate
 from api_kit.problems import ProblemError
 from tests.service import running
 
@@ -67,6 +68,24 @@ def test_size_is_limited_however_the_body_comes(tight):
         assert b" 413 " in connection.recv(100)
     with pytest.raises(urllib.error.HTTPError, match="413"):  # this client reads nothing until it has sent it all
         urllib.request.urlopen(urllib.request.Request(f"{tight}/v1/p-values", LARGE * 40, JSON))
+
+
+def test_a_client_that_stops_reading_is_dropped(tight):
+    body = b'{"distribution": "normal", "alpha": [%s0.1]}' % (b"0.1," * 249_000)  # its answer is 10 MB
+    with socket.socket() as connection:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        connection.settimeout(20)
+        connection.connect(("127.0.0.1", httpx.URL(tight).port))
+        connection.sendall(
+            b"POST /v1/critical-values HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
+            b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+        )
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert response.status == 200
+        time.sleep(2)
+        with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+            response.read()
 
 
 def test_a_client_that_stalls_or_leaves_gives_its_place_back(tight):

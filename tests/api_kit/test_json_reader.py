@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from api_kit.json_reader import parse_plainly, read_json, validated
+from api_kit.json_reader import parse_plainly, read_json
 from api_kit.limits import Limits
 from api_kit.problems import ProblemError
 from api_kit.schemas import to_json
+from api_kit.validation import validated
 from regression_api.schemas.requests import RidgeRequest
 from tests.service import Client
 
@@ -70,12 +71,29 @@ def test_numbers_survive_exactly():
     [
         (b'{"penalty":1,"penalty":2}', "/penalty"),
         (b'{"records":[{"a":1},{"a":1,"a":2}]}', "/records/1/a"),
+        (b'{"penalty":1,"penalty":2,"y":[100000000000000000000000]}', "/penalty"),
+        (b'{"records":[{"a":1},{"a":100000000000000000000000,"a":2}]}', "/records/1/a"),
+        (b'{"cv":{"folds":2.5}}', "/cv/folds"),
+        (b'{"cv":{"groups":[1.0,9007199254740993.0]}}', "/cv/groups/1"),
         (b'{"y":[1,NaN]}', "/y/1"),
         (b"[]", ""),
     ],
 )
 def test_mistakes_in_the_json_itself(api, body, pointer):
     assert api.refused("/v1/regression/ridge", body)["errors"][0]["pointer"] == pointer
+
+
+def test_a_whole_number_may_be_written_with_a_point(api):
+    def fit(number):
+        cv = {"method": "groups", "folds": number(2), "groups": [1, 1, 2, *map(number, [2, 3, 3])]}
+        rows = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 8], [6, 1]]
+        return api.fit("pcr", x=rows, y=[1, 2, 4, 3, 7, 5], components=number(1), cv=cv)
+
+    assert fit(float) == fit(int)
+    block = {"n": 5.0, "means": [0, 0], "covariance": [[1, 0.5], [0.5, 1]]}
+    model = api.fit("ols", blocks=[block], feature_names=["a"], target_names=["y"])["model"]
+    predicted = api.fit("predict", model=model | {"format_version": 1.0}, x=[[2]])
+    assert predicted["predictions"][0]["values"] == pytest.approx([1])
 
 
 @pytest.mark.parametrize("body", [b"", b"{", b'{"a":"\xff"}', b"[" * 5000, '{"a":1}'.encode("utf-16")])

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from typing import Self
 
 from api_kit.problems import ProblemError
 
@@ -13,15 +14,21 @@ def busy() -> ProblemError:
 class Gate:
     """A budget that requests take shares of, in order of arrival, behind a short queue. Used on the event loop."""
 
-    def __init__(self, capacity: int, most_waiting: int, wait_seconds: float) -> None:
+    def __init__(self, capacity: int, most_waiting: int, wait_seconds: float, least_share: int = 1) -> None:
         self.capacity = self.free = capacity
+        self.least_share = least_share
         self._most_waiting = most_waiting
         self._wait_seconds = wait_seconds
         self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
 
+    def take_now(self, share: int) -> bool:
+        if self._waiting or share > self.free:
+            return False
+        self.free -= share
+        return True
+
     async def take(self, share: int) -> None:
-        if not self._waiting and share <= self.free:
-            self.free -= share
+        if self.take_now(share):
             return
         if len(self._waiting) >= self._most_waiting:
             raise busy()
@@ -43,3 +50,36 @@ class Gate:
             share, turn = self._waiting.popleft()
             self.free -= share
             turn.set_result(None)
+
+
+class Place:
+    """A request's share of at most one gate, which it gives back at the end of a `with` block."""
+
+    def __init__(self) -> None:
+        self._gate: Gate | None = None
+        self._share = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.leave()
+
+    async def take(self, gate: Gate, wanted: int = 0) -> None:
+        """One that wants more than the gate has takes all of it."""
+        self.leave()
+        share = min(max(wanted, gate.least_share), gate.capacity)
+        await gate.take(share)
+        self._gate, self._share = gate, share
+
+    def move_to(self, gate: Gate) -> bool:
+        """Without waiting. Says whether it is there now."""
+        if gate is not self._gate and gate.take_now(gate.least_share):
+            self.leave()
+            self._gate, self._share = gate, gate.least_share
+        return gate is self._gate
+
+    def leave(self) -> None:
+        if self._gate:
+            self._gate.give_back(self._share)
+        self._gate = None

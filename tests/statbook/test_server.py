@@ -1,6 +1,8 @@
+import ast
+import http.client
+import importlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -8,8 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
+from statbook import worker
 from tests.service import Client, running
 
 LOOKUP = "/v1/critical-value?distribution=t&df=14"
@@ -30,14 +34,6 @@ def test_cross_origin_calls_are_off_until_origins_are_set(api):
     assert open_api.request("GET", LOOKUP, headers=origin).headers["access-control-allow-origin"] == origin["origin"]
 
 
-def test_a_fault_is_logged_without_its_message(capfd, monkeypatch):
-    monkeypatch.setattr("tables_api.core.distributions.critical_value", lambda **given: {}[f"private{given['df']}"])
-    Client().refused(LOOKUP, status=500)
-    line = json.loads(capfd.readouterr().out)
-    assert line["error"] == "KeyError"
-    assert "private14" not in json.dumps(line)
-
-
 def test_a_bad_setting_is_named():
     environment = os.environ | {"STATBOOK_MAX_CELLS": "many"}
     result = subprocess.run(
@@ -46,7 +42,7 @@ def test_a_bad_setting_is_named():
     assert (result.returncode, "STATBOOK_MAX_CELLS" in result.stderr) == (2, True)
 
 
-def test_several_workers_share_metrics_and_log_no_data(tmp_path):
+def test_metrics_and_logs_hold_no_data(tmp_path):
     with (tmp_path / "log").open("w") as log, running("--workers", "2", log=log) as server:
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(lambda _: httpx.get(server.url + LOOKUP + ".98765", verify=False), range(60)))
@@ -62,14 +58,21 @@ def test_several_workers_share_metrics_and_log_no_data(tmp_path):
     assert "14.98765" not in text
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_sigterm_lets_a_running_request_finish(workers):
-    with running("--workers", workers) as server:
+def test_a_busy_port_gets_one_sentence(url):
+    command = [sys.executable, "-m", "statbook", "serve", "--port", str(httpx.URL(url).port)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    (sentence,) = result.stderr.splitlines()
+    assert (result.returncode, "in use" in sentence, "--port" in sentence) == (1, True, True)
+
+
+def test_sigterm_lets_a_running_request_finish():
+    with running() as server:
 
         def slowly():
             yield b'{"distribution": "normal", '
             time.sleep(0.3)
-            server.process.terminate()
+            for process in [psutil.Process(server.process.pid), *server.descendants()]:  # as systemd does
+                process.terminate()
             time.sleep(1)
             yield b'"statistics": [0]}'
 
@@ -80,23 +83,33 @@ def test_sigterm_lets_a_running_request_finish(workers):
         assert server.process.wait(30) == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
-def test_killed_workers_are_replaced():
-    with running("--workers", "2") as server:
-        pid = server.process.pid
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        workers = [child for child in children if "spawn_main" in Path(f"/proc/{child}/cmdline").read_text()]
-        assert len(workers) == 2
-        for worker in workers:
-            os.kill(int(worker), signal.SIGKILL)
-        time.sleep(0.2)
-        assert httpx.get(server.url + LOOKUP, timeout=60).status_code == 200
+@pytest.mark.parametrize("path", ["/", "/docs", "/static/icon.svg", "/swagger-ui/swagger-ui.css"])
+def test_a_browser_checks_its_copy_of_each_file(api, path):
+    assert api.request("GET", path).headers["cache-control"] == "no-cache"
 
 
-def test_blas_is_not_loaded_before_its_threads_are_set():
-    check = """
-import sys, uvicorn, statbook.cli
-uvicorn.run = lambda *_, **__: sys.exit(bool({"numpy", "prometheus_client"} & set(sys.modules)))
-statbook.cli.main()
-"""
-    assert subprocess.run([sys.executable, "-c", check, "serve"]).returncode == 0
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("padding", [0, 10**6])
+def test_an_offer_to_upgrade_is_ignored(url, chunked, padding):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAEAAEAA"}
+    body = b'{"distribution": "normal", "statistics": [0]}' + b" " * padding
+    connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=20)
+    for _ in range(2):
+        content = iter([body]) if chunked else body
+        connection.request("POST", "/v1/p-values", content, offer | {"content-type": "application/json"})
+        assert json.load(connection.getresponse())["p_values"] == [1]
+        connection.request("GET", LOOKUP, headers=offer)
+        assert "critical_value" in json.load(connection.getresponse())
+    connection.close()
+
+
+def test_workers_start_with_all_that_a_job_may_import():
+    late = set()
+    for package in worker.PACKAGES:
+        for file in Path(importlib.import_module(package).__path__[0]).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_text())):
+                if isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset:
+                    late |= {node.module} if isinstance(node, ast.ImportFrom) else {each.name for each in node.names}
+    check = "import sys, statbook.worker; statbook.worker.import_everything(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
+    assert not late - set(loaded.split()), "add them to LATE_IMPORTS"

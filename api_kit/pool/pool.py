@@ -1,0 +1,125 @@
+"""Takes a job through its lane's queue to a worker, and brings the answer back.
+
+The pools of anyio, pebble and loky pickle a body whole, which doubles the time to take in a large one, and none of
+them lets us measure the process that runs a given job.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from api_kit.body import SMALL_BYTES, Body
+from api_kit.job import Job
+from api_kit.limits import Limits
+from api_kit.pool.admission import Gate, Place
+from api_kit.pool.fork_server import ForkServer
+from api_kit.pool.remote import RemoteWorker
+from api_kit.pool.watchdog import OutgrownError, Run, Watchdog
+from api_kit.pool.wire import Order
+from api_kit.problems import Fault, FaultError
+
+_EXTRA_PLACES = 2  # in each lane beyond the workers, so that a short job can start beside long ones
+_QUICK_WAITING = 512
+_MEMORY_PER_BODY_BYTE = 16  # the usual peak of a fit. It only spaces out large bodies: the watchdog sets the limit
+_DIED = "The process that was computing this request died, perhaps because the machine ran out of memory."
+
+
+class Cores(NamedTuple):
+    available: int
+    workers: int
+    fixed_threads: int | None  # for each job, in place of its share of the idle cores
+
+
+class Pool:
+    """Two lanes, so that long jobs never keep quick ones waiting.
+
+    A large body starts in the long lane. A small one starts in the quick lane, and has to move if it takes long.
+    """
+
+    def __init__(self, limits: Limits, cores: Cores, fork_server: ForkServer) -> None:
+        self._limits = limits
+        self._cores = cores
+        self._fork_server = fork_server
+        places, budget = cores.workers + _EXTRA_PLACES, limits.memory_budget_bytes
+        self._quick = Gate(places, _QUICK_WAITING, limits.queue_seconds)
+        self._long = Gate(budget, limits.max_queue, limits.queue_seconds, least_share=max(budget // places, 1))
+        self._unsent = Gate(limits.max_answer_bytes, _QUICK_WAITING, limits.queue_seconds)
+        self._idle: list[RemoteWorker] = []
+        self._watchdog = Watchdog(limits, cores.available, self._long, self._spare_memory)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """The workers are ready on entry, and gone on exit."""
+        try:
+            self._idle = [await self._new_worker() for _ in range(self._cores.workers)]
+            yield
+        finally:
+            self._fork_server.close()
+
+    @asynccontextmanager
+    async def answer(self, job: Job, body: Body) -> AsyncIterator[Response]:
+        """Send the response within the block: its memory is counted until then."""
+        with Place() as lane, Place() as room:
+            if body.complete:
+                await lane.take(self._quick)
+            else:
+                await lane.take(self._long, _MEMORY_PER_BODY_BYTE * (body.declared or 0))
+            try:
+                response = await self._run(job, body, lane, room)
+            except OutgrownError:
+                room.leave()
+                await lane.take(self._long)
+                response = await self._run(job, body, lane, room)
+            lane.leave()
+            yield response
+
+    async def _run(self, job: Job, body: Body, lane: Place, room: Place) -> Response:
+        worker = await self._take_worker()
+        run, response = Run(worker, body, lane), None
+        self._watchdog.watch(run)
+        try:
+            await worker.send(Order(job, body.most_bytes(), self._threads(body)), body)
+            run.started = time.monotonic()
+            reply = await worker.reply()
+            if reply.size > SMALL_BYTES:
+                await room.take(self._unsent, reply.size)
+            response = await worker.answer(reply)
+            return response
+        except ConnectionError:
+            raise run.stopped_by or FaultError(Fault("WorkerDied", [], _DIED)) from None
+        finally:
+            self._watchdog.forget(run)
+            if response and not run.stopped_by and not self._is_bloated(worker):
+                self._idle.append(worker)
+            else:
+                worker.close()
+
+    def _threads(self, body: Body) -> int:
+        """Small jobs gain nothing from a second thread, and with one their last digits never depend on the load."""
+        share = 1 if body.complete else max(self._cores.available // len(self._watchdog.runs), 1)
+        return self._cores.fixed_threads or share
+
+    async def _take_worker(self) -> RemoteWorker:
+        while self._idle:
+            if (worker := self._idle.pop()).is_alive():  # the last used, whose caches are warm
+                return worker
+            worker.close()
+        return await self._new_worker()
+
+    async def _new_worker(self) -> RemoteWorker:
+        return RemoteWorker(*await asyncio.to_thread(self._fork_server.fork), self._limits)
+
+    def _is_bloated(self, worker: RemoteWorker) -> bool:
+        """What a job leaves behind would count against the next one."""
+        most = self._limits.max_memory_bytes // 4
+        return worker.memory > most and worker.measure() > most
+
+    def _spare_memory(self, room: int) -> int:
+        room -= self._unsent.capacity - self._unsent.free
+        while self._idle and room < sum(worker.memory for worker in self._idle):
+            self._idle.pop(0).close()
+        return room

@@ -1,0 +1,85 @@
+"""A worker process, as the HTTP process sees it."""
+
+import asyncio
+import contextlib
+import pickle
+import socket
+
+import numpy as np
+import psutil
+from starlette.responses import Response
+
+from api_kit.body import Body
+from api_kit.limits import Limits
+from api_kit.pool.wire import LENGTH_BYTES, Order, Reply, frame, pickled
+from api_kit.problems import Fault, FaultError
+
+_SOCKET_BUFFER_BYTES = 2**20
+_END_OF_BODY = frame(b"")
+
+
+class RemoteWorker:
+    """Its coroutines raise ConnectionError if the process has ended."""
+
+    def __init__(self, pid: int, connection: socket.socket, limits: Limits) -> None:
+        self._process = psutil.Process(pid)
+        self._inherited = self._process.memory_info().rss  # shared with the fork server and the other workers
+        self._connection = connection
+        self.memory = 0  # what it held beyond that, when last measured
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BUFFER_BYTES)
+        connection.sendall(pickled(limits))
+        connection.setblocking(False)
+
+    async def send(self, order: Order, body: Body) -> None:
+        write = asyncio.get_running_loop().sock_sendall
+        start = pickled(order) + (frame(body.start) if body.start else b"")
+        if body.complete:
+            await write(self._connection, start + _END_OF_BODY)
+            return
+        await write(self._connection, start)
+        async for chunk in body.chunks():
+            await write(self._connection, frame(chunk))
+        await write(self._connection, _END_OF_BODY)
+
+    async def reply(self) -> Reply:
+        length = int.from_bytes(await self._read(LENGTH_BYTES))
+        reply = pickle.loads(await self._read(length))
+        if isinstance(reply, Fault):
+            raise FaultError(reply)
+        return reply
+
+    async def answer(self, reply: Reply) -> Response:
+        response = Response(await self._read(reply.size), reply.status)
+        response.raw_headers = reply.headers
+        return response
+
+    def is_alive(self) -> bool:
+        """For an idle worker, whose connection has nothing to read unless it has closed."""
+        try:
+            self._connection.recv(1)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def measure(self) -> int:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self.memory = self._process.memory_info().rss - self._inherited
+        return self.memory
+
+    def kill(self) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._connection.close()
+
+    async def _read(self, size: int) -> memoryview:
+        buffer, filled = np.empty(size, np.uint8).data, 0
+        with contextlib.suppress(BlockingIOError):  # what is already there needs no turn of the event loop
+            filled = self._connection.recv_into(buffer)
+        while filled < size:
+            if not (count := await asyncio.get_running_loop().sock_recv_into(self._connection, buffer[filled:])):
+                raise ConnectionError("the worker has ended")
+            filled += count
+        return buffer

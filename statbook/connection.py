@@ -1,0 +1,60 @@
+"""uvicorn's HTTP connection, with two things that it lacks."""
+
+import asyncio
+from typing import Any
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+
+class Connection(HttpToolsProtocol):
+    """Drops a client that stops reading, and reads the body of a request that offers an upgrade.
+
+    Java's HttpClient and `curl --http2` offer h2c. httptools stops at the end of such a request's headers, so we
+    parse them again without the offer, and carry on in HTTP/1.1.
+    """
+
+    stall_seconds: float
+    _stall: asyncio.TimerHandle | None = None
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._stall = self.loop.call_later(self.stall_seconds, self.transport.abort)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._stall:
+            self._stall.cancel()
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        try:
+            while data:
+                data = self._parse(data)
+        except httptools.HttpParserError:
+            self.send_400_response("Invalid HTTP request received.")
+
+    def _parse(self, data: bytes) -> bytes:
+        """Returns what is still to be parsed."""
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            if self.scope["method"] == "CONNECT":
+                raise httptools.HttpParserError from None
+            head = self._head_without_upgrade()
+            self.parser = httptools.HttpRequestParser(self)
+            return head + data[upgrade.args[0] :]
+        return b""
+
+    def _head_without_upgrade(self) -> bytes:
+        request = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
+        headers = [name + b": " + value for name, value in self.headers if name != b"upgrade"]
+        return b"\r\n".join([request, *headers, b"", b""])
+
+    def _should_upgrade(self) -> bool:
+        """So that uvicorn starts nothing for the request that makes the offer."""
+        return True
+
+
+def connection_class(stall_seconds: float) -> Any:
+    return type("Connection", (Connection,), {"stall_seconds": stall_seconds})

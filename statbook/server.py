@@ -1,0 +1,70 @@
+"""Starting the service: one HTTP process, in front of a pool of workers."""
+
+import os
+import signal
+import socket
+import sys
+
+import loky
+import uvicorn
+
+from api_kit.pool.fork_server import ForkServer
+from statbook.connection import connection_class
+from statbook.server_log import LOG_CONFIG
+from statbook.settings import Settings
+
+_MOST_DEFAULT_WORKERS = 8
+
+
+def serve(settings: Settings) -> None:
+    _check_address(settings.host, settings.port)
+    available = loky.cpu_count()  # honours affinity and the container's CPU limit
+    fork_server = ForkServer("statbook.worker", _worker_environment(settings.blas_threads or available))
+
+    # Only now, so that the fork server does its imports at the same time.
+    from threadpoolctl import threadpool_limits
+
+    from api_kit.pool.pool import Cores, Pool
+    from statbook.app import create_app
+    from statbook.worker import tune_memory
+
+    cores = Cores(available, settings.workers or min(available, _MOST_DEFAULT_WORKERS), settings.blas_threads)
+    app = create_app(settings, Pool(settings, cores, fork_server))
+    threadpool_limits(1)
+    tune_memory()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises the signal again after draining
+    uvicorn.run(
+        app,
+        host=settings.host,
+        port=settings.port,
+        workers=1,
+        http=connection_class(settings.stall_seconds),
+        ws="none",
+        lifespan="on",
+        log_config=LOG_CONFIG,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_lame_duck=settings.lame_duck_seconds,
+        timeout_graceful_shutdown=round(settings.queue_seconds + settings.max_work_seconds + settings.stall_seconds),
+    )
+
+
+def _check_address(host: str, port: int) -> None:
+    try:
+        family, *_, address = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        cause = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
+        sys.exit(f"statbook can't listen on {host}:{port} ({cause}): choose another --host or --port.")
+
+
+def _worker_environment(most_threads: int) -> dict[str, str]:
+    return {
+        "OPENBLAS_NUM_THREADS": "1",  # the fork server needs none, and a worker is told how many for each job
+        "OPENBLAS_THREAD_TIMEOUT": "22",  # an idle thread spins for 2²² cycles, not a tenth of a second
+        "OMP_NUM_THREADS": str(most_threads),  # Arrow reads this one
+        "VECLIB_MAXIMUM_THREADS": str(most_threads),  # macOS's BLAS can't be told later
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS ends a forked process that uses its frameworks
+    }

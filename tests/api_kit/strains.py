@@ -1,0 +1,60 @@
+"""statbook with operations that misbehave on request: python -m tests.api_kit.strains serve"""
+
+import os
+import time
+from typing import Annotated
+
+import numpy as np
+from fastapi import Query, Response
+from threadpoolctl import threadpool_info
+
+from api_kit.operation import operations, quick_when
+from api_kit.schemas import BodySchema, QuerySchema, Schema
+
+router = operations("/strain", "strains")
+
+
+class Strain(BodySchema):
+    """What to do, in this order."""
+
+    megabytes: int = 0
+    seconds: float = 0
+    fail_with: str | None = None
+    abort: bool = False
+
+
+class Done(Schema):
+    pid: int
+    threads: list[int]
+
+
+class Size(QuerySchema):
+    size: int
+
+
+@router.post("")
+def strain(body: Strain) -> Done:
+    held = np.ones(body.megabytes * 10**6, np.uint8)
+    time.sleep(body.seconds)
+    del held
+    if body.fail_with:
+        os.write(2, body.fail_with.encode())
+        raise KeyError(body.fail_with)
+    if body.abort:
+        os._exit(1)
+    threads = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    return Done(pid=os.getpid(), threads=sorted(threads))
+
+
+@router.get("/answer")
+@quick_when(lambda query: query.size < 10)
+def answer(query: Annotated[Size, Query()]) -> Response:
+    return Response(np.arange(query.size).astype(np.uint8).tobytes(), headers={"pid": str(os.getpid())})
+
+
+if __name__ == "__main__":
+    from statbook import app, cli
+    from tests.api_kit import strains  # under the name by which a worker can import it
+
+    app.service.routes.extend(strains.router.routes)
+    cli.main()
