@@ -9,29 +9,36 @@ from scipy import stats
 from tests.oracles.regression import exact_fit, generate
 from tests.regression_api.calls import codes, estimates
 
+CLUSTERS = np.arange(40) ** 2 % 13
 ERRORS = [
     ({}, {}),
     ({"se_type": "hc1"}, {"cov_type": "HC1"}),
     ({"se_type": "hc3"}, {"cov_type": "HC3"}),
     ({"se_type": "hac", "lags": 3}, {"cov_type": "HAC", "cov_kwds": {"maxlags": 3, "use_correction": True}}),
+    ({"se_type": "cluster", "clusters": CLUSTERS}, {"cov_type": "cluster", "cov_kwds": {"groups": CLUSTERS}}),
 ]
 
 
 @pytest.mark.parametrize(("ours", "theirs"), ERRORS)
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("tested", [[0, 1, 2, 3], [1, 3]])
-def test_inference_equals_statsmodels(api, ours, theirs, intercept, tested):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_inference_equals_statsmodels(api, ours, theirs, intercept, tested, weighted):
+    weights = np.geomspace(3, 5000, 40) if weighted else np.ones(40)
+    ours = ours | {"level": 0.9} | ({"row_weights": weights} if weighted else {})
     x, y = generate(40, 4, 2, noise=5)
     names = {"joint_test": [f"x{column + 1}" for column in tested]} if len(tested) < 4 else {}
     fit = api.fit("ols", x=x, y_matrix=y, intercept=intercept, **names, **ours)["fits"][1]
-    expected = sm.OLS(y[:, 1], sm.add_constant(x) if intercept else x).fit(use_t=True, **theirs)
+    expected = sm.WLS(y[:, 1], sm.add_constant(x) if intercept else x, weights).fit(use_t=True, **theirs)
     joint, k = expected.f_test(np.eye(4 + intercept)[np.array(tested) + intercept]), 4 + intercept
     for field, value in {
         "estimates": expected.params,
         "std_errors": expected.bse,
         "p_values": expected.pvalues,
-        "ci_lower": expected.conf_int()[:, 0],
-        "ci_upper": expected.conf_int()[:, 1],
+        "ci_lower": expected.conf_int(0.1)[:, 0],
+        "ci_upper": expected.conf_int(0.1)[:, 1],
+        "residual_sd": np.sqrt(expected.scale),
+        "durbin_watson": sm.stats.durbin_watson(expected.wresid),
         "r_squared": expected.rsquared,
         "adjusted_r_squared": expected.rsquared_adj,
         "fpe": expected.ssr / 40 * (40 + k) / (40 - k),
@@ -91,3 +98,44 @@ def test_rows_that_are_decomposed_in_blocks(api):
     assert_allclose(
         api.fit("ols", x=x, y_matrix=y)["fits"][0]["std_errors"], sm.OLS(y, sm.add_constant(x)).fit().bse, rtol=1e-10
     )
+
+
+@pytest.mark.parametrize(("ours", "theirs"), ERRORS[1:])
+def test_an_estimate_that_rests_on_one_row_has_no_robust_error(api, ours, theirs):
+    x, y = generate(40, 3)
+    x[:, 1] = np.arange(40) == 4
+    result = api.fit("ols", x=x, y_matrix=y, **ours)
+    fit = result["fits"][0]
+    assert codes(result)[0] == "leverage_one"
+    assert "row 4" in result["warnings"][0]["message"]
+    assert [fit[field][2] for field in ("std_errors", "p_values", "ci_lower")] == [None] * 3
+    assert fit["joint_test"]["f"] is None
+    assert api.fit("ols", x=x, y_matrix=y, joint_test=["X1", "x3"], **ours)["fits"][0]["joint_test"]["f"] > 0
+    if ours["se_type"] == "hc3":  # which is the same as without that row
+        others = sm.OLS(np.delete(y, 4), sm.add_constant(np.delete(x[:, ::2], 4, axis=0))).fit(**theirs)
+        assert_allclose(np.delete(fit["std_errors"], 2).astype(float), others.bse)
+
+
+def test_a_level_that_is_one_cluster_gets_no_p_value_from_rounding(api):
+    rows = [{"arm": "abc"[row % 3], "y": value} for row, value in enumerate(generate(30, 1)[1][:, 0])]
+    result = api.fit("ols", records=rows, targets=["y"], features=["arm"], se_type="cluster", cluster_column="arm")
+    assert result["fits"][0]["p_values"] == [None] * 3
+    assert "no_robust_error" in codes(result)
+
+
+def test_weights_are_repeated_rows_also_far_from_the_origin(api):
+    x, y = generate(15, 2)
+    x, weights = x.round() + 1e12, np.arange(15) % 4 + 1
+    repeated = exact_fit(x.repeat(weights, axis=0), y.repeat(weights))
+    assert_allclose(estimates(api.fit("ols", x=x, y_matrix=y, row_weights=weights)), repeated, rtol=1e-13)
+
+
+def test_weighted_held_out_predictions_are_those_of_a_refit(api):
+    (x, y), weights = generate(20, 2), np.geomspace(1, 50, 20)
+    fit = api.fit("ols", x=x, y_matrix=y, row_weights=weights, cv={"method": "loo"}, include=["held_out"])["fits"][0]
+    x, y = sm.add_constant(x), y[:, 0]
+    expected = [
+        x[row] @ sm.WLS(*(np.delete(each, row, 0) for each in (y, x, weights))).fit().params for row in range(20)
+    ]
+    assert_allclose(fit["held_out"], expected)
+    assert fit["cv_rmse"] == pytest.approx(np.average((expected - y) ** 2, weights=weights) ** 0.5)

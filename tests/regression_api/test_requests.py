@@ -14,6 +14,29 @@ FORMAT_1 = {
     "equations": [{"target": "y", "intercept": -1e17, "coefficients": [0.5, 3.0], "intercept_remainder": 0.25}],
 }
 
+# Likewise format 2.
+FORMAT_2 = {
+    "format_version": 2,
+    "method": "pls",
+    "input_names": ["a", "b", "c", "d"],
+    "transforms": [
+        {"kind": "savgol", "columns": ["a", "b", "c"], "window": 3, "order": 2, "derivative": 1},
+        {"kind": "snv", "columns": ["a", "b", "c"]},
+        {"kind": "log", "columns": ["d"]},
+        {"kind": "polynomial", "columns": ["a", "c"], "degree": 2, "interactions": True, "without_powers": ["c"]},
+    ],
+    "feature_names": ["a", "b", "c", "log(d)", "a^2", "a*c"],
+    "equations": [{"target": "y", "intercept": 0.5, "coefficients": [1, 7, 10, 3, 100, 1000]}],
+}
+
+
+def test_a_stored_model_repeats_its_transforms(api):
+    # 1, 4, 9 has the slopes 2, 4, 6, which are standardised to −1, 0, 1.
+    values = api.fit("predict", model=FORMAT_2, x=[[1, 4, 9, np.e**2]])["predictions"][0]["values"]
+    assert values == [pytest.approx(0.5 - 1 + 10 + 6 + 100 - 1000)]
+    for change in ({"format_version": 1}, {"transforms": FORMAT_2["transforms"][:3]}, {"input_names": ["a"]}):
+        assert "as it was returned" in api.refused_fit("predict", model=FORMAT_2 | change, x=[[1, 4, 9, 1]])["detail"]
+
 
 def test_a_stored_model_predicts_the_same(api):
     rows = [{"time": 2e17, "region": "a"}, {"time": 2e17 + 64, "region": "b"}]
@@ -66,6 +89,17 @@ def test_a_foreign_or_damaged_model_is_refused(api, change, cause):
         ("pls", {"components": 10**9}, "/components"),
         ("pls", {"intercept": False}, "/intercept"),
         ("ols", {"se_type": "hac"}, "/lags"),
+        ("ols", {"se_type": "cluster"}, "/clusters"),
+        ("ols", {"clusters": [1, 1, 2, 2, 3]}, "/clusters"),
+        ("ols", {"row_weights": [1, 1, 0, 1, 1]}, "/row_weights/2"),
+        ("ols", {"row_weights": [1, 1]}, "/row_weights"),
+        ("pls", {"transforms": [{"kind": "snv", "window": 3}]}, "/transforms/0/window"),
+        ("pls", {"transforms": [{"kind": "log"}, {"kind": "savgol", "order": 1}]}, "/transforms/1/window"),
+        ("pls", {"transforms": [{"kind": "log", "columns": ["x1", "z"]}]}, "/transforms/0/columns/1"),
+        ("compare", {"test_rows": [1, 5]}, "/test_rows/1"),
+        ("compare", {"test_rows": [1], "test_fraction": 0.2}, "/test_fraction"),
+        ("compare", {"methods": ["pls", "pls"]}, "/methods"),
+        ("compare", {"cv": {"folds": 6}}, "/cv/folds"),
         ("ols", {"lags": 1}, "/lags"),
         ("ols", {"joint_test": ["x1", "x9"]}, "/joint_test/1"),
     ],

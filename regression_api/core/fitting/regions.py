@@ -20,6 +20,7 @@ from regression_api.core.tuning.training_sets import Folds
 from regression_api.core.uncertainty import Distances, Region, Uncertainty
 
 FALSE_ALARMS = 0.01
+_FEWEST_DF = 10  # or a few rows would set no limit to speak of
 _ROUNDING = 1e-16  # of a row's squared length: a smaller Q is no distance at all
 
 
@@ -99,4 +100,7 @@ def _limit(distances: Floats, rate: float) -> float:
     if relative_variance < 1e-12:
         return mean * (1 + 1e-5)
     df = 2 / relative_variance  # of the scaled χ² with that mean and variance (Box, 1954)
-    return mean / df * float(special.chdtri(df, rate))
+    # Both were estimated, so go further out, by as much as a t interval does. Skewed distances tell less.
+    count = len(distances)
+    deviations = special.stdtrit(max((count - 1) / (1 + 6 / df), _FEWEST_DF), rate) * math.sqrt(1 + 1 / count)
+    return mean / df * float(special.chdtri(df, special.ndtr(deviations)))

@@ -50,7 +50,9 @@ def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
     # A probe's cluster ends at the widest gap among its neighbours.
     last = (distances[:, :-1] / distances[:, 1:]).argmin(axis=1)
     inside, outside = distances[each, last], distances[each, last + 1]
-    tight = inside < _FAR_NEARER * outside
+    first_member = np.minimum(probes, np.minimum.accumulate(neighbours, axis=1)[each, last])
+    counted = np.isin(each, np.unique(first_member, return_index=True)[1])  # once, if several probes are in it
+    tight = counted & (inside < _FAR_NEARER * outside)
     replicated = tight & np.logical_and.accumulate(alike, axis=1)[each, last]
     chance = (1 + np.count_nonzero(alike[each, last + 1])) / (2 + len(probes))
     clusters, hits = np.count_nonzero(tight), np.count_nonzero(replicated)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import signal, stats
+
+from regression_api.core.dataset import Dataset
+from regression_api.core.transforms import SavitzkyGolay, Snv
+from tests.oracles.regression import generate
+from tests.regression_api.calls import TUNED, estimates, fixed
+
+SHOPS = [
+    {"price": price, "open": price % 2, "region": "abc"[price % 3], "sales": 9 * np.log(price) + np.sin(price)}
+    for price in range(1, 25)
+]
+
+
+def features(x, *steps):
+    return Dataset.from_arrays(x).transformed(steps).sample.rows
+
+
+@given(half=st.integers(1, 9), order=st.integers(0, 5), derivative=st.integers(0, 3), extra=st.integers(0, 9))
+def test_savitzky_golay_is_scipys(half, order, derivative, extra):
+    window, order = 2 * half + 1, min(order, 2 * half)
+    x, derivative = generate(4, window + extra)[0], min(derivative, order)
+    expected = signal.savgol_filter(x, window, order, derivative)
+    assert_allclose(features(x, SavitzkyGolay(window, order, derivative)), expected, atol=1e-8)
+
+
+def test_a_long_window_of_high_order_keeps_a_polynomial():
+    x = np.polynomial.chebyshev.chebval(np.linspace(-1, 1, 301), np.arange(26.0).reshape(13, 2))
+    assert_allclose(features(x, SavitzkyGolay(201, 12)), x, atol=1e-10)
+
+
+@pytest.mark.parametrize("method", TUNED)
+def test_a_fit_and_its_predictions_equal_those_on_transformed_columns(api, method):
+    x, y = generate(30, 12)
+    by_hand = stats.zscore(signal.savgol_filter(x, 5, 2, 1), axis=1, ddof=1)
+    steps = [{"kind": "savgol", "window": 5, "order": 2, "derivative": 1}, {"kind": "snv"}]
+    ours = api.fit(method, x=x[:20], y_matrix=y[:20], transforms=steps, **fixed(method))
+    plain = api.fit(method, x=by_hand[:20], y_matrix=y[:20], **fixed(method))
+    assert_allclose(estimates(ours), estimates(plain), atol=1e-9)
+    assert (ours["model"]["format_version"], plain["model"]["format_version"]) == (2, 1)
+    predicted = api.fit("predict", model=ours["model"], x=x[20:])["predictions"][0]["values"]
+    assert_allclose(predicted, estimates(plain)[0] + by_hand[20:] @ estimates(plain)[1:])
+
+
+@pytest.mark.parametrize(
+    ("steps", "names"),
+    [
+        ([{"kind": "polynomial", "degree": 3}], "price open region=b region=c price^2 price^3 price*open"),
+        ([{"kind": "polynomial", "interactions": False}], "price open region=b region=c price^2"),
+        ([{"kind": "polynomial", "columns": ["price:open"], "degree": 1}], "price open region=b region=c price*open"),
+        (
+            [{"kind": "log", "columns": ["Price"]}, {"kind": "polynomial", "columns": ["log(price)", "region=c"]}],
+            "log(price) open region=b region=c log(price)^2 log(price)*region=c",
+        ),
+    ],
+)
+def test_terms_are_named_and_predict_takes_the_columns_as_sent(api, steps, names):
+    result = api.fit("ols", records=SHOPS, targets=["sales"], transforms=steps, include=["fitted"])
+    assert result["model"]["feature_names"] == names.split()
+    one_row = api.fit("predict", model=result["model"], records=SHOPS[4:5])  # in which every column has one value
+    assert one_row["predictions"][0]["values"] == [pytest.approx(result["fits"][0]["fitted"][4])]
+
+
+@pytest.mark.parametrize("step", [Snv(), SavitzkyGolay(5, 2, 1)])
+def test_the_dependence_that_a_transform_makes_is_not_taken_for_data(api, step):
+    x, y = generate(40, 9)
+    problem = api.refused_fit("ols", x=x + 1e4, y_matrix=y, transforms=[vars(step) | {"kind": step.kind}])
+    assert "dependent" in problem["detail"]
+
+
+def test_a_row_that_can_not_be_transformed_is_named_or_skipped(api):
+    log, rows = [{"kind": "log", "columns": ["price"]}], [SHOPS[0] | {"open": None}, SHOPS[1], SHOPS[2] | {"price": 0}]
+    assert "row 2" in api.refused_fit("ols", records=rows + SHOPS, targets=["sales"], transforms=log)["detail"]
+    model = api.fit("ols", records=SHOPS, targets=["sales"], transforms=log, include=["uncertainty"])["model"]
+    assert "'price' is not above 0" in api.refused_fit("predict", model=model, records=rows[1:])["detail"]
+    result = api.fit("predict", model=model, records=rows, skip_bad_rows=True)
+    assert [each["row"] for each in result["skipped_rows"]] == [0, 2]
+    assert [value is None for value in result["predictions"][0]["lower"]] == [True, False, True]
+    assert result["outside"][::2] == [None, None]
+    assert result["predictions"][0]["rmse"] == pytest.approx(
+        abs(result["predictions"][0]["values"][1] - SHOPS[1]["sales"])
+    )
+    nothing_left = api.fit("predict", model=model, records=rows[::2], skip_bad_rows=True)
+    assert nothing_left["predictions"][0]["values"] == [None, None]
+
+
+def test_an_expansion_past_the_limit_is_refused_before_it_is_made(api):
+    x, y = generate(3, 60_000)
+    assert (
+        "1,800,090,000 columns"
+        in api.refused_fit("ridge", x=x, y_matrix=y, transforms=[{"kind": "polynomial"}])["detail"]
+    )
