@@ -9,7 +9,7 @@ import numpy as np
 from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
 from regression_api.core.compare import Comparison
 from regression_api.core.curves import ranking as curves
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.dataset import Dataset, Note, RowSource
 from regression_api.core.fitting.components import ComponentsFit
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.tuning.rules import ErrorCurves
@@ -118,6 +118,13 @@ def warnings(notes: Sequence[Note]) -> list[diagnostics.Note]:
     return [diagnostics.Note(code=code, message=message) for code, message in notes]
 
 
+def row_labels(source: RowSource | None) -> diagnostics.RowLabels | None:
+    if source is None:
+        return None
+    column, labels = source.labels() or (None, None)
+    return diagnostics.RowLabels(lines=source.lines, label_column=column, labels=labels)
+
+
 def _data(data: Dataset, notes: Sequence[Note]) -> Fields:
     return {"n_rows": data.sample.n, "dropped_rows": data.dropped_rows, "warnings": warnings(notes)}
 
@@ -126,6 +133,7 @@ def _fit(fit: Fit, data: Dataset, include: Include) -> Fields:
     return _data(data, fit.notes) | {
         "model": to_stored(fit.model),
         "cv": _cross_validation(fit.cv, data) if fit.cv else None,
+        "rows": row_labels(data.source) if "rows" in include else None,
         "plots": plots(include, fit, data),
     }
 

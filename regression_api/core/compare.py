@@ -86,7 +86,7 @@ def compare(
         check_expansion(data.sample.n, len(training.feature_names), max_cells)
     test = data.sample.rows[tested]
     x_test, failures = training.pipeline.apply(test[:, :-1]) if training.pipeline else (test[:, :-1], {})
-    refuse_failures(failures, data.row_numbers[tested])
+    refuse_failures(failures, data.row_numbers[tested], data.source)
     setup = Setup(training, standardize=standardize, cv=cv, held_out=True, uncertainty=uncertainty, shared=True)
     setup.validator  # noqa: B018  # a mistake in the folds is the request's, not one method's
 

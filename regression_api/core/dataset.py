@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,20 @@ class Category(NamedTuple):
         return [f"{self.column}={level}" for level in self.levels[1:]]
 
 
+class RowSource(Protocol):
+    """How the user knows the rows of a table. They count from 0 over all the rows sent."""
+
+    @property
+    def lines(self) -> Indices | None:
+        """Each row's line in the text, or row in the sheet. None if the format has neither."""
+
+    def place(self, row: int) -> str:
+        """For a message, such as "line 5"."""
+
+    def labels(self) -> tuple[str, list[str]] | None:
+        """The name and cells of the first column of names or ids that is not in use, if there is one."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     sample: Sample
@@ -47,6 +61,7 @@ class Dataset:
     clusters: Indices | None = None  # from a table's cluster column
     weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
+    source: RowSource | None = None  # set if the data are a table
     pipeline: Pipeline | None = None  # what made the features from the columns that were sent
 
     def __post_init__(self) -> None:
@@ -94,7 +109,7 @@ class Dataset:
             raise InputError("These data are transformed already. Give all the steps at once.", "transforms")
         x, y = np.hsplit(self.sample.rows, [self.sample.n_features])
         pipeline, features, failures = settle(steps, x, self.feature_names, self.dummies, max_cells)
-        refuse_failures(failures, self.row_numbers, "transforms", len(pipeline.steps) - 1)
+        refuse_failures(failures, self.row_numbers, self.source, "transforms", len(pipeline.steps) - 1)
         rounding = np.append(pipeline.rounding(x), np.full(y.shape[1], self.sample.rounding))
         sample = replace(self.sample, rows=np.hstack([features, y]), n_features=features.shape[1], rounding=rounding)
         return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
@@ -139,11 +154,17 @@ def default_names(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{column}" for column in range(1, count + 1)]
 
 
-def refuse_failures(failures: Failures, row_numbers: Sequence[int] | Indices, *where: str | int) -> None:
+def place_of(row: int, source: RowSource | None) -> str:
+    return source.place(row) if source else f"row {row} (counting from 0)"
+
+
+def refuse_failures(
+    failures: Failures, row_numbers: Sequence[int] | Indices, source: RowSource | None, *where: str | int
+) -> None:
     if failures:
         first = min(failures)
-        detail = f"In row {row_numbers[first]} (counting from 0), {failures[first]} Correct it, or leave it out."
-        raise InputError(detail, *where)
+        place = place_of(int(row_numbers[first]), source)
+        raise InputError(f"On {place}, {failures[first]} Correct it, or leave it out.", *where)
 
 
 def _checked_array(values: ArrayLike, name: str) -> Floats:

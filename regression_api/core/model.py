@@ -90,7 +90,7 @@ class Model:
         if self.input_names == default_names("x", rows.shape[1]) and not set(names or ()) & set(self.input_names):
             names = None  # the fit was given no names to match
         features, failures = self.transform(self.aligned(rows, names))
-        refuse_failures(failures, range(len(rows)))
+        refuse_failures(failures, range(len(rows)), None)
         return features
 
 

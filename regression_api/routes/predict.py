@@ -1,6 +1,7 @@
 """Prediction from a stored model."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from api_kit.operation import CurrentLimits, operations
 from core_kit.errors import InputError
 from regression_api import intake, responses
 from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.core.dataset import Note, refuse_failures
-from regression_api.core.model import accuracy
+from regression_api.core.dataset import Note, place_of, refuse_failures
+from regression_api.core.model import Model, accuracy
 from regression_api.core.pipeline import check_expansion
+from regression_api.core.uncertainty import Assessment
+from regression_api.data.new_rows import NewRows
 from regression_api.schemas.predict import Prediction, PredictRequest, PredictResult, SkippedRow
 from regression_api.stored_model import from_stored
 
@@ -25,48 +28,69 @@ def predict(body: PredictRequest, limits: CurrentLimits) -> PredictResult:
     limits.check("max_cells", sent.n_rows * len(model.target_names), "predictions", "Send fewer rows at a time.")
     if model.pipeline:
         check_expansion(len(sent.x), len(model.feature_names), limits.max_cells)
+    new = _transformed(sent, model, bool(body.skip_bad_rows))
 
-    rows, truth = np.delete(np.arange(sent.n_rows), list(sent.skipped)), sent.truth
-    features, failures = model.transform(sent.x)
-    if not body.skip_bad_rows:
-        refuse_failures(failures, rows)
-    skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
-    if failures:
-        usable = np.delete(np.arange(len(rows)), list(failures))
-        rows, features, truth = rows[usable], features[usable], None if truth is None else truth[usable]
-
-    def by_row(values: Floats | None) -> Floats | None:
-        return None if values is None else _with_gaps(values, rows, sent.n_rows)
-
-    values = model.predict_from_features(features)
+    values = model.predict_from_features(new.x)
     predictions = [
-        Prediction(target=name, values=by_row(values[:, target]), **_scores(values, truth, target))
+        Prediction(target=name, values=_with_gaps(values[:, target], new), **_scores(values, new.truth, target))
         for target, name in enumerate(model.target_names)
     ]
-    result, notes = PredictResult(predictions=predictions), list(sent.notes)
+    result, notes = PredictResult(predictions=predictions), list(new.notes)
     if body.skip_bad_rows:
-        result.skipped_rows = [SkippedRow(row=row, reason=skipped[row]) for row in sorted(skipped)]
+        result.skipped_rows = [SkippedRow(row=row, reason=new.skipped[row]) for row in sorted(new.skipped)]
     if model.uncertainty or body.level is not None:
         result.level = body.level or 0.95
-        found = model.assess_features(features, values, result.level)
-        for target, prediction in enumerate(predictions):
-            prediction.lower, prediction.upper = by_row(found.lower[:, target]), by_row(found.upper[:, target])
-        result.leverage, result.t2, result.q = by_row(found.leverage), by_row(found.t2), by_row(found.q)
-        flags = np.full(sent.n_rows, None)
-        flags[rows] = found.outside.tolist()
-        result.outside = flags.tolist()
-        notes += _notes_on_unlike_rows(int(found.outside.sum()), len(rows))
+        found = model.assess_features(new.x, values, result.level)
+        _add_assessment(result, found, new)
+        notes += _notes_on_unlike_rows(int(found.outside.sum()), len(new.x))
+    if body.include:
+        result.rows = responses.row_labels(getattr(new, "source", None))
+        for prediction, truth in zip(predictions, () if new.truth is None else new.truth.T, strict=False):
+            prediction.observed = _for_each_row_sent(truth, new, np.nan)
     result.warnings = responses.warnings(notes) or None
     return result
 
 
-def _with_gaps(values: Floats, rows: Indices, n_rows: int) -> Floats:
+def _transformed(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
+    """With the model's features as `x`."""
+    features, failures = model.transform(sent.x)
+    if not failures:
+        return replace(sent, x=features)
+    rows = _usable_rows(sent)
+    if not skip_bad_rows:
+        refuse_failures(failures, rows, getattr(sent, "source", None))
+    skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
+    truth = None if sent.truth is None else np.delete(sent.truth, list(failures), axis=0)
+    return replace(sent, x=np.delete(features, list(failures), axis=0), skipped=skipped, truth=truth)
+
+
+def _add_assessment(result: PredictResult, found: Assessment, new: NewRows) -> None:
+    for prediction, lower, upper in zip(result.predictions, found.lower.T, found.upper.T, strict=True):
+        prediction.lower, prediction.upper = _with_gaps(lower, new), _with_gaps(upper, new)
+    result.leverage = _with_gaps(found.leverage, new)
+    if found.t2 is not None and found.q is not None:
+        result.t2, result.q = _with_gaps(found.t2, new), _with_gaps(found.q, new)
+    result.outside = _for_each_row_sent(found.outside, new, None).tolist()
+
+
+def _with_gaps(values: Floats, new: NewRows) -> Floats:
     """NaN goes out as null, which stands only for a skipped row."""
     if not (finite := np.isfinite(values)).all():
-        raise InputError(f"The result for row {rows[finite.argmin()]} is too large for a double. Check its values.")
-    result = np.full(n_rows, np.nan)
-    result[rows] = values
+        place = place_of(int(_usable_rows(new)[finite.argmin()]), getattr(new, "source", None))
+        raise InputError(f"The result for {place} is too large for a double. Check its values.")
+    return _for_each_row_sent(values, new, np.nan)
+
+
+def _for_each_row_sent(values: np.ndarray, new: NewRows, gap: float | None) -> np.ndarray:
+    if not new.skipped:
+        return values
+    result = np.full(new.n_rows, gap)
+    result[_usable_rows(new)] = values
     return result
+
+
+def _usable_rows(new: NewRows) -> Indices:
+    return np.delete(np.arange(new.n_rows), list(new.skipped))
 
 
 @np.errstate(all="ignore")

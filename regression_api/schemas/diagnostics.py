@@ -30,6 +30,20 @@ class Plot(Schema):
 Plots = Annotated[list[Plot] | None, Field(description="On request.")]
 
 
+class RowLabels(Schema):
+    """How the user knows a table's rows. Each list has an entry for each row sent, dropped rows included."""
+
+    lines: Integers | None = None
+    """The line in the text, or the row in the sheet. Absent for formats that have neither."""
+    label_column: str | None = None
+    """The first column of names or ids that is not in use, if there is one."""
+    labels: list[str] | None = None
+    """Its cells."""
+
+
+Rows = Annotated[RowLabels | None, Field(description="On request, for a table.")]
+
+
 class DataResult(Schema):
     n_rows: int
     """The number of rows used."""

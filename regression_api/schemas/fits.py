@@ -7,7 +7,7 @@ from pydantic import Field
 from api_kit.arrays import Integers, Matrix, Vector, VectorWithNulls
 from api_kit.schemas import Schema
 from regression_api.core.tuning.trace import DropReason
-from regression_api.schemas.diagnostics import DataResult, Pca, Plots
+from regression_api.schemas.diagnostics import DataResult, Pca, Plots, Rows
 from regression_api.schemas.model import Model
 
 Target = Annotated[str, Field(description="The response's name.")]
@@ -121,6 +121,7 @@ class FitResult(DataResult):
     """Store this, and send it to `/predict`."""
     cv: CvResult | None = None
     """Present if cross-validation ran."""
+    rows: Rows = None
     plots: Plots = None
 
 

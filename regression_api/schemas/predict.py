@@ -1,11 +1,13 @@
 """Prediction: the request and its response."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from api_kit.arrays import Matrix, Vector, VectorWithNulls
-from api_kit.schemas import Schema
+from api_kit.schemas import Items, Schema
 from regression_api.schemas.data import RowData
-from regression_api.schemas.diagnostics import Note
+from regression_api.schemas.diagnostics import Note, Rows
 from regression_api.schemas.examples import example
 from regression_api.schemas.fits import Target
 from regression_api.schemas.model import Model
@@ -35,6 +37,8 @@ class PredictRequest(RowData):
     """Of the prediction intervals, for a model fitted with `uncertainty`. Default: 0.95."""
     skip_bad_rows: bool | None = None
     """Give null for a row with a missing value or an unseen category, in place of refusing the request."""
+    include: Items[Literal["rows"]] | None = None
+    """`rows` adds each row's line and name in a table, and its true values."""
 
 
 class Prediction(Schema):
@@ -47,6 +51,8 @@ class Prediction(Schema):
     """With `uncertainty`: the lower ends of the prediction intervals."""
     upper: VectorWithNulls | None = None
     """Their upper ends."""
+    observed: VectorWithNulls | None = None
+    """With `rows`, if true values were sent: those values."""
     rmse: float | None = None
     """If true values were sent: the root mean squared error, over the rows that have one."""
     bias: float | None = None
@@ -81,5 +87,6 @@ class PredictResult(Schema):
     """With `uncertainty`: whether each row is unlike the training rows, so that its prediction can't be trusted."""
     skipped_rows: list[SkippedRow] | None = None
     """With `skip_bad_rows`: the rows that have no prediction."""
+    rows: Rows = None
     warnings: list[Note] | None = None
     """Present if there is something to know before relying on the result."""

@@ -73,7 +73,7 @@ class OlsRequest(FitRequest):
     """Of the coefficients' confidence intervals."""
     joint_test: Names | None = None
     """The features, or categorical columns, whose slopes are tested to be all 0. Default: all."""
-    include: Items[Literal["fitted", "held_out", "uncertainty", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "rows", "plots"]] | None = None
     """What to return beyond the default."""
 
 
@@ -85,7 +85,7 @@ class PenaltyRequest(FitRequest):
     """The grid to choose from or, with `penalty`, the trace's. Default: 100, from near OLS to near the mean."""
     penalty_convention: Convention = "textbook"
     """Whose scale `penalty` or `penalties` is on. What comes back is always the textbook λ."""
-    include: Items[Literal["fitted", "held_out", "uncertainty", "trace", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "rows", "trace", "plots"]] | None = None
     """What to return beyond the default."""
 
 
@@ -118,7 +118,7 @@ class ComponentsRequest(FitRequest):
     """The number of components; 0 predicts the mean. Leave it out to have it chosen."""
     max_components: Count | None = Field(None, ge=1)
     """The most to try. Default: all for PCR; for PLS 20, doubled while the best is the last."""
-    include: Items[Literal["fitted", "held_out", "uncertainty", "scores", "plots"]] | None = None
+    include: Items[Literal["fitted", "held_out", "uncertainty", "rows", "scores", "plots"]] | None = None
     """What to return beyond the default."""
 
 

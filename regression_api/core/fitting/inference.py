@@ -9,7 +9,7 @@ import numpy as np
 from core_kit.errors import quote, quote_all
 from regression_api.core.algebra.numerics import Floats, Indices, length_of
 from regression_api.core.algebra.spectrum import Spectrum
-from regression_api.core.dataset import Note
+from regression_api.core.dataset import Note, place_of
 from regression_api.core.fitting.covariance import Covariance, ErrorModel
 from regression_api.core.fitting.fit import Fit, weighted
 from regression_api.core.fitting.setup import Setup
@@ -116,10 +116,12 @@ class Inference:
             return notes
         terms = ["intercept"] * self._setup.design.intercept + self._setup.kept_names
         if covariance.rests_on_one_row.any():
-            rows = ", ".join(map(str, self._setup.data.row_numbers[covariance.rows_of_leverage_one[:10]]))
+            data = self._setup.data
+            rows = data.row_numbers[covariance.rows_of_leverage_one[:5]].tolist()
+            places = ", ".join(place_of(row, data.source) for row in rows)
             message = (
-                f"These rest on a row with leverage 1 (row {rows}, counting from 0), such as the only row of a level, "
-                f"so they have no robust error: {quote_all(compress(terms, covariance.rests_on_one_row))}. "
+                f"These have no robust error: {quote_all(compress(terms, covariance.rests_on_one_row))}. They rest on "
+                f"a row with leverage 1, such as the only row of a level: {places}. "
                 "Merge that level with another, or leave the row out."
             )
             notes.append(Note("leverage_one", message))

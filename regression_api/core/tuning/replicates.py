@@ -9,6 +9,7 @@ from regression_api.core.algebra.numerics import Floats, Indices, squares
 _PROBES = 48  # rows whose neighbours are examined
 _MOST_SCANS = 30  # of one sample
 _FAR_NEARER = 0.6  # a cluster's reach, over the distance to the nearest row outside it
+_TIGHT_BY_CHANCE = 0.02  # among p features, chance gives a ratio r to about a share rᵖ of the rows
 _FEWEST_SAMPLES = 4
 _BY_CHANCE = 1e-3
 _CELLS_AT_ONCE = 2**20
@@ -52,7 +53,8 @@ def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
     inside, outside = distances[each, last], distances[each, last + 1]
     first_member = np.minimum(probes, np.minimum.accumulate(neighbours, axis=1)[each, last])
     counted = np.isin(each, np.unique(first_member, return_index=True)[1])  # once, if several probes are in it
-    tight = counted & (inside < _FAR_NEARER * outside)
+    ratio = min(_FAR_NEARER, _TIGHT_BY_CHANCE ** (1 / x.shape[1]))
+    tight = counted & (inside < ratio * outside)
     replicated = tight & np.logical_and.accumulate(alike, axis=1)[each, last]
     chance = (1 + np.count_nonzero(alike[each, last + 1])) / (2 + len(probes))
     clusters, hits = np.count_nonzero(tight), np.count_nonzero(replicated)
@@ -62,7 +64,7 @@ def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
         or special.bdtrc(hits - 1, clusters, chance) > _BY_CHANCE
     ):
         return None
-    return float(max(1.5 * np.median(inside[replicated]), _FAR_NEARER * np.median(outside[replicated])))
+    return float(max(1.5 * np.median(inside[replicated]), ratio * np.median(outside[replicated])))
 
 
 def _link(x: Floats, response: Indices, reach: float) -> Indices:
