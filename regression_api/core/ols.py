@@ -18,7 +18,7 @@ from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split
 from regression_api.core.model import check_level
 from regression_api.core.pipeline import named_features
-from regression_api.core.solvers.pcr import OlsMethod
+from regression_api.core.solvers.ridge import OlsMethod
 from regression_api.core.tuning.driver import assess
 
 _WIDEST_WEIGHTS = 1e100

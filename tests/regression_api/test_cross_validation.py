@@ -12,7 +12,6 @@ from tests.regression_api.calls import TUNED, by_target, codes, fixed, grid
 def assert_equals_refitting(api, method, x, y, cv, splits=None, rtol=1e-8, setting=None, **options):
     result = api.fit(method, x=x, y_matrix=y, cv=cv, **(setting or grid(method)), **options)["cv"]
     mse, se = refit_each_fold(method, x, y, result["grid"], splits or splits_of(result["fold_of_row"]), **options)
-    rtol = max(rtol, 1e-4) if method == "lasso" else rtol
     assert_allclose(by_target(result["curves"], "mse"), mse, rtol=rtol)
     assert_allclose(by_target(result["curves"], "se") / mse, se / mse, atol=rtol)
     return result
@@ -27,7 +26,7 @@ def assert_equals_refitting(api, method, x, y, cv, splits=None, rtol=1e-8, setti
     standardize=st.booleans(),
     cv=st.sampled_from([{"method": "loo"}, {}, {"folds": 3, "seed": 5}]),
 )
-def test_fast_equals_refitting(api, method, rows, features, responses, seed, standardize, cv):
+def test_any_shape_equals_refitting(api, method, rows, features, responses, seed, standardize, cv):
     assert_equals_refitting(api, method, *generate(rows, features, responses, seed), cv, standardize=standardize)
 
 

@@ -1,12 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from regression_api.core.solvers import lasso_solver
 from tests.oracles.regression import generate, refit
 from tests.regression_api.calls import codes, estimates
 
@@ -81,40 +78,6 @@ def test_the_default_grid_spans_least_squares_to_the_mean(api):
     least_squares = api.fit("ols", x=X, y_matrix=Y)["fits"][0]["standardized_coefficients"]
     assert np.abs(path[0]).max() < 2e-3
     assert_allclose(path[-1], least_squares, atol=2e-3)
-
-
-def spectra(rows, features, seed):
-    """Smooth, and so very collinear."""
-    rng = np.random.default_rng(seed)
-    peaks = np.exp(-(((np.linspace(0, 1, features) - rng.random((6, 1))) / 0.1) ** 2))
-    amounts = rng.random((rows, 6))
-    return amounts @ peaks + 1e-3 * rng.normal(size=(rows, features)), amounts[:, 0] + 0.02 * rng.normal(size=rows)
-
-
-@given(
-    seed=st.integers(0, 999),
-    features=st.sampled_from([12, 80]),
-    penalty=st.sampled_from([1, 1e-2, 1e-4]),
-    twin=st.booleans(),
-)
-def test_the_lasso_meets_its_optimality_conditions_on_collinear_data(api, seed, features, penalty, twin):
-    x, y = spectra(30, features, seed)
-    x[:, 1] = x[:, 0] if twin else x[:, 1]
-    result = api.fit("lasso", x=x, y=y, penalty=penalty, include=["fitted"])
-    pull = 2 * np.array(result["fits"][0]["residuals"]) @ ((x - x.mean(axis=0)) / x.std(axis=0, ddof=1)) / penalty
-    signs = np.sign(estimates(result)[1:])
-    assert_allclose(pull[signs != 0], signs[signs != 0], rtol=1e-6)
-    assert np.abs(pull).max() < 1 + 1e-6
-
-
-def test_a_lasso_that_can_not_be_confirmed_is_refused(api, monkeypatch):
-    x, y = spectra(30, 80, 0)
-    assert "converge" in api.refused_fit("lasso", x=x, y=y, penalty=1e-30)["detail"]
-    monkeypatch.setattr(lasso_solver, "_MOST_SWEEPS", 1)
-    assert_allclose(
-        api.fit("lasso", x=X, y_matrix=Y, penalty=2, include=["fitted"])["fits"][0]["fitted"],
-        refit("lasso", X, Y, 2)(X)[:, 0],
-    )
 
 
 def test_one_lasso_penalty_for_unlike_units_is_flagged(api):

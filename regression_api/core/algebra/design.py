@@ -8,9 +8,9 @@ from propcache import cached_property
 
 from core_kit.errors import InputError
 from regression_api.core.algebra import spectrum
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, norms
+from regression_api.core.algebra.numerics import Floats, Indices, Mask, norms, triangle_of
 from regression_api.core.algebra.sample import Sample
-from regression_api.core.algebra.spectrum import TRUSTED_CONDITION, Spectrum
+from regression_api.core.algebra.spectrum import Spectrum
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
@@ -35,7 +35,6 @@ class Design:
     """The matrices X and Y of the formulas, and the way back to the data's units.
 
     Y is always scaled. Without `standardize` the features share one scale, which keeps their squares in range.
-    For data known to be `ill_conditioned`, cross-products are not tried.
     """
 
     n: int  # observations
@@ -53,11 +52,8 @@ class Design:
     most_components: int  # the highest rank that X could have
     tall: bool  # whether that is p
 
-    def __init__(
-        self, sample: Sample, standardize: bool = True, intercept: bool = True, ill_conditioned: bool = False
-    ) -> None:
+    def __init__(self, sample: Sample, standardize: bool = True, intercept: bool = True) -> None:
         self.sample, self.standardize, self.intercept = sample, standardize, intercept
-        self._ill_conditioned = ill_conditioned
         self.n, self.divisor = sample.n, sample.n - intercept
 
         rows, self._mean, self._correction = sample.centred() if intercept else sample.uncentred()
@@ -123,6 +119,16 @@ class Design:
         return self.x.T @ self.x
 
     @cached_property
+    def kernel(self) -> Floats:
+        """XX′."""
+        return self.x @ self.x.T
+
+    @cached_property
+    def triangle(self) -> Floats:
+        """[X, Y] in no more rows than columns, by QR. X′X and X′Y stay as they are, but nothing is squared."""
+        return triangle_of(self.rows)[: self.p] if len(self.rows) > self.p + self.q else self.rows
+
+    @cached_property
     def cross(self) -> Floats:
         """X′Y."""
         return (self.y.T @ self.x).T
@@ -148,18 +154,22 @@ class Design:
         """From cross-products. None if they would lose digits."""
         if not self.p:
             return Spectrum(np.empty(0), np.empty((0, 0)), np.empty((0, self.q)))
-        if self._ill_conditioned:
-            return None
         floor = float(spectrum.noise_floor(self.features.noise))
         if not self.tall:
-            return spectrum.from_kernel(self.x, self.y, self.most_components, floor)
-        result, sound = spectrum.from_cross_products(self.gram, self.cross, floor, TRUSTED_CONDITION)
-        return result if sound else None
+            return spectrum.from_kernel(self.kernel, self.x, self.y, self.most_components, floor)
+        return spectrum.from_cross_products(self.gram, self.cross, floor)
 
     @cached_property
     def stable_spectrum(self) -> Spectrum:
         """From the rows, by QR and SVD."""
-        return spectrum.from_rows(self.rows, self.p, self.most_components, self.features.noise)
+        return spectrum.from_rows(self.triangle, self.p, self.most_components, self.features.noise)
+
+    def known_condition(self, components: int) -> float:
+        """The condition number of X′X along its leading components if the spectrum is at hand, and else 1."""
+        if "spectrum" not in vars(self):
+            return 1
+        values = self.spectrum.values
+        return float(values[0] / values[components - 1]) ** 2 if components <= len(values) else math.inf
 
 
 def _shared_scale(spread: Floats, p: int) -> tuple[Floats, float]:

@@ -22,6 +22,11 @@ def squares(matrix: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", matrix, matrix)
 
 
+def times(vectors: Floats, matrix: Floats) -> Floats:
+    """vectors @ matrix, as one large product however many leading axes there are."""
+    return (vectors.reshape(-1, vectors.shape[-1]) @ matrix).reshape(*vectors.shape[:-1], matrix.shape[1])
+
+
 def norms(matrix: Floats) -> Floats:
     """The length of each column, even where its square is beyond a double."""
     sums = squares(matrix)
@@ -42,7 +47,7 @@ def power_of_two_above(matrix: Floats) -> Floats:
 
 
 def triangle_of(matrix: Floats) -> Floats:
-    """R of the QR decomposition, by blocks of rows: numpy holds the interpreter's lock for up to 500 columns."""
+    """R of the QR decomposition, by blocks of rows that fit in the cache."""
     block = max(8 * matrix.shape[1], 2**18 // matrix.shape[1])
     if len(matrix) > block:
         return triangle_of(np.vstack([triangle_of(matrix[at : at + block]) for at in range(0, len(matrix), block)]))

@@ -4,18 +4,19 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dgejsv
 
 from core_kit.errors import InputError
-from regression_api.core.algebra.numerics import Floats, Mask, squares, triangle_of
+from regression_api.core.algebra.numerics import Floats, squares
 
 # Cross-products lose digits in proportion to their condition number. Up to this one, about ten are left.
 TRUSTED_CONDITION = 1e6
-_LARGEST_JACOBI = 600  # it holds the interpreter's lock
+_WORTH_A_TRIAL = 40  # the size from which eigenvalues cost enough to test for them first
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The nonzero part, largest first. Each array may have a leading axis, for a stack of training sets."""
+    """The nonzero part, largest first."""
 
     values: Floats  # s
     directions: Floats  # V, one column a component
@@ -31,31 +32,24 @@ class Spectrum:
         return self.directions @ (self.projections / self.values[..., None])
 
 
-def from_cross_products(
-    gram: Floats, cross: Floats, floor: Floats | float, condition: Floats | float
-) -> tuple[Spectrum, Mask]:
-    """From X′X and X′Y, and whether to trust it: the eigenvalues are above `floor`, and within `condition`."""
-    eigenvalues, vectors = np.linalg.eigh(gram)
-    sound = _is_sound(eigenvalues, floor, condition)
-    values = np.sqrt(np.where(sound[..., None], eigenvalues, 1))[..., ::-1]
-    directions = np.ascontiguousarray(vectors[..., ::-1])
-    return Spectrum(values, directions, directions.swapaxes(-1, -2) @ cross / values[..., None]), sound
-
-
-def from_kernel(x: Floats, y: Floats, most: int, floor: float) -> Spectrum | None:
-    """From XX′, for more features than rows. None if that would lose digits."""
-    eigenvalues, vectors = np.linalg.eigh(x @ x.T)
-    eigenvalues, left = eigenvalues[-most:], np.ascontiguousarray(vectors[:, ::-1][:, :most])
-    if not _is_sound(eigenvalues, floor, TRUSTED_CONDITION):
+def from_cross_products(gram: Floats, cross: Floats, floor: float) -> Spectrum | None:
+    """From X′X and X′Y. None if that would lose digits, or if an eigenvalue is below `floor`."""
+    if not (found := _trusted_eigenpairs(gram, len(gram), floor)):
         return None
-    values = np.sqrt(eigenvalues[::-1])
+    values, directions = found
+    return Spectrum(values, directions, directions.T @ cross / values[:, None])
+
+
+def from_kernel(kernel: Floats, x: Floats, y: Floats, most: int, floor: float) -> Spectrum | None:
+    """Likewise from XX′, for more features than rows."""
+    if not (found := _trusted_eigenpairs(kernel, most, floor)):
+        return None
+    values, left = found
     return Spectrum(values, ((left / values).T @ x).T, left.T @ y)
 
 
 def from_rows(rows: Floats, n_features: int, most: int, noise: Floats) -> Spectrum:
-    """By QR and SVD. Combinations of columns that vanish to within the columns' `noise` are removed."""
-    if len(rows) > rows.shape[1]:
-        rows = triangle_of(rows)[:n_features]
+    """By SVD. Combinations of columns that vanish to within the columns' `noise` are removed."""
     x, y = rows[:, :n_features], rows[:, n_features:]
     left, values, right = _svd(x)
     if values[most - 1] <= noise.max() * _noise_level(n_features):
@@ -78,8 +72,29 @@ def _noise_level(n_features: int) -> float:
     return 1 + math.sqrt(n_features) / 10
 
 
-def _is_sound(eigenvalues: Floats, floor: Floats | float, condition: Floats | float) -> Mask:
-    return eigenvalues[..., 0] > np.maximum(floor, eigenvalues[..., -1] / condition)
+def _trusted_eigenpairs(matrix: Floats, count: int, floor: float) -> tuple[Floats, Floats] | None:
+    """The roots of the `count` largest eigenvalues, and their eigenvectors."""
+    if len(matrix) > _WORTH_A_TRIAL and _plainly_ill_conditioned(matrix, count):
+        return None
+    eigenvalues, vectors = np.linalg.eigh(matrix)
+    if not eigenvalues[-count] > max(floor, eigenvalues[-1] / TRUSTED_CONDITION):
+        return None
+    return np.sqrt(eigenvalues[::-1][:count]), np.ascontiguousarray(vectors[:, ::-1][:, :count])
+
+
+def _plainly_ill_conditioned(matrix: Floats, count: int) -> bool:
+    """By Cholesky, at a tenth of the eigenvalues' cost.
+
+    The leading count × count block has no eigenvalue above the matrix's count-th, and centring can put its least
+    lower by a factor of up to the matrix's size.
+    """
+    at_most_largest = np.vdot(matrix, matrix) / np.trace(matrix)
+    least = at_most_largest / TRUSTED_CONDITION / (1 if count == len(matrix) else len(matrix))
+    try:
+        np.linalg.cholesky(matrix[:count, :count] - least * np.eye(count))
+    except np.linalg.LinAlgError:
+        return True
+    return False
 
 
 def _svd(x: Floats) -> tuple[Floats, Floats, Floats]:
@@ -90,10 +105,6 @@ def _svd(x: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _graded_svd(x: Floats) -> tuple[Floats, Floats, Floats]:
     """Jacobi's method, which gets the small singular values right when the columns' sizes differ widely."""
-    from scipy.linalg.lapack import dgejsv
-
-    if min(x.shape) > _LARGEST_JACOBI:
-        raise InputError("The columns' units differ too widely for so many features. Standardise them.", "standardize")
     wide = len(x) < x.shape[1]
     values, left, right, scaling, _, failed = dgejsv(x.T if wide else x, joba=2, jobr=0, jobp=0)
     if failed:

@@ -1,89 +1,137 @@
-"""Many training sets at once: each one's cross-products are the full design's minus its held-out rows'."""
+"""Many training sets at once: each one's cross-products are the full design's minus its left-out rows'."""
+
+from collections.abc import Callable
 
 import numpy as np
 from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares
-from regression_api.core.algebra.spectrum import TRUSTED_CONDITION, Spectrum
+from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares, times
+
+Product = Callable[[Floats], Floats]  # with a matrix for each training set, of training sets × vectors × entries
 
 _LEAST_RETAINED = 1e-3  # of a column's sum of squares; below it the subtraction has cancelled (an outlier, a constant)
 
 
 class Stack:
-    """Training sets that leave out the rows in `held`, each centred and scaled from its own rows.
+    """Training sets that leave out some of the design's rows, each centred and scaled from the rows that remain.
 
-    The leading axis of every array is the training set. Leaving out nothing gives the design itself.
-    `sound` is false for a training set whose subtraction lost too many digits; it has to be fitted from its rows.
+    The leading axis of every array is the training set.
     """
 
-    def __init__(self, design: Design, held: list[Indices]) -> None:
-        self.design, p = design, design.p
-        sizes = np.array([len(rows) for rows in held])
-        real = np.arange(sizes.max() + 1) < sizes[:, None]  # zero rows pad the folds to one size
+    rescale: Floats  # from the design's scale to the training set's, for each column of [X, Y]
+    squares: Floats  # each column's sum of squares after that
+    retained: Floats  # the least share of any column's sum of squares that the training set has
+    sound: Mask  # false if the subtraction lost too many digits, so that the set has to be fitted from its own rows
+    noise_floor: Floats  # an eigenvalue of X′X below this may be rounding
+
+    def __init__(self, design: Design, left_out: list[Indices]) -> None:
+        self.design, self.sets, p = design, len(left_out), design.p
+        sizes = np.array([len(rows) for rows in left_out])
+        self.most_left_out = int(sizes.max())
+        real = np.arange(self.most_left_out + 1) < sizes[:, None]  # zero rows pad the sets to one size
+        self._left_out = np.repeat(np.arange(self.sets), sizes), np.concatenate(left_out)  # sets, and their rows
         index = np.zeros(real.shape, dtype=np.intp)
-        self._held = np.concatenate(held), np.repeat(np.arange(len(held)), sizes)  # rows, and their training sets
-        index[real] = self._held[0]
+        index[real] = self._left_out[1]
         removed = design.rows[index]
         removed[~real] = 0
         self._intercept_column = design.sample.intercept_column[index] * real
-        n = design.n - np.einsum("fh,fh->f", self._intercept_column, self._intercept_column)[:, None]
+        n = design.n - np.vecdot(self._intercept_column, self._intercept_column)[:, None]
         self._mean = -(self._intercept_column[:, None] @ removed)[:, 0] / n * design.intercept
         removed[:, -1] = np.sqrt(n) * self._mean  # recentring removes one more row's worth
         self._removed, self._removed_x = removed, removed[..., :p]
 
-        left = design.columns.squares - squares(removed)
-        self.retained = np.maximum((left / design.columns.squares).min(axis=1), _LEAST_RETAINED)
-        self.sound: Mask = (self.retained > _LEAST_RETAINED) & (left > design.columns.noise**2).all(axis=1)
-        left[~self.sound] = design.columns.squares
+        total = design.columns.squares
+        left = total - squares(removed)
+        self.retained = np.maximum((left / total).min(axis=1), _LEAST_RETAINED)
+        self.sound = (self.retained > _LEAST_RETAINED) & (left > design.columns.noise**2).all(axis=1)
+        left[~self.sound], removed[~self.sound] = total, 0  # harmless stand-ins
         self.rescale = np.sqrt((n - design.intercept) / left)
         if not design.standardize:
             self.rescale[:, :p] = 1
-        self._rescale_x = self.rescale[:, :p]
+        self.rescale_x, self.rescale_y = self.rescale[:, None, :p], self.rescale[:, None, p:]
         self.squares = left * self.rescale**2
-        self.noise_floor = spectrum.noise_floor(design.features.noise * self._rescale_x)
-        self._explicit = design.tall and p <= 500 and 2 * sizes.max() >= p
-        self._total_is_explicit = design.tall and p <= 50 * max(len(held), 10)
+        self.noise_floor = spectrum.noise_floor(design.features.noise * self.rescale[:, :p])
 
-    def held_out(self) -> Floats:
-        """The held-out rows with their training set's centre and scale."""
+    @classmethod
+    def of_one(cls, design: Design) -> "Stack":
+        """The design itself. Each of its columns must vary."""
+        return cls(design, [np.empty(0, dtype=np.intp)])
+
+    def before_subtraction(self, largest: Floats) -> Floats:
+        """At most what each set's largest eigenvalue was with the left-out rows. Rounding is in proportion to that."""
+        subtracted = (self.design.columns.squares * self.rescale**2 - self.squares)[:, : self.design.p].sum(axis=1)
+        return np.minimum(largest / self.retained, largest + subtracted)
+
+    def left_out_rows(self) -> Floats:
+        """As [X, Y], with their training set's centre and scale."""
         rows = self._intercept_column[:, :-1, None] * -self._mean[:, None]
         rows += self._removed[:, :-1]
         rows *= self.rescale[:, None]
         return rows
 
+    def centred(self, vectors: Floats) -> Floats:
+        """Vectors with an entry for each of the design's rows: 0 in those left out, and centred on the others."""
+        vectors = vectors * self.trains_on[:, None]
+        if self.design.intercept:
+            vectors -= (vectors @ self._unit_intercept.mT) * self._unit_intercept
+        return vectors
+
+    @cached_property
+    def trains_on(self) -> Floats:
+        """1 or 0 for each of the design's rows."""
+        mask = np.ones((self.sets, len(self.design.rows)))
+        mask[self._left_out] = 0
+        return mask
+
+    @cached_property
+    def _unit_intercept(self) -> Floats:
+        column = (self.trains_on * self.design.sample.intercept_column)[:, None]
+        return column / np.sqrt(column @ column.mT)
+
     @cached_property
     def cross(self) -> Floats:
-        """X′Y."""
-        p = self.design.p
-        removed = (self._removed[..., p:].swapaxes(1, 2) @ self._removed_x).swapaxes(1, 2)
-        return (self.design.cross - removed) * self._rescale_x[..., None] * self.rescale[:, None, p:]
+        """Y′X."""
+        removed = self._removed[..., self.design.p :].mT @ self._removed_x
+        return (self.design.cross.T - removed) * self.rescale_x * self.rescale_y.mT
 
     @cached_property
     def gram(self) -> Floats:
         """X′X."""
-        gram = self._removed_x.swapaxes(1, 2) @ self._removed_x
+        gram = self._removed_x.mT @ self._removed_x
         np.subtract(self.design.gram, gram, out=gram)
-        gram *= self._rescale_x[..., None]
-        gram *= self._rescale_x[:, None]
+        gram *= self.rescale_x
+        gram *= self.rescale_x.mT
         return gram
 
-    def gram_times(self, vectors: Floats) -> Floats:
-        """X′X·v with one v a training set, forming X′X only where that is cheaper."""
-        if self._explicit:
-            return (self.gram @ vectors[..., None])[..., 0]
-        vectors, design = vectors * self._rescale_x, self.design
-        if self._total_is_explicit:
-            product = vectors @ design.gram
-            product -= ((self._removed_x @ vectors[..., None]).swapaxes(1, 2) @ self._removed_x)[:, 0]
-        else:
-            scores = design.x @ vectors.T - design.sample.intercept_column[:, None] * np.vecdot(
-                self._mean[:, : design.p], vectors
-            )
-            scores[self._held] = 0
-            product = scores.T @ design.x
-        return product * self._rescale_x
+    def x_times(self, vectors: Floats) -> Floats:
+        """X·v."""
+        return self.centred(times(vectors * self.rescale_x, self.design.x.T))
 
-    def spectrum(self) -> tuple[Spectrum, Mask]:
-        return spectrum.from_cross_products(self.gram, self.cross, self.noise_floor, TRUSTED_CONDITION * self.retained)
+    def x_transposed_times(self, vectors: Floats) -> Floats:
+        """X′u, for vectors that are `centred`."""
+        return times(vectors, self.design.x) * self.rescale_x
+
+    # Three ways to X′X·v. The first loses digits as the condition number of X′X, and the others as its square root.
+
+    def by_cross_products(self, vectors: Floats) -> Floats:
+        if 2 * self.most_left_out >= self.design.p:  # each set's own X′X is smaller than its left-out rows
+            return vectors @ self.gram
+        vectors = vectors * self.rescale_x
+        return self._without_left_out(times(vectors, self.design.gram), vectors)
+
+    def by_rows(self, vectors: Floats) -> Floats:
+        return self.x_transposed_times(self.x_times(vectors))
+
+    def by_triangle(self, vectors: Floats) -> Floats:
+        """For many rows, once their QR decomposition is paid for."""
+        if len(self.design.rows) <= 2 * self.design.p:  # no quicker, and such rows' leverage makes subtraction cancel
+            return self.by_rows(vectors)
+        vectors, triangle = vectors * self.rescale_x, self.design.triangle[:, : self.design.p]
+        return self._without_left_out(times(times(vectors, triangle.T), triangle), vectors)
+
+    def _without_left_out(self, total: Floats, vectors: Floats) -> Floats:
+        total -= (vectors @ self._removed_x.mT) @ self._removed_x
+        total *= self.rescale_x
+        return total

@@ -1,32 +1,115 @@
-"""The lasso's coefficients (Tibshirani, 1996)."""
+"""The lasso's coefficients (Tibshirani, 1996): the homotopy's path, with every step checked for optimality.
 
-from dataclasses import dataclass
+In the design's units it minimises ‖y − Xb‖² + 2t‖b‖₁, and t is called the bound.
+"""
 
 import numpy as np
 
+from core_kit.errors import InputError
+from regression_api.core.algebra.active_sets import FactoredRows, SweptProducts
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
-from regression_api.core.solvers.lasso_solver import solve_path
-from regression_api.core.solvers.path import Method, Path
+from regression_api.core.algebra.numerics import EPSILON, Floats, Mask
+from regression_api.core.algebra.stack import Stack
+from regression_api.core.solvers.homotopy import follow
+from regression_api.core.solvers.path import Forecast, Method, Path
+
+# An answer passes if it is exact for penalties that differ from the one asked for by this share, feature by feature.
+_TOLERANCE = 1e-9
+_CROSS_PRODUCTS_TOLERANCE = 2e-8  # for folds and traces, and before the returned model is refined
+_REFINEMENTS = 2
 
 
-@dataclass(frozen=True)
 class LassoMethod(Method):
     """The grid holds textbook penalties, largest first."""
 
-    certify_last: bool = False
-
     def path(self, design: Design) -> Path:
-        weights = np.zeros((design.p, len(self.grid), design.q))
+        bounds, weights = _bounds(design, self.grid), np.zeros((design.p, len(self.grid), design.q))
         for target in np.flatnonzero(design.cross.any(axis=0)).tolist():
-            penalties = self.grid / design.targets.scale[target] / design.unit
-            weights[:, :, target] = solve_path(design, target, penalties, self.certify_last)
+            weights[..., target] = _solve_response(design, target, bounds[target]).T
         return Path(None, weights)
+
+    def stack_cells(self, design: Design, left_out: float) -> int | None:
+        return design.p * (design.p + len(self.grid) * design.q) if _worth_squaring(design) else None
+
+    def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
+        design = stack.design
+        weights, sound = np.empty((stack.sets, design.p, len(self.grid), design.q)), stack.sound.copy()
+        for target, bounds in enumerate(_bounds(design, self.grid)):
+            cross, y_squares = stack.cross[:, target] * sound[:, None], stack.squares[:, design.p + target]
+            products = SweptProducts(stack.gram, cross, y_squares, design.most_components)
+            found, passed = _from_cross_products(products, bounds * stack.rescale_y[..., target], stack.retained)
+            weights[..., target], sound = found.mT, sound & passed
+        return Forecast(Path(None, weights), held_x, sound)
 
 
 def solve(design: Design, penalty: float) -> Floats:
     """Features × responses: the exact solution at one penalty above 0."""
-    entering = 2 * (np.abs(design.cross) * design.targets.scale).max() * design.unit
-    warm_starts = entering * np.geomspace(1, 1e-4, 11)
-    method = LassoMethod(np.append(warm_starts[warm_starts > penalty], penalty), certify_last=True)
-    return method.path(design).coefficients()[:, -1]
+    return LassoMethod(np.array([penalty])).path(design).coefficients()[:, 0]
+
+
+def _bounds(design: Design, penalties: Floats) -> Floats:
+    """Responses × steps. The largest allowed is far past where every coefficient is 0."""
+    return np.minimum(penalties / design.targets.scale[:, None] / design.unit / 2, 1e150)
+
+
+def _worth_squaring(design: Design) -> bool:
+    return design.p <= max(6 * len(design.rows), 150)
+
+
+def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
+    """Steps × features: from cross-products if the rows confirm that, and else from the rows."""
+    y, most = design.y[:, target], design.most_components
+    if _worth_squaring(design):
+        products = SweptProducts(design.gram[None], design.cross.T[[target]], design.targets.squares[[target]], most)
+        (found,), (passed,) = _from_cross_products(products, bounds[None], retained=np.ones(1))
+        if passed and _refine(design, y, found[-1], bounds[-1]) and _is_minimum(design, y, found[-1:], bounds[-1:]):
+            return found
+    found = follow(FactoredRows(design.x, y, most), bounds[None])[0]
+    if not _is_minimum(design, y, found, bounds):
+        raise InputError("The lasso did not converge at so small a penalty. Use larger penalties, or ridge.", "penalty")
+    return found
+
+
+def _from_cross_products(products: SweptProducts, bounds: Floats, retained: Floats) -> tuple[Floats, Mask]:
+    """Training sets × steps × features, and which sets pass at every step, with room for the products' rounding."""
+    found, lengths = follow(products, bounds), products.lengths[..., None]
+    misses = _misses(found, products.cross[:, None] - found @ products.gram, bounds).max(axis=-1)
+    rounding = EPSILON / retained[:, None] * lengths.max(axis=1) * (np.abs(found) @ lengths)[..., 0]
+    passed = (np.maximum(misses, rounding / 10) < _CROSS_PRODUCTS_TOLERANCE * bounds).all(axis=1)
+    found[~passed] = 0
+    return found, passed
+
+
+def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bool:
+    """Win back in place, from the rows' residuals, the digits that squaring lost. False if they stay lost."""
+    active = np.flatnonzero(coefficients)
+    lengths = np.sqrt(design.features.squares[active])
+    correlations = design.gram[active][:, active] / lengths / lengths[:, None]
+    pull = np.sign(coefficients[active]) * bound
+    for _ in range(_REFINEMENTS):
+        missing = ((y - design.x @ coefficients) @ design.x)[active] - pull
+        try:
+            step = np.linalg.solve(correlations, missing / lengths)
+        except np.linalg.LinAlgError:
+            return False
+        coefficients[active] += step / lengths
+        if np.linalg.norm(step) <= 1e-11 * np.linalg.norm(coefficients[active] * lengths):
+            return True
+    return False
+
+
+def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> bool:
+    """Whether the rows confirm the optimality conditions at every step, as far as their rounding can."""
+    lengths = np.sqrt(design.features.squares)
+    rounding = 16 * EPSILON * lengths * (np.linalg.norm(y) + np.abs(found) @ lengths)[:, None]
+    misses = _misses(found, (y - found @ design.x.T) @ design.x, bounds)
+    if not (misses <= _TOLERANCE * bounds[:, None] + rounding).all():
+        return False
+    # If rounding swamps the penalty, the conditions hold for any best fit, so they prove only a unique one.
+    return bool((misses.max(axis=1) < 1e-2 * bounds).all()) or design.spectrum.rank == design.p
+
+
+def _misses(coefficients: Floats, correlations: Floats, bounds: Floats) -> Floats:
+    """How far each feature's correlation with the residuals is from what the minimum demands of it."""
+    signs, bounds = np.sign(coefficients), bounds[..., None]
+    return np.abs(correlations - signs * bounds) - bounds * (signs == 0)

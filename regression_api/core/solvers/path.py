@@ -1,15 +1,15 @@
 """What a method makes of a training set and a grid: a whole path of models."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Mask, squares
-from regression_api.core.algebra.spectrum import Spectrum
+from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Stack
 
 _CELLS_AT_ONCE = 2**17
@@ -23,7 +23,7 @@ class Path:
     weights: Floats  # components × steps × responses
 
     @classmethod
-    def filtered(cls, directions: Floats, filter_: Floats | Mask, loadings: Floats) -> "Path":
+    def filtered(cls, directions: Floats | None, filter_: Floats | Mask, loadings: Floats) -> "Path":
         """`filter_` (components × steps) says how much of each component's `loadings` each step takes."""
         return cls(directions, filter_[..., None] * loadings[..., None, :])
 
@@ -33,25 +33,35 @@ class Path:
 
     def coefficients(self) -> Floats:
         """Features × steps × responses."""
-        *stack, components, steps, responses = self.weights.shape
         if self.directions is None:
             return self.weights
-        flat = self.directions @ self.weights.reshape(*stack, components, steps * responses)
-        return flat.reshape(*flat.shape[:-1], steps, responses)
+        return self._unflattened(self.directions @ self._flat_weights())
 
-    def squared_errors(self, rows: Floats) -> Floats:
-        """Steps × responses: the sums of squared errors in predicting `rows`, which are [x, y]."""
-        path = Path(None, self.coefficients()) if rows.shape[-2] > self.rank else self
-        *stack, components, steps, responses = path.weights.shape
-        weights = path.weights.reshape(*stack, components, steps * responses)
-        total = np.zeros((*stack, steps * responses))
-        block = max(_CELLS_AT_ONCE // total.size, 64)
-        for start in range(0, rows.shape[-2], block):
-            x, y = rows[..., start : start + block, :-responses], rows[..., start : start + block, -responses:]
-            errors = (x if path.directions is None else x @ path.directions) @ weights
-            errors -= y if responses == 1 else np.tile(y, steps)
-            total += squares(errors)
-        return total.reshape(*stack, steps, responses)
+    def errors(self, x: Floats, y: Floats) -> Iterator[Floats]:
+        """Rows × steps × responses: `y` minus its predictions from `x`, a block of rows at a time."""
+        path = Path(None, self.coefficients()) if x.shape[-2] > np.prod(self.weights.shape[-2:]) else self
+        weights = path._flat_weights()
+        block = max(_CELLS_AT_ONCE // (y[..., 0, 0].size * weights.shape[-1]), 64)
+        for start in range(0, x.shape[-2], block):
+            some = x[..., start : start + block, :]
+            errors = self._unflattened((some if path.directions is None else some @ path.directions) @ weights)
+            yield np.subtract(y[..., start : start + block, None, :], errors, out=errors)
+
+    def _flat_weights(self) -> Floats:
+        *leading, steps, responses = self.weights.shape
+        return self.weights.reshape(*leading, steps * responses)
+
+    def _unflattened(self, flat: Floats) -> Floats:
+        return flat.reshape(*flat.shape[:-1], *self.weights.shape[-2:])
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """How a stack of training sets predicts its held-out rows."""
+
+    path: Path
+    inputs: Floats  # what the path multiplies: the rows' features or, for wide data, their products with other rows
+    sound: Mask  # false for a training set that lost digits, and must go by `Method.path`
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,19 @@ class Method(ABC):
 
     @abstractmethod
     def path(self, design: Design) -> Path:
-        """For one training set, by whatever route keeps the digits."""
+        """For one training set, however ill-conditioned."""
+
+    @abstractmethod
+    def stack_cells(self, design: Design, left_out: float) -> int | None:
+        """The memory that `forecast` takes for a training set without that many rows. None if it is no use here."""
+
+    @abstractmethod
+    def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
+        """The fast route, for many training sets at once."""
+
+    def leave_one_out_filter(self, design: Design) -> Floats | None:
+        """Components × steps: the share of each that the fit takes away, if leave-one-out follows from that alone."""
+        return None
 
     def at(self, step: int) -> Self:
         return replace(self, grid=self.grid[step : step + 1])
@@ -78,37 +100,6 @@ class CountsComponents(Method):
     def steps_within(self, rank: int) -> int:
         return int(np.count_nonzero(self.grid <= rank))
 
-
-@runtime_checkable
-class Stackable(Protocol):
-    """A method that needs only cross-products, and so can fit many training sets at once."""
-
-    def stack_cells(self, design: Design, held_rows: float) -> int | None:
-        """The cells that one training set takes in `stack_path`. None if that route is no use here."""
-
-    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        """The paths, and for which training sets they are sound."""
-
-
-class SpectralMethod(Method):
-    """Ridge and PCR: B = V·diag(f(s))·U′Y, with one decomposition for the whole grid."""
-
-    @abstractmethod
-    def filter(self, values: Floats, design: Design) -> Floats:
-        """From singular values (… × 1) to f (… × steps)."""
-
-    def path(self, design: Design) -> Path:
-        return self._filtered(design.spectrum, design)
-
-    def stack_cells(self, design: Design, held_rows: float) -> int | None:
-        if not (design.tall and design.n - held_rows > design.p and design.fast_spectrum):
-            return None
-        p, outputs = design.p, len(self.grid) * design.q
-        return p * (p + outputs)
-
-    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        spectrum, sound = stack.spectrum()
-        return self._filtered(spectrum, stack.design), sound
-
-    def _filtered(self, spectrum: Spectrum, design: Design) -> Path:
-        return Path.filtered(spectrum.directions, self.filter(spectrum.values[..., None], design), spectrum.projections)
+    def summed(self, directions: Floats, loadings: Floats) -> Path:
+        """The path on which each step takes its number of the leading components."""
+        return Path.filtered(directions, np.arange(loadings.shape[-2])[:, None] < self.grid, loadings)

@@ -1,38 +1,100 @@
-"""Partial least squares: b = Σ rₖ·qₖ′ over its components (Wold)."""
+"""Partial least squares: b = Σ rₖ·qₖ′ over its components (Wold).
+
+There is one algorithm, `pls_kernel.extract`. This module chooses how it multiplies by X′X, and judges the result.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Mask
-from regression_api.core.algebra.stack import Stack
-from regression_api.core.solvers import pls_kernel
-from regression_api.core.solvers.path import CountsComponents, Path
-from regression_api.core.solvers.pls_kernel import Factors
+from regression_api.core.algebra.numerics import EPSILON, Floats, Mask
+from regression_api.core.algebra.spectrum import noise_floor
+from regression_api.core.algebra.stack import Product, Stack
+from regression_api.core.solvers.path import CountsComponents, Forecast, Path
+from regression_api.core.solvers.pls_kernel import Factors, extract
+
+_NOISE = 32 * EPSILON
+# A component's variance over the total, down to which about nine digits are left:
+_LEAST_BY_CROSS_PRODUCTS = 1e-7
+_LEAST_BY_ROWS = 1e-14
+_LEAST_RETURNED = 1e-10  # by rows, and eleven digits
+_FEW_CELLS = 400_000  # of X, times the training sets: passing over so few costs no more than the calls do
 
 
 class PlsMethod(CountsComponents):
     def path(self, design: Design) -> Path:
-        path = self._filtered(factors_of(design, int(self.grid[-1])))
-        assert path.directions is not None
-        return Path(path.directions[0], path.weights[0])
+        factors = factors_of(design, int(self.grid[-1]))
+        return self.summed(factors.rotations[0].T, factors.y_loadings[0])
 
-    def stack_cells(self, design: Design, held_rows: float) -> int:
-        most, p = int(self.grid[-1]), design.p
-        return most * (3 * p + len(self.grid) * design.q)
+    def stack_cells(self, design: Design, left_out: float) -> int:
+        return max(int(self.grid[-1]), 1) * (3 * design.p + len(self.grid) * design.q)
 
-    def stack_path(self, stack: Stack) -> tuple[Path, Mask]:
-        factors, sound = pls_kernel.from_cross_products(stack, int(self.grid[-1]))
-        return self._filtered(factors), sound
-
-    def _filtered(self, factors: Factors) -> Path:
-        taken = np.arange(factors.spent.shape[1])[:, None] < self.grid
-        return Path.filtered(factors.rotations.swapaxes(1, 2), taken, factors.y_loadings)
+    def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
+        most = int(self.grid[-1])
+        if _worth_squaring(stack.design, stack.sets, most):
+            factors, sound = _of_stack(stack, stack.by_cross_products, _LEAST_BY_CROSS_PRODUCTS, most)
+            if (stack.sound & ~sound).any():
+                factors, sound = _of_stack(stack, stack.by_triangle, _LEAST_BY_ROWS, most)
+        else:
+            factors, sound = _of_stack(stack, stack.by_rows, _LEAST_BY_ROWS, most)
+        return Forecast(self.summed(factors.rotations.mT, factors.y_loadings), held_x, sound)
 
 
 def factors_of(design: Design, components: int) -> Factors:
     """As many as are asked for, or as the rank allows."""
-    if components <= design.most_components and design.p and design.targets.varies.all():
-        factors, sound = pls_kernel.from_cross_products(Stack(design, [np.empty(0, dtype=np.intp)]), components)
-        if sound[0]:
-            return factors
-    return pls_kernel.from_spectrum(design, components)
+    if components > design.most_components or not (design.p and design.targets.varies.all()):
+        return _along_principal_axes(design, components)
+    x, squares, y_weights = design.x, design.columns.squares[None], _y_weights(design, np.ones((1, design.q)))
+    floor, total = _floor(squares, y_weights), design.features.squares.sum(keepdims=True)
+    factors = extract(lambda vectors: vectors @ x.T @ x, design.cross.T[None], y_weights, components, floor)
+    least = np.maximum(_LEAST_RETURNED * total, noise_floor(design.features.noise))
+    return factors if _is_sound(design, factors, least)[0] else _along_principal_axes(design, components)
+
+
+def _worth_squaring(design: Design, sets: int, components: int) -> bool:
+    """X′X costs as much as p/4 products through the rows, and a pass over the rows as much as three."""
+    return design.tall and design.x.size * sets > _FEW_CELLS and components * max(sets, 3) > design.p / 2
+
+
+def _of_stack(stack: Stack, gram_times: Product, least_share: float, components: int) -> tuple[Factors, Mask]:
+    p = stack.design.p
+    y_weights = _y_weights(stack.design, stack.rescale[:, p:])
+    factors = extract(gram_times, stack.cross, y_weights, components, _floor(stack.squares, y_weights))
+    least = np.maximum(least_share * stack.before_subtraction(stack.squares[:, :p].sum(axis=1)), stack.noise_floor)
+    return factors, _is_sound(stack.design, factors, least)
+
+
+def _is_sound(design: Design, factors: Factors, least: Floats) -> Mask:
+    """Whether every component's sum of squares is above `least`, which also shows that the rank is there."""
+    lengths = np.maximum(np.vecdot(factors.rotations, factors.rotations), 1)
+    sound = (factors.score_squares > lengths * least[:, None]).all(axis=1)
+    if factors.spent.any() and not design.fast_spectrum:  # what looks spent may be a direction of tiny variance
+        sound &= ~factors.spent.any(axis=1)
+    return sound
+
+
+def _along_principal_axes(design: Design, components: int) -> Factors:
+    """Up to the rank. There X′X is diagonal, so each axis keeps its own digits however small it is."""
+    spectrum = design.spectrum
+    values, axes = spectrum.values, spectrum.directions.T
+    cross, noise = spectrum.projections.T * values, _NOISE * np.sqrt(design.targets.squares)[:, None] * values
+    y_weights, count = _y_weights(design, np.ones((1, design.q))), min(components, spectrum.rank)
+    factors = extract(lambda vectors: vectors * values**2, cross[None], y_weights, count, np.zeros(1), noise)
+    return replace(
+        factors, weights=factors.weights @ axes, rotations=factors.rotations @ axes, loadings=factors.loadings @ axes
+    )
+
+
+def _floor(squares: Floats, y_weights: Floats) -> Floats:
+    """The rounding in Y′X, from the sums of squares of [X, Y]."""
+    responses = y_weights.shape[1]
+    return _NOISE * np.sqrt(squares[:, :-responses].sum(axis=1) * np.vecdot(squares[:, -responses:], y_weights**2))
+
+
+def _y_weights(design: Design, rescale: Floats) -> Floats:
+    """The design always scales the responses. Without `standardize`, these undo that where it matters."""
+    if design.standardize:
+        return np.ones_like(rescale)
+    sizes = design.targets.scale * design.targets.varies / rescale
+    return sizes / (sizes.max() or 1)

@@ -1,16 +1,105 @@
-"""Ridge's coefficients: b = V·diag(s/(s² + λ))·U′y (Hoerl and Kennard, 1970)."""
+"""Ridge's coefficients: b = (X′X + λI)⁻¹X′y = V·diag(s/(s² + λ))·U′y (Hoerl and Kennard, 1970)."""
+
+import numpy as np
 
 from core_kit.errors import InputError
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
-from regression_api.core.solvers.path import SpectralMethod
+from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
+from regression_api.core.algebra.numerics import Floats, Mask, squares
+from regression_api.core.algebra.shifted_systems import ShiftedSystems
+from regression_api.core.algebra.stack import Product, Stack
+from regression_api.core.solvers.path import Forecast, Method, Path
+
+_CORRECTABLE_CONDITION = 3e14  # up to here, each correction gains at least a digit
+_DEPENDENT_ROWS_CONDITION = 1e9  # dependent rows leave errors in b that no residual shows
+_MOST_CORRECTIONS = 8
+_SETTLED = 2e-7  # a correction this small beside the held-out errors is the last
 
 
-class RidgeMethod(SpectralMethod):
+class RidgeMethod(Method):
     """The grid holds textbook penalties, largest first."""
 
-    def filter(self, values: Floats, design: Design) -> Floats:
-        if self.grid[-1] == 0 and values.shape[-2] < design.p:
-            cause = f"At penalty 0 a training set has no single fit: its rank is {values.shape[-2]} of {design.p}."
+    def path(self, design: Design) -> Path:
+        spectrum = design.spectrum
+        self._check_rank(spectrum.rank, design.p)
+        values = spectrum.values[:, None]
+        return Path.filtered(spectrum.directions, 1 / (values + self._shifts(design) / values), spectrum.projections)
+
+    def leave_one_out_filter(self, design: Design) -> Floats | None:
+        if design.standardize and self.grid.any():  # then each training set's own scales change the penalty's meaning
+            return None
+        shifts = self._shifts(design)
+        return shifts / (design.spectrum.values[:, None] ** 2 + shifts)
+
+    def stack_cells(self, design: Design, left_out: float) -> int | None:
+        size = len(design.rows) if is_wide(design, left_out) else design.p
+        return 3 * size * size + 2 * (size + design.p) * len(self.grid) * design.q
+
+    def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
+        side = smaller_side(stack)
+        systems, shifts = ShiftedSystems(side.regular_matrix), self._shifts(stack.design)
+
+        # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
+        largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
+        sound = stack.sound & (smallest[:, -1] > np.maximum(largest / _reach(side, systems), stack.noise_floor))
+        if isinstance(side, RowSide) and not shifts[-1]:  # least squares has many solutions
+            sound &= False
+        doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
+
+        # 2. Solve for every penalty. An unsound set gets a shift that is safe, and its answer is not used.
+        shifts = shifts + ((2 * largest + 1) * ~sound)[:, None]
+        reduced = systems.solve_reduced(side.right[:, None], shifts)
+        if not doubtful.any():
+            return Forecast(Path(systems.basis, np.moveaxis(reduced, -1, 1)), side.inputs(held_x), sound)
+
+        # 3. Correct the doubtful ones, which are the last, from residuals that go through the rows.
+        unknowns = systems.restored(reduced)
+        coefficients = _at_each_step(side.coefficients, unknowns).copy()
+        first = int(doubtful.argmax())
+        for _ in range(_MOST_CORRECTIONS):
+            last = np.s_[:, first:]
+            residuals = side.right[:, None] - _at_each_step(side.fitted, coefficients[last])
+            residuals -= shifts[last][..., None, None] * unknowns[last]
+            step = systems.restored(systems.solve_reduced(residuals, shifts[last]))
+            change = _at_each_step(side.coefficients, step)
+            unknowns[last] += step
+            coefficients[last] += change
+            unsettled = _matters(change, coefficients[last], held_x, held_y) & sound[:, None]
+            if not unsettled.any():
+                break
+            first += int(unsettled.any(axis=0).argmax())
+        sound &= ~unsettled.any(axis=1)
+        return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, sound)
+
+    def _shifts(self, design: Design) -> Floats:
+        return np.minimum(self.grid / design.unit / design.unit, 1e305)
+
+    def _check_rank(self, rank: int, features: int) -> None:
+        if self.grid[-1] == 0 and rank < features:
+            cause = f"At penalty 0 a training set has no single fit: its rank is {rank} of {features}."
             raise InputError(f"{cause} Use penalties above 0.", "cv")
-        return 1 / (values + self.grid / design.unit / design.unit / values)
+
+
+class OlsMethod(RidgeMethod):
+    """Penalty 0. A training set whose features are dependent still predicts, with the shortest coefficients."""
+
+    def _check_rank(self, rank: int, features: int) -> None:
+        pass
+
+
+def _reach(side: Side, systems: ShiftedSystems) -> Floats:
+    """For each training set, the largest condition number that corrections can make up for."""
+    dependent_rows = isinstance(side, RowSide) & (systems.smallest < systems.largest / _CORRECTABLE_CONDITION)
+    return np.where(dependent_rows, _DEPENDENT_ROWS_CONDITION, _CORRECTABLE_CONDITION)
+
+
+def _at_each_step(product: Product, vectors: Floats) -> Floats:
+    """For training sets × steps × responses × entries."""
+    return product(vectors.reshape(len(vectors), -1, vectors.shape[-1])).reshape(*vectors.shape[:-1], -1)
+
+
+def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats) -> Mask:
+    """Training sets × steps: whether the change moves the held-out predictions, beside the stack's typical error."""
+    moved, predicted = (_at_each_step(lambda b: b @ held_x.mT, each) for each in (change, coefficients))
+    typical = squares((held_y.mT[:, None] - predicted).mT).mean(axis=0)
+    return ~(squares(moved.mT) <= _SETTLED**2 * typical).all(axis=-1)

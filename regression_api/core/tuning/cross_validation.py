@@ -1,6 +1,5 @@
-"""One driver cross-validates any method: folds in stacks where that is sound, and from their own rows where not."""
+"""One driver cross-validates any method. Each fold takes the quickest route that keeps its digits."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,13 +7,17 @@ import numpy as np
 
 from core_kit.pace import paced
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, checked_units, norms
+from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.algebra.stack import Stack
-from regression_api.core.solvers.path import Method, Stackable
+from regression_api.core.solvers.path import Forecast, Method
+from regression_api.core.tuning.leave_one_out import LeaveOneOut
 from regression_api.core.tuning.rules import ErrorCurves
+from regression_api.core.tuning.tally import Tally
 from regression_api.core.tuning.training_sets import Folds
 
-_CELLS_IN_CACHE = 2**19
+_CELLS_IN_CACHE = 2**21
+_MOST_CELLS = 2**24
+_MOST_ERRORS_KEPT = 2**22  # past this, those of the chosen step are found by a second run
 _REMEDY = "Use fewer folds (kfold in place of loo), a shorter grid (penalties, max_components), or fewer features."
 
 
@@ -24,103 +27,93 @@ class Validation:
 
     curves: ErrorCurves
     rank: int  # the lowest among the training sets, as far as the method looked
+    _errors: Floats | None  # rows × steps × responses
     _validator: "Validator"
     _method: Method
 
     def errors_at(self, step: int) -> Floats:
         """Rows × responses: the design's Y minus its held-out prediction. NaN for a row that is never held out."""
-        design, folds = self._validator.design, self._validator.folds
-        method, errors = self._method.at(step), np.full(design.y.shape, np.nan)
-        for fold, training in self._validator.training_designs(list(range(len(folds.held)))):
-            rows = training.scaled(design.sample.take(folds.held[fold]))
-            missed = rows[:, training.p :] - rows[:, : training.p] @ method.path(training).coefficients()[:, 0]
-            errors[folds.held[fold]] = missed * (training.targets.scale / design.targets.scale)
-        return errors
-
-
-class Tally:
-    """The size-weighted mean and spread of the folds' MSEs, merged as they come, and the lowest rank seen."""
-
-    def __init__(self, design: Design, folds: Folds, steps: int) -> None:
-        self._design, self._folds = design, folds
-        self._held = folds.held_weights(design.sample)
-        self._count = 0.0
-        self._mean, self._deviation = np.zeros((2, steps, design.q + 1))
-        self.rank = design.p
-
-    def add(self, folds: Indices, squared_errors: Floats, rank: int) -> None:
-        sizes = self._held[folds][:, None, None]
-        mse = np.concatenate([squared_errors, squared_errors @ self._design.response_weights[:, None]], axis=2) / sizes
-        count = float(sizes.sum())
-        mean = (mse * (sizes / count)).sum(axis=0)
-        deviation = norms(((mse - mean) * np.sqrt(sizes)).reshape(len(folds), -1)).reshape(mean.shape)
-        between = (mean - self._mean) * math.sqrt(self._count * count / (self._count + count))
-        self._deviation = np.hypot(np.hypot(self._deviation, deviation), between)
-        self._count += count
-        self._mean += (mean - self._mean) * (count / self._count)
-        self.rank = min(self.rank, rank)
-
-    def curves(self, grid: Floats) -> ErrorCurves:
-        """For the steps that `grid` names, from the first."""
-        mean = self._mean[: len(grid)]
-        se = self._deviation[: len(grid)] / math.sqrt(self._count * (len(self._held) - 1))
-        units = self._design.targets.scale**2
-        checked_units(units, "the mean squared error")
-        grids, criterion, criterion_se = (
-            shared[:, None].repeat(len(units), axis=1) for shared in (grid.astype(float), mean[:, -1], se[:, -1])
-        )
-        mse, mse_se = mean[:, :-1] * units, se[:, :-1] * units
-        return ErrorCurves(grids, mse, mse_se, criterion, criterion_se, self._folds.fold_of_row)
+        if self._errors is None:
+            return self._validator.run(self._method.at(step)).errors_at(0)
+        return self._errors[:, step].copy()
 
 
 class Validator:
-    """Cross-validates methods on one design and one set of folds.
-
-    `shared` says that several methods will run, so that the folds' decompositions are worth keeping.
-    """
+    """Cross-validates methods on one design and one set of folds."""
 
     def __init__(self, design: Design, folds: Folds, shared: bool = False) -> None:
-        self.design, self.folds, self._shared = design, folds, shared
+        self.design, self.folds = design, folds
 
     def run(self, method: Method) -> Validation:
-        tally, remaining = Tally(self.design, self.folds, len(method.grid)), list(range(len(self.folds.held)))
-        if isinstance(method, Stackable) and self.folds.trains_on_the_rest and not self.design.sample.weighted:
-            remaining = self._in_stacks(method, tally)
-        for fold, training in self.training_designs(remaining):
-            path = method.path(training)
-            held_out = training.scaled(self.design.sample.take(self.folds.held[fold]))
-            to_common_units = training.targets.scale / self.design.targets.scale
-            tally.add(np.array([fold]), (path.squared_errors(held_out) * to_common_units**2)[None], path.rank)
-        return Validation(tally.curves(method.grid[: method.steps_within(tally.rank)]), tally.rank, self, method)
+        design, steps = self.design, len(method.grid)
+        tally = Tally(design, self.folds, steps, keep_errors=steps == 1 or design.y.size * steps <= _MOST_ERRORS_KEPT)
+        too_hard = np.zeros(len(self.folds.held), dtype=bool)  # for the fast route, even from the fold's own rows
+        if self.folds.trains_on_the_rest and not design.sample.weighted:
+            self._in_closed_form(method, tally)
+            too_hard[self._in_stacks(method, tally)] = True
+        self._one_by_one(method, tally, too_hard)
+        curves = tally.curves(method.grid[: method.steps_within(tally.rank)])
+        return Validation(curves, tally.rank, tally.errors, self, method)
 
     def training_designs(self, wanted: list[int]) -> Iterator[tuple[int, Design]]:
         """Each wanted fold's training set, centred and scaled from its own rows."""
         design = self.design
         for fold, sample in paced(self.folds.training_sets(design.sample, wanted), len(wanted), _REMEDY):
-            yield fold, Design(sample, design.standardize, design.intercept, not design.fast_spectrum)
+            yield fold, Design(sample, design.standardize, design.intercept)
 
-    def _in_stacks(self, method: Stackable, tally: Tally) -> list[int]:
-        """Returns the folds that are still to do."""
-        design, count = self.design, len(self.folds.held)
-        if not (cells := method.stack_cells(design, design.n / count)):
-            return list(range(count))
-        unsound = []
-        for batch in paced(self._batches(cells), count, _REMEDY, len):
+    def _in_closed_form(self, method: Method, tally: Tally) -> None:
+        """Leave-one-out from one decomposition, where the method allows."""
+        design = self.design
+        one_row_each = len(self.folds.held) == len(design.rows) == design.n
+        if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
+            return
+        leave_one_out = LeaveOneOut(design, removed)
+        for batch in self._batches(tally.remaining, 4 * len(method.grid) * design.q):
+            errors, sound = leave_one_out.errors(np.concatenate([self.folds.held[fold] for fold in batch]))
+            tally.add(batch, sound, [errors[:, None]], np.ones((len(batch), design.q)), design.p)
+
+    def _in_stacks(self, method: Method, tally: Tally) -> list[int]:
+        """Many folds at once, by subtraction from the whole. Returns those that the method found ill-conditioned."""
+        design, p, too_hard = self.design, self.design.p, []
+        if not (cells := method.stack_cells(design, design.n / len(self.folds.held))):
+            return tally.remaining.tolist()
+        for batch in self._batches(tally.remaining, cells):
             stack = Stack(design, [self.folds.held[fold] for fold in batch])
-            path, sound = method.stack_path(stack)
-            sound &= stack.sound
-            unsound += batch[~sound].tolist()
-            if sound.any():
-                errors = path.squared_errors(stack.held_out()) / stack.rescale[:, None, design.p :] ** 2
-                tally.add(batch[sound], errors[sound], path.rank)
-        return unsound
+            if stack.sound.any():
+                held = stack.left_out_rows()
+                forecast = method.forecast(stack, held[..., :p], held[..., p:])
+                errors = forecast.path.errors(forecast.inputs, held[..., p:])
+                tally.add(batch, stack.sound & forecast.sound, errors, 1 / stack.rescale[:, p:], forecast.path.rank)
+                too_hard += batch[stack.sound & ~forecast.sound].tolist()
+        return too_hard
 
-    def _batches(self, cells_per_fold: int) -> Iterator[Indices]:
+    def _one_by_one(self, method: Method, tally: Tally, too_hard: Mask) -> None:
+        """Each remaining fold from its own rows."""
+        design = self.design
+        for fold, training in self.training_designs(tally.remaining.tolist()):
+            held = training.scaled(design.sample.take(self.folds.held[fold]))[None]
+            x, y = held[..., : training.p], held[..., training.p :]
+            forecast = None if too_hard[fold] else _forecast_alone(method, training, x, y)
+            path, inputs = (forecast.path, forecast.inputs) if forecast else (method.path(training), x)
+            units = training.targets.scale / design.targets.scale
+            tally.add(np.array([fold]), np.array([True]), path.errors(inputs, y), units[None], path.rank)
+
+    def _batches(self, folds: Indices, cells_per_fold: int) -> Iterator[Indices]:
         """Folds of like size, as many at a time as fit in the cache or, for wide data, as are worth a pass over it."""
-        design, sizes = self.design, np.array([len(rows) for rows in self.folds.held])
-        order, start = np.argsort(-sizes, kind="stable"), 0
-        budget = _CELLS_IN_CACHE if design.p <= 500 else max(_CELLS_IN_CACHE, 4 * design.rows.size)
-        while start < len(order):
-            count = max(budget // (cells_per_fold + sizes[order[start]] * design.rows.shape[1]), 1)
-            yield order[start : start + count]
-            start += count
+        design, sizes = self.design, np.bincount(self.folds.fold_of_row)
+        order, batches = folds[np.argsort(-sizes[folds], kind="stable")], []
+        budget = _CELLS_IN_CACHE if design.p <= 500 else np.clip(10 * design.rows.size, _CELLS_IN_CACHE, _MOST_CELLS)
+        while len(order):
+            count = max(budget // (cells_per_fold + 2 * sizes[order[0]] * design.rows.shape[1]), 1)
+            batches.append(order[:count])
+            order = order[count:]
+        return paced(batches, len(folds), _REMEDY, len)
+
+
+def _forecast_alone(method: Method, training: Design, x: Floats, y: Floats) -> Forecast | None:
+    """The fast route for one training set, if that is sound."""
+    if not (training.p and training.targets.varies.all() and method.stack_cells(training, 0)):
+        return None
+    stack = Stack.of_one(training)
+    forecast = method.forecast(stack, x, y)
+    return forecast if stack.sound[0] and forecast.sound[0] else None

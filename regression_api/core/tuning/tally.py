@@ -1,0 +1,74 @@
+"""Gathering the folds' held-out errors into curves, in whatever order and batches they come."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.numerics import Floats, Indices, Mask, checked_units, norms, squares
+from regression_api.core.tuning.rules import ErrorCurves
+from regression_api.core.tuning.training_sets import Folds
+
+
+class Tally:
+    """The size-weighted mean and spread of the folds' MSEs, the lowest rank seen and, if asked, every error."""
+
+    def __init__(self, design: Design, folds: Folds, steps: int, keep_errors: bool) -> None:
+        self._design, self._folds = design, folds
+        self._sizes = folds.held_weights(design.sample)
+        self._done, self._count = np.zeros(len(self._sizes), dtype=bool), 0.0
+        self._mean, self._deviation = np.zeros((2, steps, design.q + 1))  # the last column is the shared criterion
+        self.rank = design.p
+        self.errors = np.full((len(design.rows), steps, design.q), np.nan) if keep_errors else None
+
+    @property
+    def remaining(self) -> Indices:
+        return np.flatnonzero(~self._done)
+
+    def add(self, folds: Indices, sound: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> None:
+        """Count those of `folds` that are `sound`.
+
+        `blocks` are folds × rows × steps × responses, for successive held-out rows, with 0 past a fold's last.
+        `units` (folds × responses) brings them to the design's units.
+        """
+        if not sound.any():
+            return
+        some = slice(None) if sound.all() else sound
+        folds, units = folds[some], units[some, None]
+        sums, kept = np.zeros((len(folds), *self._mean[:, 1:].shape)), []
+        for block in blocks:
+            errors = block[some]
+            sums += squares(errors.reshape(*errors.shape[:2], -1)).reshape(sums.shape)
+            if self.errors is not None:
+                kept.append(errors * units[:, None])
+        if self.errors is not None:
+            held = [self._folds.held[fold] for fold in folds]
+            padded = np.concatenate(kept, axis=1)
+            real = np.arange(padded.shape[1]) < np.array([len(rows) for rows in held])[:, None]
+            self.errors[np.concatenate(held)] = padded[real]
+        self._merge(sums * units**2, self._sizes[folds][:, None, None])
+        self._done[folds], self.rank = True, min(self.rank, rank)
+
+    def _merge(self, sums: Floats, sizes: Floats) -> None:
+        """By the pairwise update of Chan, Golub and LeVeque (1983), on lengths so that no square overflows."""
+        mse = np.concatenate([sums, sums @ self._design.response_weights[:, None]], axis=2) / sizes
+        count = float(sizes.sum())
+        mean = (mse * (sizes / count)).sum(axis=0)
+        deviation = norms(((mse - mean) * np.sqrt(sizes)).reshape(len(sizes), -1)).reshape(mean.shape)
+        between = (mean - self._mean) * math.sqrt(self._count * count / (self._count + count))
+        self._deviation = np.hypot(np.hypot(self._deviation, deviation), between)
+        self._count += count
+        self._mean += (mean - self._mean) * (count / self._count)
+
+    def curves(self, grid: Floats) -> ErrorCurves:
+        """For the steps that `grid` names, from the first."""
+        mean = self._mean[: len(grid)]
+        se = self._deviation[: len(grid)] / math.sqrt(self._count * (len(self._sizes) - 1))
+        units = self._design.targets.scale**2
+        checked_units(units, "the mean squared error")
+        grids, criterion, criterion_se = (
+            shared[:, None].repeat(len(units), axis=1) for shared in (grid.astype(float), mean[:, -1], se[:, -1])
+        )
+        mse, mse_se = mean[:, :-1] * units, se[:, :-1] * units
+        return ErrorCurves(grids, mse, mse_se, criterion, criterion_se, self._folds.fold_of_row)
