@@ -1,38 +1,78 @@
 """Which plots each result has."""
 
+from collections.abc import Callable
+from functools import partial
+
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Floats
 from regression_api.core.compare import Comparison
 from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
+from regression_api.core.fitting.components import ComponentsFit
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.lasso import LassoFit
 from regression_api.core.pca import Components
 from regression_api.core.pcr import PcrFit
 from regression_api.core.pls import PlsFit
 from regression_api.core.ridge import RidgeFit
-from regression_api.plots import components, fitted, tuning
+from regression_api.plots import errors, features, rows, tuning
+
+Result = Fit | Comparison | Components | Ranking
+Drawings = dict[str, Callable[[], str]]
 
 
-def plots_of(result: Fit | Comparison | Components | Ranking, data: Dataset) -> dict[str, str]:
-    """SVG documents by name, the most telling first. The trace and the scores are drawn if the result has them."""
+def plots_of(result: Result, data: Dataset) -> dict[str, str]:
+    """SVG documents by name, the most telling first. Trace, scores and distances are drawn if the result has them."""
+    return {name: draw() for name, draw in drawings_of(result, data).items()}
+
+
+def plot_of(name: str, result: Result, data: Dataset) -> str:
+    """One of `plots_of`, without the time that the others take."""
+    drawings = drawings_of(result, data)
+    if name not in drawings:
+        raise InputError(f"This result has no plot {quote(name)}. It has {', '.join(drawings)}.", "name")
+    return drawings[name]()
+
+
+def drawings_of(result: Result, data: Dataset) -> Drawings:
+    """For each plot's name, a function that draws it."""
     if isinstance(result, Comparison):
-        return {}
+        return {"comparison": partial(errors.comparison, result, data.target_names[0])}
     if isinstance(result, Ranking):
-        return {"curves": fitted.curves(result)}
+        return {"curves": partial(rows.curves, result)}
     if isinstance(result, Components):
-        return {"scree": tuning.scree(result)} | _component_plots(result, data)
-    plots, penalised = {}, isinstance(result, RidgeFit | LassoFit)
-    if isinstance(result, RidgeFit | LassoFit) and result.trace:
-        title = "Ridge trace" if isinstance(result, RidgeFit) else "Lasso path"
-        plots["trace"] = tuning.trace(result.trace, result.penalty, title, data.feature_names, data.target_names)
-    if result.cv:
-        plots["cv"] = tuning.cross_validation(result.cv, penalised, data.target_names)
-    if isinstance(result, PcrFit):
-        plots |= plots_of(result.pca, data)
-    if isinstance(result, PlsFit):
-        plots |= {"vip": components.vip(result.vip, data.feature_names)} | _component_plots(result, data)
-    return plots | {"predicted": fitted.predicted(result), "residuals": fitted.residuals(result)}
+        return {"scree": partial(tuning.scree, result)} | _of_components(result, result.proportion, data)
+    return (
+        _of_validation(result, data)
+        | {"coefficients": partial(features.coefficients, result, data)}
+        | _of_method(result, data)
+        | {"predicted": partial(rows.predicted, result, data), "residuals": partial(rows.residuals, result)}
+    )
 
 
-def _component_plots(result: Components | PlsFit, data: Dataset) -> dict[str, str]:
-    plots = {} if result.scores is None else {"scores": components.scores(result.scores)}
-    return plots | {"loadings": components.loadings(result.loadings, data.feature_names)}
+def _of_validation(fit: Fit, data: Dataset) -> Drawings:
+    if fit.cv is None:
+        return {}
+    cv = partial(tuning.cross_validation, fit.cv, fit) if len(fit.cv.grid) > 1 else partial(errors.at_one_setting, fit)
+    return {"cv": cv} if fit.held_out is None else {"cv": cv, "held_out": partial(rows.held_out, fit, data)}
+
+
+def _of_method(fit: Fit, data: Dataset) -> Drawings:
+    drawings: Drawings = {}
+    if isinstance(fit, RidgeFit | LassoFit) and fit.trace:
+        drawings["trace"] = partial(tuning.trace, fit.trace, fit, data)
+    if isinstance(fit, ComponentsFit) and fit.distances:
+        drawings["distances"] = partial(rows.distances, fit.distances, data)
+    if isinstance(fit, PcrFit):
+        drawings |= drawings_of(fit.pca, data)
+    if isinstance(fit, PlsFit):
+        drawings["vip"] = partial(features.vip, fit.vip, data)
+        drawings |= _of_components(fit, fit.explained_x, data)
+    return drawings
+
+
+def _of_components(result: Components | PlsFit, shares: Floats, data: Dataset) -> Drawings:
+    drawings: Drawings = {"loadings": partial(features.loadings, result.loadings, data)}
+    if result.scores is not None:
+        drawings["scores"] = partial(rows.scores, result.scores, shares[: len(result.loadings)], data)
+    return drawings

@@ -1,0 +1,96 @@
+"""The marks and axes that several plots share."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.plots.canvas import ACCENT, BEYOND_EDGE, FAINT_INK, MAIN, SMALL_TEXT, label
+
+MOST_NAMED_ROWS = 8
+
+_SAMPLE_POINTS, _OUTLYING_POINTS = 1450, 50
+_DIGIT_WIDTH, _TEXT_HEIGHT = 0.017, 0.05  # as shares of a panel
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
+
+
+def figure_text(value: float) -> str:
+    """Three significant digits, or a whole number's own."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-")
+
+
+def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
+    """Of many points, a sample that shows where they are dense, and the farthest from the middle."""
+    shown = np.arange(len(x))
+    if len(x) > _SAMPLE_POINTS + _OUTLYING_POINTS:
+        distance = np.hypot(*((each - each.mean()) / (np.abs(each - each.mean()).mean() or 1) for each in (x, y)))
+        sample = np.random.default_rng(0).choice(len(x), _SAMPLE_POINTS, replace=False)
+        shown = np.union1d(sample, np.argpartition(distance, -_OUTLYING_POINTS)[-_OUTLYING_POINTS:])
+        note = f"{len(x):,} rows, sampled"
+        axes.text(1, 1.01, note, transform=axes.transAxes, ha="right", size=SMALL_TEXT, color=FAINT_INK)
+    size = 4.5 if len(shown) < 300 else 3
+    axes.plot(x[shown], y[shown], "o", color=colour, alpha=0.65, markersize=size, markeredgewidth=0)
+
+
+def name_rows(axes: Axes, x: Floats, y: Floats, numbers: Indices, meaning: str) -> None:
+    """Marks these points, and writes the first few's row numbers where they hide no other. Set the axes first."""
+    if not len(numbers):
+        return
+    counted = f"{meaning}, by row number from 0"
+    axes.plot(x[:_SAMPLE_POINTS], y[:_SAMPLE_POINTS], "o", color=ACCENT, markersize=4.5, label=counted)
+    axes.autoscale_view()
+    points = (axes.transScale + axes.transLimits).transform(np.column_stack([x, y])[:MOST_NAMED_ROWS])
+    taken = list(points)
+    for point, number in zip(points, map(str, numbers), strict=False):
+        size = np.array([_DIGIT_WIDTH * (len(number) + 1), _TEXT_HEIGHT])
+        for rise, side in product((0, 1, -1), (1, -1)):
+            centre = point + size * (0.65 * side, 0.9 * rise)
+            others = [other for other in taken if not np.array_equal(other, point)]
+            inside = size[0] / 2 < centre[0] < 1.02 - size[0] / 2 and centre[1] > size[1] / 2
+            if inside and not any((np.abs(centre - other) < 0.85 * size).all() for other in others):
+                style = {"ha": "center", "va": "center", "size": SMALL_TEXT, "color": ACCENT}
+                axes.text(centre[0], centre[1], number, style, transform=axes.transAxes, bbox=_BACKING)
+                taken.append(centre)
+                break
+
+
+def name_at_edge(axes: Axes, heights: Floats, names: Sequence[str], colours: Sequence[str]) -> None:
+    """Names beside the right edge, near `heights`, moved apart so that none overlap."""
+    low, high = axes.get_ylim()
+    wanted, order, gap = (heights - low) / (high - low), np.argsort(heights), 0.06
+    steps = gap * np.arange(len(order))
+    pushed_up = np.maximum.accumulate(wanted[order] - steps)
+    pushed_down = np.minimum.accumulate((wanted[order] - steps)[::-1])[::-1]
+    places = np.clip((pushed_up + pushed_down) / 2, 0.02, 0.98 - steps[-1]) + steps
+    for index, place in zip(order, places, strict=True):
+        colour, to_panel = colours[index], axes.transAxes
+        axes.plot([1, 1.035], [wanted[index], place], color=colour, linewidth=0.6, transform=to_panel, clip_on=False)
+        style = {"color": colour, "size": SMALL_TEXT, "va": "center", "label": BEYOND_EDGE}
+        axes.text(1.045, place, label(names[index]), style, transform=to_panel)
+
+
+def list_down(axes: Axes, names: Sequence[str], quantity: str) -> None:
+    """The y axis as a list of names, the first at the top and at 0."""
+    axes.set_yticks(np.arange(len(names)), list(names))
+    axes.tick_params(axis="y", length=0)
+    axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=quantity)
+
+
+def log_ticks(axis: Axis, decades: float) -> None:
+    """For a log axis, which would otherwise write its ticks as formulas, and draw dozens between them."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if decades < 2.5 else LogLocator(numticks=6))
+    plain_ticks(axis)
+
+
+def plain_ticks(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: figure_text(value)))
+    axis.set_minor_locator(NullLocator())
+
+
+def say_no_components(axes: Axes) -> str:
+    axes.set_axis_off()
+    return "The model has no components: it predicts the mean."

@@ -1,0 +1,130 @@
+"""Plots with a point for each row."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regression_api.core.algebra.numerics import Floats
+from regression_api.core.curves.ranking import Ranking
+from regression_api.core.dataset import Dataset
+from regression_api.core.fitting.fit import Fit
+from regression_api.core.fitting.regions import Calibration
+from regression_api.plots.canvas import COLOURS, FAINT_INK, INK, draw
+from regression_api.plots.marks import figure_text, name_rows, plain_ticks, say_no_components, scatter
+
+_MOST_CURVES = 5
+_FAR = 8  # times the limit: past this, the other rows would be squeezed into a corner
+
+
+def predicted(fit: Fit, data: Dataset) -> str:
+    def panel(axes: Axes, target: int) -> str:
+        _against_observed(axes, _observed(data, target), fit.fitted[:, target], "Fitted")
+        figures = f"R² {fit.r_squared[target]:.3f}, RMSE {figure_text(fit.rmse[target])}"
+        return f"{figures}. The model has seen these rows; expect more error on new ones."
+
+    return draw("Training fit", panel, data.target_names)
+
+
+def held_out(fit: Fit, data: Dataset) -> str:
+    def panel(axes: Axes, target: int) -> str:
+        assert fit.held_out is not None
+        assert fit.outlying_rows is not None
+        assert fit.cv_rmse is not None
+        observed, predictions = _observed(data, target), fit.held_out[:, target]
+        held, numbers = ~np.isnan(predictions), fit.outlying_rows[target]
+        _against_observed(axes, observed[held], predictions[held], "Predicted when held out")
+        odd = np.searchsorted(data.row_numbers, numbers)
+        name_rows(axes, observed[odd], predictions[odd], numbers, "outlying")
+        return f"RMSE {figure_text(fit.cv_rmse[target])}. Each row is predicted by a fit that left it out."
+
+    return draw("Held-out predictions", panel, data.target_names)
+
+
+def residuals(fit: Fit) -> str:
+    def panel(axes: Axes, target: int) -> str:
+        axes.axhline(0, color=INK, linewidth=0.8)
+        scatter(axes, fit.fitted[:, target], fit.residuals[:, target])
+        axes.set(xlabel="Fitted", ylabel="Observed − fitted")
+        return "Of the training fit. A bend or a funnel means that the model misses something."
+
+    return draw("Residuals", panel, fit.model.target_names)
+
+
+def distances(found: Calibration, data: Dataset) -> str:
+    region, to_t2 = found.region, data.sample.n - 1
+    t2, t2_limit = found.held_out.leverage * to_t2, region.leverage_limit * to_t2
+    q, q_limit = found.held_out.q, region.q_limit or np.inf
+
+    def panel(axes: Axes, _: int) -> str:
+        if not len(region.rotations):
+            return say_no_components(axes)
+        odd = np.flatnonzero(region.excludes(found.held_out))
+        odd = odd[np.argsort(-np.maximum(t2[odd] / t2_limit, q[odd] / q_limit), kind="stable")]
+        axes.axvline(t2_limit, color=INK, linestyle="--", linewidth=0.9, label="limit")
+        axes.set_xlabel("T²: distance within the components")
+        _squeeze_far_values(axes, "x", t2, t2_limit)
+        if len(region.rotations) < len(region.features):
+            heights = q
+            axes.axhline(q_limit, color=INK, linestyle="--", linewidth=0.9)
+            axes.set_ylabel("Q: distance from the components")
+            _squeeze_far_values(axes, "y", q, q_limit)
+        else:
+            heights = data.row_numbers.astype(float)
+            axes.set_ylabel("Row (Q is 0, since every component is kept)")
+        scatter(axes, t2, heights)
+        name_rows(axes, t2[odd], heights[odd], data.row_numbers[odd], "past a limit")
+        return f"From fits that left each row out. Past a limit: {len(odd):,} of {len(t2):,}. Chance gives about 1%."
+
+    return draw("T² and Q", panel)
+
+
+def scores(values: Floats, shares: Floats, data: Dataset) -> str:
+    """`shares` are the components' shares of the features' variance."""
+
+    def panel(axes: Axes, _: int) -> str:
+        names = [f"Component {index + 1} ({share:.1%} of the variance)" for index, share in enumerate(shares[:2])]
+        if not names:
+            return say_no_components(axes)
+        if len(names) == 1:
+            scatter(axes, data.row_numbers.astype(float), values[:, 0])
+            axes.set(xlabel="Row", ylabel=names[0])
+        else:
+            scatter(axes, values[:, 0], values[:, 1])
+            axes.set(xlabel=names[0], ylabel=names[1])
+        return "Each row's place along the leading components."
+
+    return draw("Scores", panel)
+
+
+def curves(ranking: Ranking) -> str:
+    def panel(axes: Axes, _: int) -> None:
+        x, y = ranking.data.sample.rows.T
+        scatter(axes, x, y, FAINT_INK)
+        low, high = y.min() - np.ptp(y) / 5, y.max() + np.ptp(y) / 5
+        along = np.linspace(x.min(), x.max(), 300)
+        for curve, colour in zip(ranking.curves[:_MOST_CURVES], COLOURS, strict=False):
+            values = curve.predict(along)
+            values[(values < low) | (values > high)] = np.nan  # a pole must not flatten the rest
+            axes.plot(along, values, color=colour, linewidth=1.4, label=f"{curve.family}, R² = {curve.r_squared:.4f}")
+        axes.set(xlabel="x", ylabel="y")
+
+    return draw("The best-fitting curves" if len(ranking.curves) > _MOST_CURVES else "Fitted curves", panel)
+
+
+def _observed(data: Dataset, target: int) -> Floats:
+    return data.sample.rows[:, data.sample.n_features + target]
+
+
+def _against_observed(axes: Axes, observed: Floats, predictions: Floats, quantity: str) -> None:
+    ends = [observed.min(), observed.max()]
+    axes.plot(ends, ends, color=INK, linewidth=0.8, label="no error")
+    scatter(axes, observed, predictions)
+    axes.set(xlabel="Observed", ylabel=quantity)
+
+
+def _squeeze_far_values(axes: Axes, direction: str, values: Floats, limit: float) -> None:
+    """Linear up to the limit and logarithmic beyond, if some rows are far beyond."""
+    if values.max() > _FAR * limit > 0:
+        decade = 10 ** np.ceil(np.log10(limit))
+        getattr(axes, f"set_{direction}scale")("symlog", linthresh=decade, linscale=2)
+        axes.locator_params(direction, numticks=6)  # type: ignore[arg-type]
+        plain_ticks(getattr(axes, f"{direction}axis"))
