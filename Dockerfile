@@ -14,6 +14,6 @@ COPY --from=build /opt/statbook /opt/statbook
 ENV PATH=/opt/statbook/bin:$PATH STATBOOK_HOST=0.0.0.0 MPLCONFIGDIR=/tmp/matplotlib
 USER 10001:10001
 EXPOSE 8000
-HEALTHCHECK --interval=15s --timeout=5s --start-period=15s CMD ["python", "-c", \
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-c", \
     "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.getenv('STATBOOK_PORT', 8000))); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
 CMD ["statbook", "serve"]

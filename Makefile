@@ -23,7 +23,7 @@ bench: .venv/installed-bench  ## speed beside a service on the usual libraries
 load: .venv/installed-bench  ## behaviour under overload
 	$(BIN)/python -m benchmarks.load $(ARGS)
 
-clients: .venv/installed-test  ## generate the Python and TypeScript clients into build/, and try them
+clients: .venv/installed-test  ## generate the Python and TypeScript clients into build/, and try them and Java
 	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh
 
 openapi: .venv/installed-run  ## rewrite the committed OpenAPI document

@@ -49,14 +49,15 @@ def _polish_operation(operation: Json, schemas: Json) -> None:
             problems["404"] = "There is nothing of that name."
     if "requestBody" in operation:
         problems |= _BODY_PROBLEMS
-        _polish_body(operation["requestBody"]["content"], schemas)
+        _polish_body(operation["requestBody"], schemas)
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     declared = {status: {"description": text, "content": content} for status, text in problems.items()}
     operation["responses"] = dict(sorted((operation["responses"] | declared).items()))
 
 
-def _polish_body(content: Json, schemas: Json) -> None:
+def _polish_body(body: Json, schemas: Json) -> None:
     """JSON stays first, since some generators read only the first media type."""
+    content = body["content"]
     name = content[JSON]["schema"]["$ref"].rpartition("/")[2]
     request = schemas[name]
     content[JSON]["example"] = request.pop("examples")[0]
@@ -72,6 +73,8 @@ def _polish_body(content: Json, schemas: Json) -> None:
         "properties": files | others,
         "required": [*files, *request.get("required", ())],
     }
+    # With a required body of two media types, openapi-python-client 0.29 writes a module that can't be imported.
+    body |= {"required": False, "description": "Required: either JSON or a form."}
     content[FORM] = {
         "schema": {"$ref": f"#/components/schemas/{form_name}"},
         "encoding": {key: {"style": "form", "explode": True} for key, field in fields.items() if field.repeats},

@@ -9,7 +9,7 @@ x-replica: &replica
   cpus: 1
   mem_limit: 3g
   restart: unless-stopped
-  stop_grace_period: 90s
+  stop_grace_period: 90s  # statbook drains for up to 80 s
 
 services:
   statbook-1:
@@ -23,6 +23,7 @@ services:
     ports: ["127.0.0.1:8000:8080"]
     volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
     restart: unless-stopped
+    stop_grace_period: 90s
     depends_on:
       statbook-1: {condition: service_healthy}
       statbook-2: {condition: service_healthy}

@@ -14,7 +14,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false  # the Service's link variables would set STATBOOK_PORT to a URL
-      terminationGracePeriodSeconds: 90
+      terminationGracePeriodSeconds: 90  # 5 s as a lame duck, and up to 80 s to drain
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -36,13 +36,13 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1
-            failureThreshold: 30
+            failureThreshold: 60
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
           readinessProbe:
             httpGet: {path: /readyz, port: http}
-            timeoutSeconds: 3
+            timeoutSeconds: 5
             periodSeconds: 5
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

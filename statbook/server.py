@@ -14,23 +14,22 @@ from statbook.server_log import LOG_CONFIG
 from statbook.settings import Settings
 
 _MOST_DEFAULT_WORKERS = 8
+_BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def serve(settings: Settings) -> None:
     _check_address(settings.host, settings.port)
     available = loky.cpu_count()  # honours affinity and the container's CPU limit
-    fork_server = ForkServer("statbook.worker", _worker_environment(settings.blas_threads or available))
+    fork_server = ForkServer("statbook.worker", _worker_environment(settings.blas_threads or 1, available))
 
     # Only now, so that the fork server does its imports at the same time.
-    from threadpoolctl import threadpool_limits
-
     from api_kit.pool.pool import Cores, Pool
     from statbook.app import create_app
     from statbook.worker import tune_memory
 
-    cores = Cores(available, settings.workers or min(available, _MOST_DEFAULT_WORKERS), settings.blas_threads)
+    workers = settings.workers or min(available, _MOST_DEFAULT_WORKERS)
+    cores = Cores(available, workers, shared=1 if settings.blas_threads else available)
     app = create_app(settings, Pool(settings, cores, fork_server))
-    threadpool_limits(1)
     tune_memory()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises the signal again after draining
     uvicorn.run(
@@ -60,11 +59,9 @@ def _check_address(host: str, port: int) -> None:
         sys.exit(f"statbook can't listen on {host}:{port} ({cause}): choose another --host or --port.")
 
 
-def _worker_environment(most_threads: int) -> dict[str, str]:
-    return {
-        "OPENBLAS_NUM_THREADS": "1",  # the fork server needs none, and a worker is told how many for each job
-        "OPENBLAS_THREAD_TIMEOUT": "22",  # an idle thread spins for 2²² cycles, not a tenth of a second
-        "OMP_NUM_THREADS": str(most_threads),  # Arrow reads this one
-        "VECLIB_MAXIMUM_THREADS": str(most_threads),  # macOS's BLAS can't be told later
+def _worker_environment(blas_threads: int, cores: int) -> dict[str, str]:
+    """BLAS's last digits depend on its number of threads, so that number never changes."""
+    return dict.fromkeys(_BLAS_VARIABLES, str(blas_threads)) | {
+        "OMP_NUM_THREADS": str(cores),  # for Arrow, which doesn't know the container's limit
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS ends a forked process that uses its frameworks
     }

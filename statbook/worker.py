@@ -5,9 +5,6 @@ import gc
 import importlib
 import pkgutil
 import platform
-from functools import partial
-
-from threadpoolctl import ThreadpoolController
 
 from api_kit.pool.fork_server import fork_on_request
 from api_kit.pool.worker import work
@@ -41,6 +38,5 @@ def tune_memory() -> None:
 
 if __name__ == "__main__":
     import_everything()
-    blas = ThreadpoolController().select(user_api="blas")
     tune_memory()
-    fork_on_request(partial(work, blas=blas))
+    fork_on_request(work)

@@ -31,7 +31,7 @@ _DIED = "The process that was computing this request died, perhaps because the m
 class Cores(NamedTuple):
     available: int
     workers: int
-    fixed_threads: int | None  # for each job, in place of its share of the idle cores
+    shared: int  # among the running jobs, for their independent steps
 
 
 class Pool:
@@ -82,7 +82,7 @@ class Pool:
         run, response = Run(worker, body, lane), None
         self._watchdog.watch(run)
         try:
-            await worker.send(Order(job, body.most_bytes(), self._threads(body)), body)
+            await worker.send(Order(job, body.most_bytes(), self._idle_cores()), body)
             run.started = time.monotonic()
             reply = await worker.reply()
             if reply.size > SMALL_BYTES:
@@ -98,10 +98,9 @@ class Pool:
             else:
                 worker.close()
 
-    def _threads(self, body: Body) -> int:
-        """Small jobs gain nothing from a second thread, and with one their last digits never depend on the load."""
-        share = 1 if body.complete else max(self._cores.available // len(self._watchdog.runs), 1)
-        return self._cores.fixed_threads or share
+    def _idle_cores(self) -> int:
+        """For a job that is just starting."""
+        return max(self._cores.shared // len(self._watchdog.runs), 1)
 
     async def _take_worker(self) -> RemoteWorker:
         while self._idle:

@@ -15,7 +15,7 @@ LENGTH_BYTES = 8
 class Order(NamedTuple):
     job: Job
     most_body_bytes: int
-    threads: int
+    cores: int
 
 
 class Reply(NamedTuple):

@@ -5,28 +5,25 @@ import socket
 from typing import Any, BinaryIO
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from api_kit.limits import Limits
 from api_kit.pool.wire import LENGTH_BYTES, Order, Reply, pickled
 from api_kit.problems import Fault
+from core_kit.cores import granted
 from core_kit.pace import time_limit
 
 
-def work(connection: socket.socket, blas: ThreadpoolController) -> None:
+def work(connection: socket.socket) -> None:
     incoming = connection.makefile("rb")
-    limits, threads = _message(incoming), None
+    limits = _message(incoming)
     while True:
         order: Order = _message(incoming)
-        if order.threads != threads:
-            threads = order.threads
-            blas.limit(limits=threads)
         _answer(order, _body(incoming, order.most_body_bytes), limits, connection)
 
 
 def _answer(order: Order, body: memoryview, limits: Limits, connection: socket.socket) -> None:
     try:
-        with time_limit(limits.max_work_seconds):
+        with time_limit(limits.max_work_seconds), granted(order.cores):
             response = order.job.answer(body, limits)
     except BaseException as error:  # a panic in a Rust library is no Exception
         connection.sendall(pickled(Fault.of(error)))

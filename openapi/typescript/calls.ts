@@ -5,10 +5,10 @@ import createClient from "openapi-fetch";
 import type { paths } from "./statbook.js";
 
 const client = createClient<paths>({ baseUrl: process.argv[2] });
-const close = (actual: number | undefined, expected: number) => assert(actual && Math.abs(actual / expected - 1) < 1e-9, `${actual}`);
+const close = (actual: number | null | undefined, expected: number) => assert(actual && Math.abs(actual / expected - 1) < 1e-9, `${actual}`);
 
 const table = await client.GET("/v1/tables/{name}", { params: { path: { name: "t" } } });
-assert.equal(table.data?.values[0][2].toFixed(2), "12.71");
+assert.equal(table.data?.values[0][2]?.toFixed(2), "12.71");
 
 for (const [alpha, expected] of [[0.05, 1.959963984540054], [1e-50, 14.979477571624336]]) {
   const answer = await client.GET("/v1/critical-value", { params: { query: { distribution: "t", df: Infinity, alpha } } });

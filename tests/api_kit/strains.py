@@ -1,6 +1,7 @@
 """statbook with operations that misbehave on request: python -m tests.api_kit.strains serve"""
 
 import os
+import threading
 import time
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_info
 
 from api_kit.operation import operations, quick_when
 from api_kit.schemas import BodySchema, QuerySchema, Schema
+from core_kit.cores import in_parallel
 
 router = operations("/strain", "strains")
 
@@ -26,6 +28,7 @@ class Strain(BodySchema):
 class Done(Schema):
     pid: int
     threads: list[int]
+    in_parallel: bool
 
 
 class Size(QuerySchema):
@@ -43,7 +46,8 @@ def strain(body: Strain) -> Done:
     if body.abort:
         os._exit(1)
     threads = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-    return Done(pid=os.getpid(), threads=sorted(threads))
+    (thread,) = in_parallel(lambda _: threading.get_ident(), [0])
+    return Done(pid=os.getpid(), threads=sorted(threads), in_parallel=thread != threading.get_ident())
 
 
 @router.get("/answer")

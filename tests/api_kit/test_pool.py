@@ -119,12 +119,11 @@ def test_a_small_request_for_a_huge_answer_is_refused(server):
     assert (problem["status"], "responses" in problem["detail"]) == (422, True)
 
 
-def test_only_a_large_job_takes_the_idle_cores(server):
-    cores = loky.cpu_count()
-    assert strain(server, LARGE).json()["threads"] == [cores]
-    assert strain(server).json()["threads"] == [1]
-    together = at_once(2, lambda: strain(server, LARGE, seconds=1).json()["threads"])
-    assert min(together) == [max(cores // 2, 1)]
+@pytest.mark.skipif(loky.cpu_count() not in range(2, PLACES + 1), reason="needs cores that the jobs can fill")
+def test_a_lone_job_is_granted_the_idle_cores_and_blas_keeps_one_thread(server):
+    alone = strain(server, LARGE).json()
+    assert (alone["in_parallel"], alone["threads"]) == (True, [1])
+    assert not all(at_once(PLACES, lambda: strain(server, LARGE, seconds=1).json()["in_parallel"]))
 
 
 def test_a_fault_is_logged_without_its_message(server, log):
@@ -147,10 +146,10 @@ def test_idle_workers_and_the_fork_server_are_replaced_at_no_cost_to_a_request(s
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
 def test_a_busy_worker_ends_with_the_service(ending):
     with (
-        running("--workers", "2", command=STRAINS, STATBOOK_BLAS_THREADS="3") as server,
+        running("--workers", "2", command=STRAINS, STATBOOK_BLAS_THREADS="2") as server,
         ThreadPoolExecutor() as threads,
     ):
-        assert strain(server).json()["threads"] == [3]
+        assert strain(server).json()["threads"] == [min(2, psutil.cpu_count())]
         threads.submit(strain, server, seconds=60)
         time.sleep(0.3)
         processes = [psutil.Process(server.process.pid), *server.descendants()]
