@@ -1,17 +1,19 @@
 """Whether a row is a total, mean or other statistic of other rows, and how easily chance could have made it one."""
 
-import copy
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 
-_SCREENED_COLUMNS = 4
+SCREENED_COLUMNS = 4
 _SAMPLE_ROWS = 64
-_SLACK = 0.01  # of a column's spread: a summary may be shown to fewer digits than the data
-_STEPS = 10.0 ** -np.arange(10)
+_COARSEST = 0.02  # of a column's spread: a summary may be shown to fewer digits than the data, up to this
+_PRECISION = 1e-6  # relative: single precision, or seven printed digits
+_DIGITS = 10.0 ** -np.arange(10)
+_QUANTILES = (("a minimum", 0), ("a quartile", 0.25), ("a median", 0.5), ("a quartile", 0.75), ("a maximum", 1))
 
 
 class Match(NamedTuple):
@@ -19,134 +21,146 @@ class Match(NamedTuple):
     chance: float  # that an observation would match as well
 
 
-class Arithmetic:
-    """`values` is a few numeric columns × rows, with NaN for missing."""
+class Scales:
+    """For each of a few columns, from a sample of its values: their size, their spread and their last digit."""
 
     def __init__(self, values: Floats) -> None:
-        self.values, self.n_rows = values, values.shape[1]
-        sample = values[:, :: max(self.n_rows // _SAMPLE_ROWS, 1)]
-        ordered, known = np.sort(sample, axis=1), np.isfinite(sample).sum(axis=1)
-        columns = np.arange(len(values))
+        self._sample = values[:, :: max(values.shape[1] // _SAMPLE_ROWS, 1)]
+        self._ordered = np.sort(self._sample, axis=1)
+        columns, last = np.arange(len(values)), np.isfinite(self._sample).sum(axis=1) - 1
         # Quartiles, so that the summaries themselves don't count.
-        self._spread = np.nan_to_num(ordered[columns, (known - 1) * 3 // 4] - ordered[columns, known // 4])
-        self._step = np.sort(_last_digit(sample), axis=1)[columns, known // 4]
-        # The total and the count of the values before each row, and of all.
-        screened = values[:_SCREENED_COLUMNS]
-        is_known = np.isfinite(screened)
-        self._totals, self._counts = np.zeros((2, len(screened), self.n_rows + 1))
-        np.cumsum(np.where(is_known, screened, 0), axis=1, out=self._totals[:, 1:])
-        np.cumsum(is_known, axis=1, out=self._counts[:, 1:])
+        self.spread = self._ordered[columns, (3 * last + 2) // 4] - self._ordered[columns, last // 4]
+        self.size = np.maximum(np.abs(self._ordered[columns, last // 2]), self.spread)
+        self.digit = np.sort(_last_digit(self._sample), axis=1)[columns, last // 4]
 
-    def reversed(self) -> "Arithmetic":
-        """With the rows in the opposite order."""
-        other = copy.copy(self)
-        other.values = self.values[:, ::-1]
-        other._totals, other._counts = (each[:, -1:] - each[:, ::-1] for each in (self._totals, self._counts))
-        return other
+    @cached_property
+    def grid(self) -> Floats:
+        """The smallest gap between values, which is wide in a column of doses or of ratings."""
+        gaps = np.diff(self._ordered, axis=1)
+        return np.where(gaps > 0, gaps, np.inf).min(axis=1)
 
-    def screen(self, rows: Indices | slice, starts: Indices | int, stops: Indices) -> Mask:
-        """Quickly, for many rows: could each be the total or mean of the rows from its start to its stop?"""
-        totals, counts = self._totals, self._counts
-        starts = np.atleast_1d(starts)
-        stated = self.values[:_SCREENED_COLUMNS, rows]
-        return self._could_match(stated, totals[:, stops] - totals[:, starts], counts[:, stops] - counts[:, starts])
+    @cached_property
+    def novelty(self) -> Floats:
+        """The share of each column's spread that no earlier one explains. A column in proportion to one adds none."""
+        centred = np.nan_to_num(self._sample - np.nanmedian(self._sample, axis=1, keepdims=True))
+        sizes = np.abs(centred / self.spread[:, None]).clip(max=1e9).sum(axis=0, where=self.spread[:, None] > 0)
+        typical = centred[:, np.argsort(sizes)[: max(3 * len(sizes) // 4, 3)]]
+        typical /= np.abs(typical).max(axis=1, keepdims=True)
+        likeness = np.tril(np.nan_to_num(np.atleast_2d(np.corrcoef(typical))) ** 2, -1).max(axis=1)
+        return np.sqrt(np.maximum(1 - likeness, 0))
 
-    def screen_against_the_rest(self) -> Mask:
-        """Likewise: could each row be the total or mean of all the others?"""
-        totals, counts = self._totals, self._counts
-        stated = self.values[:_SCREENED_COLUMNS]
-        return self._could_match(stated, totals[:, -1:] - stated, counts[:, -1:] - 1)
 
-    def total_or_mean(self, row: int, block: Indices) -> Match | None:
+def could_match(scales: Scales, stated: Floats, totals: Floats, counts: Floats) -> Mask:
+    """Quickly, for many rows (columns × rows, in the first few columns): could each be that total, or that mean?"""
+    digit, spread = scales.digit[:SCREENED_COLUMNS, None], scales.spread[:SCREENED_COLUMNS, None]
+    size = np.abs(stated)
+    tolerance = _PRECISION * size + (0.75 * digit + _COARSEST * spread)
+    is_total = np.abs(stated - totals) <= tolerance + digit * np.sqrt(counts)
+    is_mean = np.abs(stated - totals / counts) <= tolerance
+    if not is_total.any() and not is_mean.any():
+        return is_total[0]
+    filled = (size >= 0).sum(axis=0)
+    mostly_totals = (2 * is_total.sum(axis=0) >= filled) & (is_total & (size > 3 * digit)).any(axis=0)
+    all_means = is_mean.sum(axis=0) == filled
+    if all_means.any():  # which says nothing of a row of small whole numbers
+        all_means &= (is_mean & ((spread > 4 * digit) | (stated != np.rint(stated)))).any(axis=0)
+    return mostly_totals | all_means
+
+
+class Comparison:
+    """One row against a block of others, in the columns that both have. Arrays have an entry for each column."""
+
+    def __init__(self, values: Floats, scales: Scales, row: int, block: Indices) -> None:
+        parts = values[:, block]
+        self._shared = shared = np.isfinite(values[:, row]) & np.isfinite(parts).any(axis=1)
+        self._scales, self._stated, self._parts = scales, values[shared, row], parts[shared]
+        self._count, self._total = np.isfinite(self._parts).sum(axis=1), np.nansum(self._parts, axis=1)
+        self._mean = self._total / self._count
+        own_digit, self._digit = _last_digit(self._stated), scales.digit[shared]
+        self._finest = np.maximum(np.minimum(own_digit, self._digit), 1e-12 * np.abs(self._stated))
+        coarseness = np.minimum(own_digit / 2, _COARSEST * scales.spread[shared])
+        self._tolerance = np.maximum(0.75 * self._digit, coarseness) + _PRECISION * np.abs(self._stated)
+
+    def total_or_mean(self) -> Match | None:
         """A row of totals may have other things in some columns, such as rates or a year. A row of means may not."""
-        stated, parts, is_filled = self._filled(row, block)
-        if not len(stated):
+        stated, n_parts = self._stated, self._parts.shape[1]
+        # Each part may have digits that are not shown.
+        is_total = np.abs(stated - self._total) <= self._tolerance + self._digit * np.sqrt(self._count)
+        is_mean = (np.abs(stated - self._mean) <= self._tolerance) & (n_parts > 1)
+        if len(stated) and is_mean.all():
+            return Match("a mean", float(self._chances(self._mean, 2 * np.minimum(self._sd, self._spread)).prod()))
+        if not is_total.any():
             return None
-        count, total = np.isfinite(parts).sum(axis=1), np.nansum(parts, axis=1)
-        mean = total / count
-        spread = np.sqrt(np.nansum((parts - mean[:, None]) ** 2, axis=1) / count)
-        low, high = np.fmin.reduce(parts, axis=1), np.fmax.reduce(parts, axis=1)
-        step, slack = self._step[is_filled], _SLACK * self._spread[is_filled]
-        is_total = np.abs(stated - total) <= step * (0.5 + np.sqrt(count)) + slack + 1e-6 * np.abs(stated)
-        is_mean = np.abs(stated - mean) <= step * 0.75 + slack + 1e-12 * np.abs(stated)
+        # An observation is seldom many times the largest of the others.
+        largest = np.fmax.reduce(np.abs(self._parts), axis=1)
+        dwarfing = np.clip(np.abs(stated) / np.maximum(largest, self._digit), 1, self._count) ** 2
+        chances = self._chances(self._total, np.maximum(np.abs(stated), self._sd) * dwarfing)
+        ways = math.comb(len(stated), int(is_total.sum())) * 4.0 ** np.count_nonzero(~is_total & ~is_mean)
+        return Match("a total", float(chances[is_total & ~self._doubles()].prod() * ways))
 
-        # An observation that comes this near is rare, unless the column has few values or is built around its centre.
-        grain = np.maximum(np.minimum(_last_digit(stated), step), 1e-12 * np.abs(stated))
-        gaps = np.diff(np.sort(parts, axis=1), axis=1)
-        regular = (np.fmin.reduce(np.where(gaps > 0, gaps, np.nan), axis=1, initial=np.inf)) * (count > 3)
-        on_grid = np.abs((stated - low) / regular - np.round((stated - low) / regular)) < 1e-6
-        grain = np.where(on_grid, np.maximum(grain, regular), grain)
-        largest = np.maximum(high, -low)
-        dwarfing = np.minimum(largest / np.abs(stated), 1) ** 2
-        as_total = np.maximum(grain, 2 * np.abs(stated - total)) / np.maximum(np.abs(stated), spread) * dwarfing
-        as_mean = np.maximum(grain, 2 * np.abs(stated - mean)) / (2 * np.minimum(spread, self._spread[is_filled]))
-        is_centre = (np.abs(low + high - 2 * stated) <= 1e-9 * largest) & (count > 2)
-        is_common = (parts == stated[:, None]).sum(axis=1) > np.maximum(count / 10, 1)
-        is_telling = ~is_centre & ~is_common & (stated != 0)
-        as_total = np.where(is_telling & ~_doubles(parts, total), np.fmin(as_total, 1), 1)
-        as_mean = np.where(is_telling, np.fmin(as_mean, 1), 1)
+    def any_statistic(self) -> Match | None:
+        """If in every column the row is the same statistic of the block."""
+        count, variance = self._count, self._sd**2 * self._count / (self._count - 1)
+        ordered, columns = np.sort(self._parts, axis=1), np.arange(len(count))
 
-        found = []
-        if is_mean.all() and len(block) > 1:
-            found.append(Match("a mean", float(as_mean.prod())))
-        if (is_total & ~is_mean).any() or (len(block) == 1 and is_total.all()):
-            ways = math.comb(len(stated), int(is_total.sum())) * 4.0 ** np.count_nonzero(~is_total & ~is_mean)
-            found.append(Match("a total", float(as_total[is_total].prod() * ways)))
-        return min(found, key=lambda match: match.chance, default=None)
+        def quantile(share: float) -> Floats:
+            below, fraction = np.divmod(share * (count - 1), 1)
+            low, high = (ordered[columns, np.minimum(below.astype(int) + step, count - 1)] for step in (0, 1))
+            return low + fraction * (high - low)
 
-    def other_statistic(self, row: int, block: Indices) -> str | None:
-        """What the row is, if in every column it is the same statistic of the block."""
-        stated, parts, is_filled = self._filled(row, block)
-        if not len(stated):
-            return None
-        count, total = np.isfinite(parts).sum(axis=1), np.nansum(parts, axis=1)
-        squares = np.nansum((parts - (total / count)[:, None]) ** 2, axis=1)
-        variance, ordered = squares / (count - 1), np.sort(parts, axis=1)
-        quantiles = [
-            [
-                np.interp(share * (known - 1), np.arange(known), column[:known])
-                for column, known in zip(ordered, count, strict=True)
-            ]
-            for share in (0, 0.25, 0.5, 0.75, 1)
-        ]
         statistics = [
-            ("a total", total),
-            ("a mean", total / count),
+            ("a total", self._total),
+            ("a mean", self._mean),
             ("a standard deviation", np.sqrt(variance)),
-            ("a standard deviation", np.sqrt(squares / count)),
+            ("a standard deviation", self._sd),
             ("a variance", variance),
             ("a standard error", np.sqrt(variance / count)),
             ("a count", count),
-            *zip(("a minimum", "a quartile", "a median", "a quartile", "a maximum"), quantiles, strict=True),
+            *((what, quantile(share)) for what, share in _QUANTILES),
         ]
-        tolerance = 0.75 * self._step[is_filled] + _SLACK * self._spread[is_filled] + 1e-6 * np.abs(stated)
-        return next((what for what, values in statistics if (np.abs(stated - values) <= tolerance).all()), None)
+        for what, values in statistics if len(count) else ():
+            # A variance magnifies the digits that are not shown.
+            tolerance = self._tolerance * (1 + self._sd if what == "a variance" else 1)
+            if (np.abs(self._stated - values) <= tolerance).all():
+                outside = np.maximum(quantile(0) - self._stated, self._stated - quantile(1))
+                scale = np.maximum(2 * np.minimum(self._sd, self._spread), outside)
+                return Match(what, float(self._chances(values, scale).prod()))
+        return None
 
-    def _filled(self, row: int, block: Indices) -> tuple[Floats, Floats, Mask]:
-        parts = self.values[:, block]
-        is_filled = np.isfinite(self.values[:, row]) & np.isfinite(parts).any(axis=1)
-        return self.values[is_filled, row], parts[is_filled], is_filled
+    def _chances(self, expected: Floats, scale: Floats) -> Floats:
+        """For each column, that an observation which varies over `scale` would come as near to `expected`."""
+        stated, parts, grid = self._stated, self._parts, self._scales.grid[self._shared]
+        low, high = np.fmin.reduce(parts, axis=1), np.fmax.reduce(parts, axis=1)
+        on_grid = np.abs(((stated - low) / grid + 0.5) % 1 - 0.5) < 1e-6
+        nearness = np.maximum(
+            np.where(on_grid, np.maximum(grid, self._finest), self._finest), 2 * abs(stated - expected)
+        )
+        chances = nearness / scale / self._scales.novelty[self._shared]
+        # No surprise: zero, a value that many rows have, and the centre around which a design was built.
+        is_common = (parts == stated[:, None]).sum(axis=1) > np.maximum(self._count / 10, 1)
+        is_centre = np.abs(low + high - 2 * stated) <= 1e-9 * np.abs(stated)
+        is_design = 2 * np.count_nonzero(is_centre) >= len(stated) and parts.shape[1] > 2
+        return np.where((stated == 0) | is_common | is_design, 1, np.fmin(chances, 1))
 
-    def _could_match(self, stated: Floats, totals: Floats, counts: Floats) -> Mask:
-        step, spread = self._step[:_SCREENED_COLUMNS, None], self._spread[:_SCREENED_COLUMNS, None]
-        size, slack = np.abs(stated), _SLACK * spread
-        is_total = np.abs(stated - totals) <= step * np.sqrt(counts) + (0.5 * step + slack) + 1e-6 * size
-        is_mean = np.abs(stated - totals / counts) <= 0.75 * step + slack + 1e-12 * size
-        filled = np.count_nonzero(size >= 0, axis=0)
-        mostly_totals = (2 * is_total.sum(axis=0) >= filled) & (is_total & (size > 3 * step)).any(axis=0)
-        return (mostly_totals | (is_mean.sum(axis=0) == filled)) & (filled > 0)
+    def _doubles(self) -> Mask:
+        """In data that double, every value is about the total of the smaller ones."""
+        if self._parts.shape[1] < 3:
+            return np.zeros(len(self._parts), dtype=bool)
+        shares = np.sort(np.nan_to_num(np.abs(self._parts)), axis=1)[:, -2:] / np.abs(self._total[:, None])
+        return (np.abs(shares / [0.25, 0.5] - 1) < 0.15).all(axis=1)
+
+    @property
+    def _spread(self) -> Floats:
+        return self._scales.spread[self._shared]
+
+    @cached_property
+    def _sd(self) -> Floats:
+        """With divisor n."""
+        return np.sqrt(np.nansum((self._parts - self._mean[:, None]) ** 2, axis=1) / self._count)
 
 
 def _last_digit(values: Floats) -> Floats:
     """The place of each value's last digit, from 1 down. 0 beyond nine decimals, and infinite for NaN."""
-    scaled = values[..., None] / _STEPS
-    is_whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
-    return np.where(np.isnan(values), np.inf, (is_whole * _STEPS).max(axis=-1))
-
-
-def _doubles(parts: Floats, total: Floats) -> Mask:
-    """In data that double, every value is about the total of the smaller ones."""
-    if parts.shape[1] < 3:
-        return np.zeros(len(parts), dtype=bool)
-    largest = np.sort(np.nan_to_num(np.abs(parts)), axis=1)[:, -2:] / np.abs(total[:, None])
-    return (np.abs(largest / [0.25, 0.5] - 1) < 0.15).all(axis=1)
+    scaled = values[..., None] / _DIGITS
+    is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)
+    return np.where(np.isnan(values), np.inf, (is_whole * _DIGITS).max(axis=-1))

@@ -102,6 +102,8 @@ def _damaged(kind: str) -> InputError:
 
 
 def _is_plain(kind: pa.DataType) -> bool:
+    if pa.types.is_floating(kind):
+        return True
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     if pa.types.is_primitive(kind):
         return not pa.types.is_interval(kind)

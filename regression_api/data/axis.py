@@ -24,7 +24,7 @@ def is_axis(row: Floats, below: Floats, *, must_be_regular: bool = False) -> boo
     far = np.mean(np.maximum(low - row, row - high) > 3 * (high - low)) > 0.5
     alone = np.mean([_runs_one_way(other) for other in below]) <= 0.5
     if must_be_regular:
-        return bool(far and alone and (_steps_evenly(row) or _steps_evenly(1 / row)))
+        return bool(far and alone and len(below) >= _FEWEST and (_steps_evenly(row) or _steps_evenly(1 / row)))
     return bool((far and (alone or len(below) > 4)) or (_steps_evenly(row) and not _steps_evenly(below[0])))
 
 

@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import LARGEST_VALUE
-from regression_api.data.cells import EXACT_INTEGERS
 from regression_api.data.numbers import as_mask, shortest
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table, listed
-from regression_api.data.values import AMBIGUOUS, NUMBER, WORD
+from regression_api.data.values import AMBIGUOUS, WORD
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
@@ -23,7 +22,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I
 
 
 def kinds_of(table: Table, columns: Sequence[int]) -> list[Kind]:
-    has_only_numbers = (table.holds.max(axis=1) <= AMBIGUOUS).tolist()
+    has_only_numbers = table.has_only_numbers.tolist()
     return [
         "number" if has_only_numbers[column] and not _is_typed_text(table, column) else _kind_of(table, column)
         for column in columns
@@ -39,7 +38,7 @@ def _kind_of(table: Table, column: int) -> Kind:
     is_typed_text = _is_typed_text(table, column)
     if not words and not is_typed_text:
         return "number"
-    distinct_words = pc.count_distinct(table.text(column).filter(is_word)).as_py()
+    distinct_words = len(table.text(column).filter(is_word).unique())
     distinct_numbers = len(np.unique(table.numbers[column, is_number])) if numbers else 0
     few_among_names = 3 * numbers <= words and 2 * distinct_numbers <= distinct_words
     if not few_among_names and not is_typed_text:
@@ -76,7 +75,7 @@ def numbers_the_rows(table: Table, column: int) -> bool:
 def check_numbers(table: Table, columns: Sequence[int], remedy: str, rows: Mask | None = None) -> None:
     """Refuse the cells of `rows` (by default, the observations) that are neither numbers nor missing."""
     rows, positions = table.observed if rows is None else rows, np.array(columns, dtype=np.intp)
-    irregular = positions[table.holds.max(axis=1)[positions] > NUMBER]
+    irregular = positions[~table.has_only_numbers[positions]]
     holds = table.holds[irregular]
     if (is_word := (holds == WORD) & rows).any():
         raise _not_numbers(table, irregular, is_word, remedy)
@@ -84,9 +83,8 @@ def check_numbers(table: Table, columns: Sequence[int], remedy: str, rows: Mask 
         at, row = np.argwhere(is_ambiguous)[0].tolist()
         detail = f"is {quote(table.cell(irregular[at], row))}, which could be a decimal or thousands."
         raise table.cell_error(irregular[at], row, f"{detail} Set decimal to point or comma.")
-    numbers = table.numbers
-    if max(np.fmax.reduce(numbers, axis=None), -np.fmin.reduce(numbers, axis=None)) > LARGEST_VALUE:
-        for at, row in np.argwhere((np.abs(numbers[positions]) > LARGEST_VALUE) & rows)[:1].tolist():
+    if table.largest > LARGEST_VALUE:
+        for at, row in np.argwhere((np.abs(table.numbers[positions]) > LARGEST_VALUE) & rows)[:1].tolist():
             raise table.cell_error(positions[at], row, "is beyond ±1e290. Change the column's unit.")
 
 
@@ -134,16 +132,12 @@ def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices
     A number is in its shortest form, unless it is spelled in several ways, as the codes 3.1 and 3.10 are.
     """
     written, values, codes = spellings(table, column, rows)
-    is_ambiguous = (table.holds[column, rows] == AMBIGUOUS).any()
+    keeps_spelling = _is_typed_text(table, column) or (table.holds[column, rows] == AMBIGUOUS).any()
     ways = Counter(value for _, value in set(zip(written, values.tolist(), strict=True)))
     keys = list[tuple[bool, float, str]]()
     for text, value in zip(written, values.tolist(), strict=True):
-        if value != value:
-            keys.append((True, 0, unicodedata.normalize("NFC", text)))
-        elif ways[value] > 1 or is_ambiguous or _is_typed_text(table, column) or _is_long_code(text, value):
-            keys.append((False, value, text))
-        else:
-            keys.append((False, value, shortest(value)))
+        as_written = value == value and (ways[value] > 1 or keeps_spelling)
+        keys.append((value != value, value if value == value else 0, text if as_written else as_level(text, value)))
     ordered = sorted(set(keys))
     place = {key: index for index, key in enumerate(ordered)}
     places = np.array([place[key] for key in keys], dtype=np.intp)[codes]
@@ -154,6 +148,8 @@ def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices
     return [level for _, _, level in ordered], places
 
 
-def _is_long_code(text: str, value: float) -> bool:
-    """A double would round it."""
-    return value >= EXACT_INTEGERS / 10 and text.isdigit()
+def as_level(text: str, value: float) -> str:
+    """A word in NFC, or a number in its shortest form. A long code stays as it is, since a double would round it."""
+    if value != value:
+        return unicodedata.normalize("NFC", text)
+    return text if value >= 1e15 and text.isdigit() else shortest(value)

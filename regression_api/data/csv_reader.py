@@ -50,13 +50,13 @@ def read_text(text: str, reading: Reading, origin: Origin) -> Table:
     if "\x00" in text[:1000]:
         remedy = "Send the file itself as file." if origin.field == "csv" else "Save it again, or set encoding."
         raise InputError(f"{origin.field} holds NUL characters, as UTF-16 or a workbook does. {remedy}", origin.field)
-    data = text.removeprefix("\ufeff").rstrip("\x1a").encode(errors="replace")  # DOS ends a file with 1A
+    data = text.removeprefix("\ufeff").rstrip("\r\n\x1a").encode(errors="replace")  # DOS ends a file with 1A
     first_lines = [
         line[0][:4000].decode(errors="ignore") for line in islice(_FILLED_LINE.finditer(data), _SEPARATOR_LINES)
     ]
-    found = reading.delimiter or find_separator(first_lines, reading.decimal == "comma")
+    found = reading.delimiter or find_separator(first_lines, reading)
     origin, separator = replace(origin, delimiter=found), found or _NO_SEPARATOR
-    line_count = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+    line_count = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
     if separator == " ":
         _check_words(data, reading.max_cells, origin.field)

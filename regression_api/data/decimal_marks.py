@@ -10,6 +10,8 @@ from regression_api.data.numbers import DecimalMark, matches, read_numbers
 _BATCH_CELLS = 50_000  # read together, so that an odd cell slows only its own batch
 _SAMPLE_ROWS = 5
 _POINT, _UNKNOWN, _COMMA = 1, 0, -1
+_HINT_OF_COMMA = r",\d|\d,$|\.\d{3}\."
+_NO_THOUSANDS = r"\d\.(\d\d?|\d{4,})$|^-?0?\.\d"  # like 16.3 or 0.125
 
 
 def read_columns(
@@ -17,38 +19,57 @@ def read_columns(
 ) -> tuple[Floats, Mask, DecimalMark | None]:
     """The numbers (columns × rows), which of them are ambiguous, and the mark that most columns show."""
     everything = np.arange(len(text) // n_rows)
-    numbers, ambiguous = np.empty((len(everything), n_rows)), np.zeros((len(everything), n_rows), dtype=bool)
     if given:
-        return _read(text, n_rows, everything, given), ambiguous, given
-
-    # In a large table, a few rows settle most columns, which then need only one reading.
-    shown = np.zeros(len(everything), dtype=int)
-    if len(text) > 2000 and n_rows > 2 * _SAMPLE_ROWS:
-        rows = np.linspace(2, n_rows - 3, _SAMPLE_ROWS).astype(int)
-        sample = text.take((everything[:, None] * n_rows + rows).ravel())
-        shown = _evidence(*(_read(sample, _SAMPLE_ROWS, everything, mark) for mark in ("point", "comma")))
-    numbers[shown == _COMMA] = _read(text, n_rows, everything[shown == _COMMA], "comma")
-    numbers[shown != _COMMA] = _read(text, n_rows, everything[shown != _COMMA], "point")
+        return _read(text, n_rows, everything, given), np.zeros((len(everything), n_rows), dtype=bool), given
+    shown = _shown_by_sample(text, n_rows, everything)
+    numbers = _read(text, n_rows, everything[shown != _COMMA], "point")
+    if (by_comma := shown == _COMMA).any():
+        by_point, numbers = numbers, np.empty((len(everything), n_rows))
+        numbers[~by_comma], numbers[by_comma] = by_point, _read(text, n_rows, everything[by_comma], "comma")
 
     undecided = everything[shown == _UNKNOWN]
-    undecided = undecided[_has(text, n_rows, undecided, r"\d[.,]|[.,]\d").any(axis=1)]
-    as_point, as_comma = numbers[undecided], _read(text, n_rows, undecided, "comma")
-    shown[undecided] = _evidence(as_point, as_comma)
-    differs = np.abs(as_point - as_comma) > 0
-    doubtful = np.flatnonzero((shown[undecided] == _UNKNOWN) & differs.any(axis=1))
-    in_dollars = _has(text, n_rows, undecided[doubtful], r"^-?[$£]\d+,\d{3}$").any(axis=1)
-    shown[undecided[doubtful[in_dollars]]] = _POINT
-    numbers[undecided[shown[undecided] == _COMMA]] = as_comma[shown[undecided] == _COMMA]
+    if by_comma.any() or origin.delimiter == ";" or _has(text, n_rows, undecided, _HINT_OF_COMMA).any():
+        undecided = undecided[_has(text, n_rows, undecided, r"\d[.,]|[.,]\d").any(axis=1)]
+    else:  # all that is left to doubt is a column like 840, 1.240, 2.000
+        undecided = undecided[~np.isnan(numbers[undecided]).all(axis=1)]
+        pointed = _has(text, n_rows, undecided, r"\.")
+        shown[undecided[pointed.any(axis=1)]] = _POINT
+        undecided = undecided[pointed.any(axis=1) & ~(pointed | np.isnan(numbers[undecided])).all(axis=1)]
+        undecided = undecided[~_has(text, n_rows, undecided, _NO_THOUSANDS).any(axis=1)]
+    ambiguous = np.zeros(numbers.shape, dtype=bool)
+    if len(undecided):
+        _read_both_ways(text, undecided, numbers, ambiguous, shown, origin)
+    return numbers, ambiguous, None if not shown.any() else "comma" if shown.sum() < 0 else "point"
 
+
+def _shown_by_sample(text: pa.Array, n_rows: int, columns: Indices) -> Indices:
+    """In a large table a few rows settle most columns, which then need only one reading."""
+    if len(text) < 5000 or n_rows < 2 * _SAMPLE_ROWS:
+        return np.full(len(columns), _UNKNOWN)
+    rows = np.linspace(2, n_rows - 3, _SAMPLE_ROWS).astype(int)
+    sample = text.take((columns[:, None] * n_rows + rows).ravel())
+    return _evidence(_read(sample, _SAMPLE_ROWS, columns, "point"), _read(sample, _SAMPLE_ROWS, columns, "comma"))
+
+
+def _read_both_ways(
+    text: pa.Array, columns: Indices, numbers: Floats, ambiguous: Mask, shown: Indices, origin: Origin
+) -> None:
+    """Update `numbers`, `ambiguous` and `shown` for `columns`, which have been read with a point."""
+    n_rows = numbers.shape[1]
+    as_point, as_comma = numbers[columns], _read(text, n_rows, columns, "comma")
+    marks, differs = _evidence(as_point, as_comma), np.abs(as_point - as_comma) > 0
+    doubtful = np.flatnonzero((marks == _UNKNOWN) & differs.any(axis=1))
+    in_dollars = _has(text, n_rows, columns[doubtful], r"^-?[$£]\d+,\d{3}$").any(axis=1)
+    marks[doubtful[in_dollars]] = _POINT
+    shown[columns] = marks
+    numbers[columns[marks == _COMMA]] = as_comma[marks == _COMMA]
     # A column of words with a 1,2 among them says nothing about the table's mark.
-    witnesses = shown[np.isnan(numbers).mean(axis=1) < 0.5] if shown.any() else shown
-    table_marks = set(witnesses.tolist()) - {_UNKNOWN}
+    shown[np.isnan(numbers).mean(axis=1) >= 0.5] = _UNKNOWN
+    table_marks = set(shown.tolist()) - {_UNKNOWN}
     for at in doubtful[~in_dollars]:
         mark = _settle(as_point[at], as_comma[at], table_marks, origin)
-        if mark == _COMMA:
-            numbers[undecided[at]] = as_comma[at]
-        ambiguous[undecided[at]] = differs[at] & (mark == _UNKNOWN)
-    return numbers, ambiguous, None if not table_marks else "comma" if witnesses.sum() < 0 else "point"
+        numbers[columns[at]] = as_comma[at] if mark == _COMMA else as_point[at]
+        ambiguous[columns[at]] = differs[at] & (mark == _UNKNOWN)
 
 
 def _evidence(as_point: Floats, as_comma: Floats) -> Indices:

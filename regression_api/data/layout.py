@@ -23,12 +23,12 @@ class Layout:
         self.table, self._is_uneven = table, is_uneven
         # Where gaps are many, as in a file with doubled line ends, they mean nothing.
         self.after_gap = after_gap & (np.count_nonzero(after_gap) <= max(table.n_rows / 3, 1))
-        only_numbers = table.holds.max(axis=1) <= AMBIGUOUS
+        only_numbers = table.has_only_numbers
         self.irregular_columns = np.flatnonzero(~only_numbers)
         holds = table.holds[self.irregular_columns]
         is_numeric = (holds <= AMBIGUOUS).sum(axis=1) >= np.maximum((holds == WORD).sum(axis=1), 1)
         self.label_columns = self.irregular_columns[~is_numeric & (holds == WORD).any(axis=1)]
-        self.numeric_columns = np.union1d(np.flatnonzero(only_numbers), self.irregular_columns[is_numeric])
+        self.numeric_columns = np.delete(np.arange(len(table.names)), self.irregular_columns[~is_numeric])
         self.words = (holds[is_numeric] == WORD).sum(axis=0)  # in the numeric columns
         self.numbers = (holds[is_numeric] <= AMBIGUOUS).sum(axis=0) + np.count_nonzero(only_numbers)
         self._width = len(self.numeric_columns) + len(self.label_columns)

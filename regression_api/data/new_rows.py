@@ -11,9 +11,8 @@ from core_kit.names import fold_name
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import LARGEST_VALUE, Category, Note
 from regression_api.core.model import Model
-from regression_api.data.columns import check_numbers, spellings, with_truths
+from regression_api.data.columns import as_level, check_numbers, spellings, with_truths
 from regression_api.data.features import Dummies, assemble, check_cells
-from regression_api.data.numbers import shortest
 from regression_api.data.table import Table, listed
 from regression_api.data.values import AMBIGUOUS, NUMBER, WORD
 
@@ -46,9 +45,7 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
     is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
     usable: Mask = np.count_nonzero(is_bad, axis=0) == 0
-    check_numbers(
-        table, numeric, "Correct each, or set skip_bad_rows.", usable if skip_bad_rows else table.observed | usable
-    )
+    check_numbers(table, numeric, "", usable)  # those that are ambiguous or too large
     bad_rows = np.flatnonzero(~usable).tolist()
     culprits = np.array(columns, dtype=np.intp)[is_bad[:, bad_rows].argmax(axis=0)].tolist() if bad_rows else []
     if bad_rows and not skip_bad_rows:
@@ -94,9 +91,8 @@ def _codes(table: Table, column: int, category: Category) -> Indices:
     truths = {level.lower(): index for level, index in exact.items() if level.lower() in ("true", "false")}
 
     def code(text: str, value: float) -> int:
-        ways = (exact.get(text), exact.get(shortest(value)) if value == value and abs(value) < 1e15 else None)
-        more = (composed.get(unicodedata.normalize("NFC", text)), truths.get(text.lower()))
-        return next((index for index in (*ways, *more) if index is not None), -1)
+        level = as_level(text, value)
+        return exact.get(text, composed.get(level, truths.get(level.lower(), -1)))
 
     written, values, codes = spellings(table, column, np.ones(table.n_rows, dtype=bool))
     return np.array(list(map(code, written, values.tolist())), dtype=np.intp)[codes]

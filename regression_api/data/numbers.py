@@ -21,7 +21,7 @@ MISSING = frozenset(
 _SPACES = " \u00a0\u2000-\u200a\u202f\u205f\u3000"
 _CURRENCIES = "$¢-¥֏؋৲৳૱௹฿៛\u20a0-\u20c0﷼﹩＄￠￡￥￦"
 _PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
-_COULD_BE_DRESSED = r"^[^a-z]*\d[^a-df-z]*$"
+_COULD_BE_NUMBER = r"^(?:[A-Z]{1,2}[^\w ])?[^A-Za-z]*\d[^a-df-z]*$"
 _TRIAL = 64
 
 
@@ -49,19 +49,12 @@ def shortest(number: float) -> str:
 
 
 def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
-    """NaN where a cell is not a number with that decimal mark. Most cells are plain, and skip the full grammar."""
-    plain = text
-    if mark == "comma":
-        plain = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
-    values = _cast_all(plain)
+    """NaN where a cell is not a number with that decimal mark. Words and plain numbers skip the full grammar."""
+    values = _cast_all(_with_points(text, mark))
     if values is None:
-        values = np.full(len(text), np.nan)
-        is_plain = matches(plain, _PLAIN)
-        values[is_plain] = _cast(plain.filter(is_plain))
-        rest = np.flatnonzero(~is_plain)
-        rest = rest[matches(text.take(rest), _COULD_BE_DRESSED)]
-        if len(rest):
-            values[rest] = _read_dressed(text.take(rest), mark)
+        values, is_candidate = np.full(len(text), np.nan), matches(text, _COULD_BE_NUMBER)
+        if is_candidate.any():
+            values[is_candidate] = _read_candidates(text.filter(is_candidate), mark)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
@@ -71,6 +64,20 @@ def matches(text: pa.Array, pattern: str) -> Mask:
 
 def as_mask(truths: pa.Array) -> Mask:
     return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
+
+
+def _with_points(text: pa.Array, mark: DecimalMark) -> pa.Array:
+    """As Arrow reads plain numbers. Beside decimal commas, a number with a point is not plain."""
+    return text if mark == "point" else pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+
+
+def _read_candidates(text: pa.Array, mark: DecimalMark) -> Floats:
+    plain = _with_points(text, mark)
+    if (values := _cast_all(plain)) is None:
+        values, is_plain = np.empty(len(text)), matches(plain, _PLAIN)
+        values[is_plain] = _cast(plain.filter(is_plain))
+        values[~is_plain] = _read_dressed(text.filter(~is_plain), mark)
+    return values
 
 
 def _read_dressed(text: pa.Array, mark: DecimalMark) -> Floats:

@@ -53,6 +53,9 @@ def to_dataset(
         chosen = feature_columns.default_features(table, {*responses, *helpers, *excluded}, forced, with_targets, notes)
     else:
         chosen = feature_columns.asked_features(table, asked, forced)
+    if not chosen:
+        causes = [note.message for note in notes if note.code == "column_left_out"][:3]
+        raise InputError(" ".join(["There are no features. Send a column to predict from.", *causes]), "features")
     if unused := forced - {*chosen, *excluded} - {at for at in forced if table.gaps[at] == table.observed.sum()}:
         raise InputError(f"{quote(table.names[min(unused)])} is in categorical but is not a feature.", "categorical")
     feature_columns.check_names(table, [*responses, *chosen, *helpers])

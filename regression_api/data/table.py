@@ -14,7 +14,7 @@ from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import Note
 from regression_api.data.cells import TEXT, LeftOut, Origin
 from regression_api.data.numbers import DecimalMark, shortest
-from regression_api.data.values import BLANK, MARKED_MISSING, Holds
+from regression_api.data.values import BLANK, MARKED_MISSING, NUMBER, Holds
 
 UNDECODED = "\ufffd"
 NOT_UTF8 = "Its characters were lost when it was read as UTF-8: send the original file as file, or save it as UTF-8."
@@ -53,9 +53,18 @@ class Table:
         return self.holds >= MARKED_MISSING
 
     @cached_property
+    def has_only_numbers(self) -> Mask:
+        """For each column. Most are such, and need no closer look."""
+        return self.holds.max(axis=1) == NUMBER
+
+    @cached_property
+    def largest(self) -> float:
+        return max(np.fmax.reduce(self.numbers, axis=None), -np.fmin.reduce(self.numbers, axis=None))
+
+    @cached_property
     def gaps(self) -> list[int]:
         """The number of missing cells among each column's observations."""
-        gaps, irregular = np.zeros(len(self.names), dtype=int), self.holds.max(axis=1) >= MARKED_MISSING
+        gaps, irregular = np.zeros(len(self.names), dtype=int), ~self.has_only_numbers
         gaps[irregular] = np.count_nonzero(self.missing[irregular] & self.observed, axis=1)
         return gaps.tolist()
 
@@ -80,6 +89,8 @@ class Table:
         """A column's cells as written, with null for those that came as numbers."""
         if column not in self.text_start:
             return pa.nulls(self.n_rows, TEXT)
+        if self.text_rows[-1] - self.text_rows[0] == self.n_rows - 1:
+            return self.all_text.slice(self.text_start[column] + self.text_rows[0], self.n_rows)
         return self.all_text.take(self.text_start[column] + self.text_rows)
 
     def cell(self, column: int, row: int) -> str:

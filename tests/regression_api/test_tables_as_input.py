@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from core_kit.errors import InputError
+from regression_api.data.csv_reader import read_csv
+from regression_api.data.roles import to_dataset
 from tests.regression_api.calls import codes, estimates
 
 HEADER = ["income", "rate", "region", "sales"]
@@ -58,6 +61,21 @@ SAME = {
     "a trailing separator below the header": written(after=",").replace("sales,", "sales"),
     "an index": "".join(f"{row - 1 if row else ''},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
     "names": "".join(f"{f'shop {row}' if row else 'shop'},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
+    "single spaces": written(" "),
+    "aligned": written("  ", lambda value, column: f"{value:>9}"),
+    "aligned, with spaces in names": "".join(
+        f"{f'shop {row}' if row else 'shop':<9}{line}\n" for row, line in enumerate(written("   ").splitlines())
+    ),
+    "R's write.table": "".join(
+        f"{f'{row} ' if row else ''}{line}\n" for row, line in enumerate(written(" ").splitlines())
+    ),
+    "commas in the names": written(";", european).replace("\n", ";a, b\n", 1),
+    "units": CLEAN.replace("\n", "\nEUR,%,,kg\n", 1),
+    "notes": CLEAN + "\nSource: a survey, 2024\nAll figures are provisional,,,\n",
+    "a second table": CLEAN + "\nStaff\nyear,staff\n2020,17\n2021,19\n",
+    "remarks on some rows": CLEAN.replace("sales", "sales,remark").replace("24.2", '24.2,"late,\nand wet"'),
+    "a running id": "".join(f"{row or 'ShopID'},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
+    "accents composed in two ways": CLEAN.replace("ü", "u\u0308", 1),
     "capitals": written(header=[*HEADER[:3], "SALES "]),
 }
 
@@ -103,6 +121,13 @@ def test_records_with_numbers_as_text(api, clean):
         ("x,sales\n1,2 \ufffd\n2,3 \ufffd\n", ["UTF-8"]),
         ('x,ticks,sales\n1.125,"1,2",1\n2.250,"3,4",2\n', ["'1.125'", "decimal"]),
         ("x;sales\n1,200;1,5\n560;2,5\n3,400;4\n", ["'1,200'", "decimal"]),
+        ("x\tsales\n840\t1\n1.240\t2\n2.000\t4\n", ["'1.240'", "line 3", "thousands"]),
+        ('x,sales,note\n1,2,a\n\n2,3,"big one\n3,5,a\n4,4,12" pipe\n5,6,a\n', ["quote on line 4"]),
+        ('Title\n\nx,sales,note\n1,2,"a\nb"\n\n2,?,a\n3,5,a\n4,n.d.,a\n', ["2 cells", "line 7", "line 9", "target"]),
+        (CLEAN + "\n" + CLEAN, ["second table", "line 11"]),
+        (CLEAN.replace("Nord,15.3", "15.3"), ["line 3 has 3"]),
+        (CLEAN.replace("Süd", "S\ufffdd"), ["'region'", "line 2", "UTF-8"]),
+        (CLEAN.replace("rate", "r\ufffdte"), ["UTF-8"]),
         ("x,sales\n", ["no rows"]),
         ("\n \n", ["empty"]),
     ],
@@ -133,8 +158,11 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(api, csv, options, first)
 
 
 def test_a_file_without_a_header_does_not_lose_its_first_row(api):
-    for csv in ("1,2\n3,5\n4,4\n", "a,1,NA\nb,3,5\nc,4,4\n"):
+    for csv in ("1,2\n3,5\n4,4\n", "a,1,NA\nb,3,5\nc,4,4\n", "$1,2%\n$3,5%\n$4,4%\n"):
         assert "header" in api.refused_fit("pca", csv=csv)["detail"]
+        assert [api.fit("columns", csv=csv)[field] for field in ("header", "n_rows")] == [False, 3]
+    assert api.fit("ols", csv="1,2\n3,5\n4,4\n", header=False, targets=["column2"])["n_rows"] == 3
+    assert api.fit("pca", csv="1,2\n3,5\n4,4\n", header=True)["n_rows"] == 2
     assert api.fit("columns", csv="protein,900,902\n1,3,5\n2,4,4\n")["n_rows"] == 2
     assert api.fit("columns", csv="id,900,902,904,906,908,910\na,3,5,4,1,2,2\nb,4,4,1,2,3,4\n")["n_rows"] == 2
     assert api.fit("pca", csv="900,902\n3,5\n4,4\n", features=["900", "902"])["n_rows"] == 2
@@ -206,3 +234,120 @@ def test_predict_takes_no_near_miss_for_a_column_or_a_level(api):
     assert "'A'" in api.refused_fit("predict", model=model, records=[row | {"g": "A"}])["detail"]
     del row["T"]
     assert "two columns" in api.refused_fit("predict", model=model, records=[row])["detail"]
+
+
+def dataset(csv, **roles):
+    return to_dataset(read_csv(csv, missing=roles.pop("missing", None)), ["y"], **roles)
+
+
+def with_column(name, cells):
+    return f"x,y,{name}\n" + "".join(f'{row},{row * row % 7},"{cell}"\n' for row, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("roles", "names"),
+    [
+        ({"exclude": ["b"]}, ["a", "c", "t:0"]),
+        ({"exclude": ["a:b"]}, ["c", "t:0"]),
+        ({"features": ["t:0", "c:a"]}, ["t:0", "c", "b", "a"]),
+        ({"features": ["A:t:0"], "exclude": ["c"]}, ["a", "b", "t:0"]),
+        ({"cluster_column": "a", "weight_column": "b", "group_column": "c"}, ["t:0"]),
+    ],
+)
+def test_features_by_range_and_by_exclusion(roles, names):
+    assert dataset("y,a,b,c,t:0\n1,2,3,4,5\n2,1,7,3,3\n", **roles).feature_names == names
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "dropped"),
+    [
+        (["1", ".", "..", "#NULL!", "2", "3", "4"], {}, [1, 2, 3]),
+        (["1", "-999.0", "?", "", "2", "3", "4"], {"missing": ["-999", "?"]}, [1, 2, 3]),
+        (["EU", "NA", "AP"] * 2, {}, []),
+        (["Europe", "NA", "Asia"] * 2, {}, [1, 4]),
+        (["Europe", "NA", "Asia"] * 2, {"missing": ["?"]}, []),
+        (["1", "", "", "", "2"], {}, []),
+        (["1", "", "", "", "2"], {"features": ["z"]}, [1, 2, 3]),
+    ],
+)
+def test_what_is_missing(cells, options, dropped):
+    assert dataset(with_column("z", cells), **options).dropped_rows.tolist() == dropped
+
+
+def test_codes_that_are_equal_as_numbers_stay_apart(api):
+    csv = with_column("z", ["3.1", "3.10", "3.20"] * 3)
+    result = api.fit("ols", csv=csv, targets=["y"], categorical=["z"], include=["fitted"])
+    assert result["model"]["categories"][0]["levels"] == ["3.1", "3.10", "3.2"]
+    predicted = api.fit("predict", model=result["model"], csv=csv)["predictions"][0]["values"]
+    assert_allclose(predicted, result["fits"][0]["fitted"])
+
+
+@pytest.mark.parametrize(
+    "in_order",
+    [
+        ["9", "10", "100"],
+        ["2020M2", "2020M10", "2021M1"],
+        ["2020.1", "2020.2", "2020.10"],
+        ["Q4 2019", "Q1 2020", "Q2 2020"],
+        ["2019-12-31", "2020-01-02 09:00", "2020-01-02 10:00"],
+        ["31/12/2019", "02/01/2020", "01/02/2020"],
+        ["12/31/2019", "1/2/2020", "2/1/2020"],
+        ["1/13/2020 12:30 AM", "1/13/2020 9:00 AM", "1/13/2020 1:00 PM"],
+        ["Dec-99", "Feb-00", "Apr-00"],
+        ["5 Dec 2019", "March 1, 2020", "2 April 2020"],
+    ],
+)
+def test_periods_run_in_time_order(in_order):
+    ranks = [2, 0, 1, 2, 1, 0]
+    assert dataset(with_column("t", [in_order[rank] for rank in ranks]), group_column="t").periods.tolist() == ranks
+
+
+def test_periods_whose_order_is_not_known():
+    assert dataset(with_column("t", ["wet", "dry", "wet", "hot"]), group_column="t").periods.tolist() == [0, 1, 0, 2]
+    csv = with_column("t", ["01/02/2020", "02/01/2020", "03/03/2020"])
+    assert dataset(csv, group_column="t").groups.tolist() == [0, 1, 2]
+    with pytest.raises(InputError, match="day or the month"):
+        dataset(csv, group_column="t", in_time_order=True)
+
+
+def test_clusters_and_weights():
+    csv = with_column("z", ["2", "", "0.5", "2"])
+    assert dataset(csv, weight_column="z").weights.tolist() == [2, 0.5, 2]
+    assert dataset(csv, cluster_column="z").clusters.tolist() == [1, 0, 1]
+    with pytest.raises(InputError, match="'z' on line 4 is '0', but a weight must be positive"):
+        dataset(csv.replace("0.5", "0"), weight_column="z")
+
+
+def test_advice_about_gaps_does_not_name_the_target():
+    (note,) = dataset("x,y\n1,2\n2,\n3,5\n4,4\n").notes
+    assert "1 in 'y'" in note.message
+    assert "exclude" not in note.message
+
+
+def test_wavenumbers_as_the_header_with_wavelengths_below():
+    wavelengths, spectra = np.arange(700, 3000, 300), np.random.default_rng(0).random((9, 8))
+    rows = [
+        ["cm-1", *(1e7 / wavelengths).round(2)],
+        ["nm", *wavelengths],
+        *([f"s{at}", *row] for at, row in enumerate(spectra)),
+    ]
+    table = read_csv("\n".join(";".join(map(str, row)) for row in rows))
+    assert [(row.line, row.reason) for row in table.left_out] == [(2, "a second axis")]
+    assert to_dataset(table).sample.rows.tolist() == spectra.tolist()
+
+
+def test_a_table_is_described_with_its_format_and_first_rows(api):
+    result = api.fit("columns", csv="Prices\nshop_id;price;kind\n1;1.200,50;a\n2;NA;a\n3;7%;a\n")
+    assert [result[field] for field in ("format", "delimiter", "decimal", "header")] == ["text", ";", "comma", True]
+    assert [column["used"] for column in result["columns"]] == [False, True, True]
+    assert result["columns"][1]["preview"] == ["1200.5", "", "0.07"]
+    assert result["rows_left_out"] == [{"line": 1, "reason": "a title", "text": "Prices"}]
+
+
+def test_curves_take_two_columns_of_a_table(api):
+    expected = api.fit("curves", x=[1, 2, 4, 5], y=[2.1, 3.9, 15.8, 32.5])["curves"]
+    csv = "plot;dose;yield\na;1;2,1\nb;2;3,9\nc;3;\nd;4;15,8\ne;5;32,5\n"
+    result = api.fit("curves", csv=csv, y_column="yield")
+    assert (result["curves"], result["dropped_rows"], codes(result)) == (expected, [2], ["dropped_rows"])
+    assert "'dose', 'yield'" in api.refused_fit("curves", csv=csv)["detail"]
+    assert "x_column" in api.refused_fit("curves", x=[1, 2, 3], y=[1, 2, 4], x_column="a")["detail"]

@@ -1,0 +1,62 @@
+"""A table of new rows against a model's columns and levels."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from core_kit.errors import InputError
+from regression_api.core import ols
+from regression_api.data.csv_reader import read_csv
+from regression_api.data.new_rows import from_table
+from regression_api.data.roles import to_dataset
+
+MODEL = ols.fit(to_dataset(read_csv("g,x,y\na,1,2\nb,2,3\na,3,7\nb,5,4\n"), ["y"])).model
+FLAWED = "x,g,y\n1,a,5\n,a,6\n2,c,7\nn.d.,b,8\n3,b,?\n"
+
+
+def test_bad_rows_are_skipped_only_on_request():
+    rows = from_table(MODEL, read_csv(FLAWED), skip_bad_rows=True)
+    assert (rows.x.tolist(), rows.n_rows, list(rows.skipped)) == ([[0, 1], [1, 3]], 5, [1, 2, 3])
+    assert "'g' on line 4 is 'c'" in rows.skipped[2]
+    assert_array_equal(rows.truth, [[5], [np.nan]])
+    with pytest.raises(InputError, match=r"line 3 is missing.*line 4 is 'c'.*line 5 is 'n\.d\.'"):
+        from_table(MODEL, read_csv(FLAWED))
+
+
+@pytest.mark.parametrize(
+    "csv", ["x,g\n1,a\n", "x,g,y\n1,a,\n", "x,g,y\n1,a,soon\n", "x,g,y,y\n1,a,1,2\n", "x;g;y\n1;a;1.200\n"]
+)
+def test_a_target_that_cannot_be_read_does_not_stop_a_prediction(csv):
+    rows = from_table(MODEL, read_csv(csv))
+    assert (rows.x.tolist(), rows.truth) == ([[0, 1]], None)
+
+
+def test_a_total_keeps_its_place_and_is_not_scored():
+    values = np.random.default_rng(0).uniform(1, 99, (9, 2)).round(2)
+    rows = from_table(MODEL, read_csv("x,y,g\n" + "".join(f"{x:.2f},{y:.2f},a\n" for x, y in [*values, values.sum(0)])))
+    assert (len(rows.x), np.isnan(rows.truth).ravel().tolist()) == (10, [False] * 9 + [True])
+    assert "line 11 (a total)" in rows.notes[0].message
+
+
+@pytest.mark.parametrize(
+    ("levels", "cells", "expected"),
+    [
+        (["3.1", "3.2"], ["3.10", "3.20", "3.1"], [0, 1, 0]),
+        (["Bonn", "Ko\u0308ln"], ["Köln", "Ko\u0308ln", "Bonn"], [1, 1, 0]),
+        (["Ko\u0308ln", "Köln"], ["Köln", "Ko\u0308ln"], [1, 0]),
+        (["EU", "NA"], ["NA"], [1]),
+        ([".", "x"], [".", "x"], [0, 1]),
+        (["1", "1e+16"], ["1e16", "1.0"], [1, 0]),
+        (["9007199254740992", "9007199254740993"], ["9007199254740993", "9007199254740992"], [1, 0]),
+    ],
+)
+def test_a_stored_model_finds_its_levels(api, levels, cells, expected):
+    model = {
+        "format_version": 1,
+        "method": "ols",
+        "feature_names": [f"g={levels[1]}"],
+        "categories": [{"column": "g", "levels": levels}],
+        "equations": [{"target": "y", "intercept": 0, "coefficients": [1]}],
+    }
+    for data in ({"csv": "\n".join(["g", *cells])}, {"records": [{"g": cell} for cell in cells]}):
+        assert api.fit("predict", model=model, **data)["predictions"][0]["values"] == expected
