@@ -35,6 +35,7 @@ class Design:
     """The matrices X and Y of the formulas, and the way back to the data's units.
 
     Y is always scaled. Without `standardize` the features share one scale, which keeps their squares in range.
+    For data known to be `ill_conditioned`, the spectrum is not tried from cross-products.
     """
 
     n: int  # observations
@@ -52,8 +53,11 @@ class Design:
     most_components: int  # the highest rank that X could have
     tall: bool  # whether that is p
 
-    def __init__(self, sample: Sample, standardize: bool = True, intercept: bool = True) -> None:
+    def __init__(
+        self, sample: Sample, standardize: bool = True, intercept: bool = True, ill_conditioned: bool = False
+    ) -> None:
         self.sample, self.standardize, self.intercept = sample, standardize, intercept
+        self._ill_conditioned = ill_conditioned
         self.n, self.divisor = sample.n, sample.n - intercept
 
         rows, self._mean, self._correction = sample.centred() if intercept else sample.uncentred()
@@ -154,6 +158,8 @@ class Design:
         """From cross-products. None if they would lose digits."""
         if not self.p:
             return Spectrum(np.empty(0), np.empty((0, 0)), np.empty((0, self.q)))
+        if self._ill_conditioned:
+            return None
         floor = float(spectrum.noise_floor(self.features.noise))
         if not self.tall:
             return spectrum.from_kernel(self.kernel, self.x, self.y, self.most_components, floor)

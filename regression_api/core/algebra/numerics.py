@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core_kit.errors import InputError
+from regression_api.core.algebra import lapack
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -51,7 +52,12 @@ def triangle_of(matrix: Floats) -> Floats:
     block = max(8 * matrix.shape[1], 2**18 // matrix.shape[1])
     if len(matrix) > block:
         return triangle_of(np.vstack([triangle_of(matrix[at : at + block]) for at in range(0, len(matrix), block)]))
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    (rows, columns), factored = matrix.shape, np.array(matrix, order="F")
+    panel = min(rows, columns, max(columns // 12, 16))  # numpy's QR factors each panel a column at a time
+    lapack.call(
+        "dgeqrt", rows, columns, panel, factored, rows, np.empty(panel * columns), panel, np.empty(panel * columns)
+    )
+    return np.triu(factored[:columns])
 
 
 def checked_units(units: Floats, quantity: str) -> None:

@@ -46,7 +46,7 @@ class Stack:
         left = total - squares(removed)
         self.retained = np.maximum((left / total).min(axis=1), _LEAST_RETAINED)
         self.sound = (self.retained > _LEAST_RETAINED) & (left > design.columns.noise**2).all(axis=1)
-        left[~self.sound], removed[~self.sound] = total, 0  # harmless stand-ins
+        left[~self.sound] = total
         self.rescale = np.sqrt((n - design.intercept) / left)
         if not design.standardize:
             self.rescale[:, :p] = 1

@@ -33,9 +33,9 @@ class LassoMethod(Method):
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         design = stack.design
-        weights, sound = np.empty((stack.sets, design.p, len(self.grid), design.q)), stack.sound.copy()
+        weights, sound = np.empty((stack.sets, design.p, len(self.grid), design.q)), np.ones(stack.sets, dtype=bool)
         for target, bounds in enumerate(_bounds(design, self.grid)):
-            cross, y_squares = stack.cross[:, target] * sound[:, None], stack.squares[:, design.p + target]
+            cross, y_squares = stack.cross[:, target], stack.squares[:, design.p + target]
             products = SweptProducts(stack.gram, cross, y_squares, design.most_components)
             found, passed = _from_cross_products(products, bounds * stack.rescale_y[..., target], stack.retained)
             weights[..., target], sound = found.mT, sound & passed

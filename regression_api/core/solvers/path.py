@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,8 @@ class Method(ABC):
 
     grid: NDArray[Any]
 
+    most_stack_cells: ClassVar[int] = 2**21  # about what fits in the cache
+
     @abstractmethod
     def path(self, design: Design) -> Path:
         """For one training set, however ill-conditioned."""
@@ -80,7 +82,7 @@ class Method(ABC):
 
     @abstractmethod
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
-        """The fast route, for many training sets at once."""
+        """The fast route, for many training sets at once. All of the stack must be `sound`."""
 
     def leave_one_out_filter(self, design: Design) -> Floats | None:
         """Components × steps: the share of each that the fit takes away, if leave-one-out follows from that alone."""

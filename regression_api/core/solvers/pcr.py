@@ -1,12 +1,12 @@
 """Least squares on the leading components: b = Σ vₖ·(uₖ′y)/sₖ (Massy, 1965)."""
 
 import numpy as np
-from scipy.linalg import eigh
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
 from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Stack
+from regression_api.core.algebra.tridiagonal import Tridiagonal
 from regression_api.core.solvers.path import CountsComponents, Forecast, Path
 
 _CORRECTABLE_CONDITION = 1e13
@@ -35,7 +35,7 @@ class PcrMethod(CountsComponents):
         found = _leading_eigenpairs(stack, side.matrix, most) if only_leading else None
         values, vectors = found or _largest_first(*np.linalg.eigh(side.matrix))
         largest = stack.before_subtraction(values[:, 0])
-        sound = stack.sound & (values[:, most - 1] > np.maximum(largest / _CORRECTABLE_CONDITION, stack.noise_floor))
+        sound = values[:, most - 1] > np.maximum(largest / _CORRECTABLE_CONDITION, stack.noise_floor)
         kept_values, kept = np.where(sound[:, None], values[:, :most], 1), vectors[:, :most].copy()
         doubtful = (kept_values[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
 
@@ -56,11 +56,10 @@ class PcrMethod(CountsComponents):
 
 def _leading_eigenpairs(stack: Stack, matrices: Floats, count: int) -> tuple[Floats, Floats] | None:
     """None if some need correcting, which takes all the others too."""
-    wanted = matrices.shape[-1] - count, matrices.shape[-1] - 1
-    pairs = [eigh(matrix.T, subset_by_index=wanted, check_finite=False) for matrix in matrices]
+    pairs = [Tridiagonal(matrix).leading_eigenpairs(count) for matrix in matrices]
     values, vectors = _largest_first(*map(np.array, zip(*pairs, strict=True)))
     doubtful = values[:, -1] < stack.before_subtraction(values[:, 0]) / UNCORRECTED_CONDITION
-    return None if (doubtful & stack.sound).any() else (values, vectors)
+    return None if doubtful.any() else (values, vectors)
 
 
 def _largest_first(values: Floats, vectors: Floats) -> tuple[Floats, Floats]:

@@ -23,6 +23,8 @@ _FEW_CELLS = 400_000  # of X, times the training sets: passing over so few costs
 
 
 class PlsMethod(CountsComponents):
+    most_stack_cells = 2**23  # the sets of a stack share each pass over the rows
+
     def path(self, design: Design) -> Path:
         factors = factors_of(design, int(self.grid[-1]))
         return self.summed(factors.rotations[0].T, factors.y_loadings[0])
@@ -34,7 +36,7 @@ class PlsMethod(CountsComponents):
         most = int(self.grid[-1])
         if _worth_squaring(stack.design, stack.sets, most):
             factors, sound = _of_stack(stack, stack.by_cross_products, _LEAST_BY_CROSS_PRODUCTS, most)
-            if (stack.sound & ~sound).any():
+            if not sound.all():
                 factors, sound = _of_stack(stack, stack.by_triangle, _LEAST_BY_ROWS, most)
         else:
             factors, sound = _of_stack(stack, stack.by_rows, _LEAST_BY_ROWS, most)

@@ -6,8 +6,8 @@ from core_kit.errors import InputError
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
 from regression_api.core.algebra.numerics import Floats, Mask, squares
-from regression_api.core.algebra.shifted_systems import ShiftedSystems
 from regression_api.core.algebra.stack import Product, Stack
+from regression_api.core.algebra.tridiagonal import ShiftedSystems
 from regression_api.core.solvers.path import Forecast, Method, Path
 
 _CORRECTABLE_CONDITION = 3e14  # up to here, each correction gains at least a digit
@@ -41,7 +41,7 @@ class RidgeMethod(Method):
 
         # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
         largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
-        sound = stack.sound & (smallest[:, -1] > np.maximum(largest / _reach(side, systems), stack.noise_floor))
+        sound = smallest[:, -1] > np.maximum(largest / _reach(side, systems), stack.noise_floor)
         if isinstance(side, RowSide) and not shifts[-1]:  # least squares has many solutions
             sound &= False
         doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)

@@ -1,22 +1,26 @@
 """One driver cross-validates any method. Each fold takes the quickest route that keeps its digits."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from core_kit.cores import in_parallel
 from core_kit.pace import paced
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.algebra.spectrum import TRUSTED_CONDITION
 from regression_api.core.algebra.stack import Stack
 from regression_api.core.solvers.path import Forecast, Method
 from regression_api.core.tuning.leave_one_out import LeaveOneOut
 from regression_api.core.tuning.rules import ErrorCurves
-from regression_api.core.tuning.tally import Tally
+from regression_api.core.tuning.tally import Measured, Tally
 from regression_api.core.tuning.training_sets import Folds
 
-_CELLS_IN_CACHE = 2**21
-_MOST_CELLS = 2**24
+# Cells of work from which a second core gains more than the threads' turns at the interpreter cost.
+_SMALLEST_SHARED_STACK = 2**19
+_SMALLEST_SHARED_FOLD = 2**15
 _MOST_ERRORS_KEPT = 2**22  # past this, those of the chosen step are found by a second run
 _REMEDY = "Use fewer folds (kfold in place of loo), a shorter grid (penalties, max_components), or fewer features."
 
@@ -47,10 +51,10 @@ class Validator:
     def run(self, method: Method) -> Validation:
         design, steps = self.design, len(method.grid)
         tally = Tally(design, self.folds, steps, keep_errors=steps == 1 or design.y.size * steps <= _MOST_ERRORS_KEPT)
-        too_hard = np.zeros(len(self.folds.held), dtype=bool)  # for the fast route, even from the fold's own rows
+        too_hard = set[int]()
         if self.folds.trains_on_the_rest and not design.sample.weighted:
             self._in_closed_form(method, tally)
-            too_hard[self._in_stacks(method, tally)] = True
+            too_hard = self._in_stacks(method, tally)
         self._one_by_one(method, tally, too_hard)
         curves = tally.curves(method.grid[: method.steps_within(tally.rank)])
         return Validation(curves, tally.rank, tally.errors, self, method)
@@ -58,8 +62,9 @@ class Validator:
     def training_designs(self, wanted: list[int]) -> Iterator[tuple[int, Design]]:
         """Each wanted fold's training set, centred and scaled from its own rows."""
         design = self.design
+        ill_conditioned = design.known_condition(design.most_components) > TRUSTED_CONDITION
         for fold, sample in paced(self.folds.training_sets(design.sample, wanted), len(wanted), _REMEDY):
-            yield fold, Design(sample, design.standardize, design.intercept)
+            yield fold, Design(sample, design.standardize, design.intercept, ill_conditioned)
 
     def _in_closed_form(self, method: Method, tally: Tally) -> None:
         """Leave-one-out from one decomposition, where the method allows."""
@@ -68,46 +73,62 @@ class Validator:
         if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
             return
         leave_one_out = LeaveOneOut(design, removed)
-        for batch in self._batches(tally.remaining, 4 * len(method.grid) * design.q):
-            errors, sound = leave_one_out.errors(np.concatenate([self.folds.held[fold] for fold in batch]))
-            tally.add(batch, sound, [errors[:, None]], np.ones((len(batch), design.q)), design.p)
+        for batch in self._batches(method, tally.remaining, 4 * len(method.grid) * design.q):
+            errors, sound = leave_one_out.errors(np.concatenate([self.folds.held[fold] for fold in batch.tolist()]))
+            tally.add(tally.measure(batch, sound, [errors[:, None]], np.ones((len(batch), design.q)), design.p))
 
-    def _in_stacks(self, method: Method, tally: Tally) -> list[int]:
-        """Many folds at once, by subtraction from the whole. Returns those that the method found ill-conditioned."""
-        design, p, too_hard = self.design, self.design.p, []
+    def _in_stacks(self, method: Method, tally: Tally) -> set[int]:
+        """Many folds at once, by subtraction from the whole. Returns those that are too hard for the fast route."""
+        design, p = self.design, self.design.p
         if not (cells := method.stack_cells(design, design.n / len(self.folds.held))):
-            return tally.remaining.tolist()
-        for batch in self._batches(tally.remaining, cells):
-            stack = Stack(design, [self.folds.held[fold] for fold in batch])
-            if stack.sound.any():
-                held = stack.left_out_rows()
-                forecast = method.forecast(stack, held[..., :p], held[..., p:])
-                errors = forecast.path.errors(forecast.inputs, held[..., p:])
-                tally.add(batch, stack.sound & forecast.sound, errors, 1 / stack.rescale[:, p:], forecast.path.rank)
-                too_hard += batch[stack.sound & ~forecast.sound].tolist()
+            return set(tally.remaining.tolist())
+
+        def measure(batch: Indices) -> tuple[Measured, Indices] | None:
+            stack = Stack(design, [self.folds.held[fold] for fold in batch.tolist()])
+            if not stack.sound.all():
+                return measure(batch[stack.sound]) if stack.sound.any() else None
+            held = stack.left_out_rows()
+            forecast = method.forecast(stack, held[..., :p], held[..., p:])
+            errors, units = forecast.path.errors(forecast.inputs, held[..., p:]), 1 / stack.rescale[:, p:]
+            return tally.measure(batch, forecast.sound, errors, units, forecast.path.rank), batch[~forecast.sound]
+
+        too_hard, batches = set[int](), self._batches(method, tally.remaining, cells)
+        each = in_parallel if len(batches) > 1 else map
+        for measured, failed in filter(None, each(measure, paced(batches, len(batches), _REMEDY))):
+            tally.add(measured)
+            too_hard.update(failed.tolist())
         return too_hard
 
-    def _one_by_one(self, method: Method, tally: Tally, too_hard: Mask) -> None:
+    def _one_by_one(self, method: Method, tally: Tally, too_hard: set[int]) -> None:
         """Each remaining fold from its own rows."""
         design = self.design
-        for fold, training in self.training_designs(tally.remaining.tolist()):
+
+        def measure(job: tuple[int, Design]) -> Measured:
+            fold, training = job
             held = training.scaled(design.sample.take(self.folds.held[fold]))[None]
             x, y = held[..., : training.p], held[..., training.p :]
-            forecast = None if too_hard[fold] else _forecast_alone(method, training, x, y)
+            forecast = None if fold in too_hard else _forecast_alone(method, training, x, y)
             path, inputs = (forecast.path, forecast.inputs) if forecast else (method.path(training), x)
             units = training.targets.scale / design.targets.scale
-            tally.add(np.array([fold]), np.array([True]), path.errors(inputs, y), units[None], path.rank)
+            return tally.measure(np.array([fold]), np.array([True]), path.errors(inputs, y), units[None], path.rank)
 
-    def _batches(self, folds: Indices, cells_per_fold: int) -> Iterator[Indices]:
-        """Folds of like size, as many at a time as fit in the cache or, for wide data, as are worth a pass over it."""
-        design, sizes = self.design, np.bincount(self.folds.fold_of_row)
-        order, batches = folds[np.argsort(-sizes[folds], kind="stable")], []
-        budget = _CELLS_IN_CACHE if design.p <= 500 else np.clip(10 * design.rows.size, _CELLS_IN_CACHE, _MOST_CELLS)
-        while len(order):
-            count = max(budget // (cells_per_fold + 2 * sizes[order[0]] * design.rows.shape[1]), 1)
-            batches.append(order[:count])
-            order = order[count:]
-        return paced(batches, len(folds), _REMEDY, len)
+        if wanted := tally.remaining.tolist():
+            large = design.p * design.most_components >= _SMALLEST_SHARED_FOLD
+            for measured in (in_parallel if large else map)(measure, self.training_designs(wanted)):
+                tally.add(measured)
+
+    def _batches(self, method: Method, folds: Indices, cells_per_fold: int) -> list[Indices]:
+        """Folds of like size, in batches of like size. How they are cut changes rounding, so only the data decides."""
+        sizes = np.bincount(self.folds.fold_of_row)[folds]
+        order = np.argsort(-sizes, kind="stable")
+        folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
+        count = 2 * math.ceil(cells.sum() / 2 / method.most_stack_cells) if cells.sum() > _SMALLEST_SHARED_STACK else 1
+        batches, start, per_batch = [], 0, int(cells.sum()) / count
+        while start < len(folds):  # a batch's folds are padded to the size of its first
+            end = start + max(round(per_batch / cells[start]), 1)
+            batches.append(folds[start:end])
+            start = end
+        return batches
 
 
 def _forecast_alone(method: Method, training: Design, x: Floats, y: Floats) -> Forecast | None:
@@ -115,5 +136,5 @@ def _forecast_alone(method: Method, training: Design, x: Floats, y: Floats) -> F
     if not (training.p and training.targets.varies.all() and method.stack_cells(training, 0)):
         return None
     stack = Stack.of_one(training)
-    forecast = method.forecast(stack, x, y)
-    return forecast if stack.sound[0] and forecast.sound[0] else None
+    forecast = method.forecast(stack, x, y) if stack.sound[0] else None
+    return forecast if forecast and forecast.sound[0] else None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,15 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, Indices, Mask, checked_units, norms, squares
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.training_sets import Folds
+
+
+class Measured(NamedTuple):
+    """What some folds add to a tally, in the design's units."""
+
+    folds: Indices
+    sums: Floats  # of squared errors: folds × steps × responses
+    errors: Floats | None  # folds × held-out rows × steps × responses
+    rank: int
 
 
 class Tally:
@@ -26,28 +36,31 @@ class Tally:
     def remaining(self) -> Indices:
         return np.flatnonzero(~self._done)
 
-    def add(self, folds: Indices, sound: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> None:
-        """Count those of `folds` that are `sound`.
+    def measure(self, folds: Indices, sound: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> Measured:
+        """Those of `folds` that are `sound`. It changes nothing, so several threads may call it.
 
         `blocks` are folds × rows × steps × responses, for successive held-out rows, with 0 past a fold's last.
         `units` (folds × responses) brings them to the design's units.
         """
-        if not sound.any():
-            return
         some = slice(None) if sound.all() else sound
         folds, units = folds[some], units[some, None]
         sums, kept = np.zeros((len(folds), *self._mean[:, 1:].shape)), []
-        for block in blocks:
+        for block in blocks if len(folds) else ():
             errors = block[some]
             sums += squares(errors.reshape(*errors.shape[:2], -1)).reshape(sums.shape)
             if self.errors is not None:
                 kept.append(errors * units[:, None])
-        if self.errors is not None:
-            held = [self._folds.held[fold] for fold in folds]
-            padded = np.concatenate(kept, axis=1)
-            real = np.arange(padded.shape[1]) < np.array([len(rows) for rows in held])[:, None]
-            self.errors[np.concatenate(held)] = padded[real]
-        self._merge(sums * units**2, self._sizes[folds][:, None, None])
+        return Measured(folds, sums * units**2, np.concatenate(kept, axis=1) if kept else None, rank)
+
+    def add(self, measured: Measured) -> None:
+        folds, sums, errors, rank = measured
+        if not len(folds):
+            return
+        if self.errors is not None and errors is not None:
+            held = [self._folds.held[fold] for fold in folds.tolist()]
+            real = np.arange(errors.shape[1]) < np.array([len(rows) for rows in held])[:, None]
+            self.errors[np.concatenate(held)] = errors[real]
+        self._merge(sums, self._sizes[folds][:, None, None])
         self._done[folds], self.rank = True, min(self.rank, rank)
 
     def _merge(self, sums: Floats, sizes: Floats) -> None:
