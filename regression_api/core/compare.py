@@ -47,14 +47,13 @@ def _mean(setup: Setup) -> Fit:
     return replace(fit, model=replace(fit.model, method="mean", components=None))
 
 
-# In the order that they run: PCR needs each fold's whole decomposition, which the next two can then use.
 _FITS: dict[MethodName, Callable[[Setup], Fit]] = {
-    "pcr": pcr.fit_to,
+    "mean": _mean,
     "ols": ols.fit_to,
     "ridge": ridge.fit_to,
-    "pls": pls.fit_to,
     "lasso": lasso.fit_to,
-    "mean": _mean,
+    "pcr": pcr.fit_to,
+    "pls": pls.fit_to,
 }
 
 
@@ -87,11 +86,11 @@ def compare(
     test = data.sample.rows[tested]
     x_test, failures = training.pipeline.apply(test[:, :-1]) if training.pipeline else (test[:, :-1], {})
     refuse_failures(failures, data.row_numbers[tested], data.source)
-    setup = Setup(training, standardize=standardize, cv=cv, held_out=True, uncertainty=uncertainty, shared=True)
-    setup.validator  # noqa: B018  # a mistake in the folds is the request's, not one method's
+    setup = Setup(training, standardize=standardize, cv=cv, held_out=True, uncertainty=uncertainty)
+    setup.make_folds()  # a mistake in them is the request's, not one method's
 
     fits, skipped = dict[MethodName, Fit](), dict[MethodName, str]()
-    for name in filter(asked.__contains__, _FITS):
+    for name in asked:
         try:
             fits[name] = _FITS[name](setup)
         except InputError as reason:
@@ -105,9 +104,8 @@ def compare(
         scores = accuracy(fit.model.predict_from_features(x_test)[:, 0], test[:, -1])
         return Entry(name, float(fit.cv_rmse[0]), float(fit.cv_se[0]), scores.get("rmse"), fit.model)
 
-    entries = [entry(name, fits[name]) for name in asked if name in fits]
+    entries = [entry(name, fit) for name, fit in fits.items()]
     best = min(entries, key=lambda each: each.cv_rmse).method
-    skipped = {name: skipped[name] for name in asked if name in skipped}
     return Comparison(entries, best, skipped, setup.design.n, data.row_numbers[tested], fits[best].notes)
 
 

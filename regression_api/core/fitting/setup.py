@@ -30,7 +30,6 @@ class Setup:
     held_out: cross-validate even if nothing is to be chosen, as giving `cv` does.
     uncertainty: keep in the model what `Model.assess` needs. It cross-validates too.
     weights: of the rows, with mean 1.
-    shared: several methods will run, so keep what they can share.
     """
 
     def __init__(
@@ -43,7 +42,6 @@ class Setup:
         held_out: bool = False,
         uncertainty: bool = False,
         weights: Floats | None = None,
-        shared: bool = False,
     ) -> None:
         check_flags(standardize=standardize, intercept=intercept, held_out=held_out, uncertainty=uncertainty)
         if not isinstance(cv, Split | None):
@@ -52,7 +50,7 @@ class Setup:
             if wanted:
                 data.require_rows(name, "include")
         self.data, self.split, self.uncertainty, self.weights = data, cv, uncertainty, weights
-        self._always_validates, self._shared = cv is not None or held_out or uncertainty, shared
+        self._always_validates = cv is not None or held_out or uncertainty
         self._folds: Folds | None = None
 
         sample = data.sample if weights is None else data.sample.with_weights(weights)
@@ -82,12 +80,16 @@ class Setup:
             return None
         return find_replicates(self.design.x, self.data.sample.rows[:, -self.design.q :])
 
-    @cached_property
-    def validator(self) -> Validator:
+    def make_folds(self) -> Folds:
+        """Once: every later call gives the same folds."""
         if self._folds is None:
             samples = self.replicates
             self._folds = make_folds(self.data, self.split or Split()) if samples is None else deal(samples)
-        return Validator(self.design, self._folds, self._shared)
+        return self._folds
+
+    @cached_property
+    def validator(self) -> Validator:
+        return Validator(self.design, self.make_folds())
 
     @property
     def validator_if_asked(self) -> Validator | None:
@@ -102,7 +104,7 @@ class Setup:
         columns = np.append(np.arange(sample.n_features), sample.n_features + target)
         data = replace(self.data, sample=sample.of_columns(columns, sample.n_features), target_names=[names[target]])
         alone = Setup(data, standardize=self.design.standardize)
-        alone._folds = self.validator.folds
+        alone._folds = self.make_folds()
         return alone
 
     def given_penalties(

@@ -12,7 +12,7 @@ _FAR_NEARER = 0.6  # a cluster's reach, over the distance to the nearest row out
 _TIGHT_BY_CHANCE = 0.02  # among p features, chance gives a ratio r to about a share rᵖ of the rows
 _FEWEST_SAMPLES = 4
 _BY_CHANCE = 1e-3
-_CELLS_AT_ONCE = 2**20
+_ROWS_AT_ONCE = 64
 
 
 def find_replicates(x: Floats, y: Floats) -> Indices | None:
@@ -69,12 +69,17 @@ def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
 
 def _link(x: Floats, response: Indices, reach: float) -> Indices:
     """Each row joins the earliest row within `reach` that has its response, and so that row's sample."""
-    leader = np.arange(len(x))
-    by_response = np.split(np.argsort(response, kind="stable"), np.cumsum(np.bincount(response))[:-1])
-    tied = [rows for rows in by_response if len(rows) > 1]
-    blocks = [(some, rows) for rows in tied for some in np.array_split(rows, 1 + len(rows) ** 2 // _CELLS_AT_ONCE)]
-    for some, rows in paced(blocks, len(blocks), "Give cv, so that replicates need not be looked for."):
-        leader[some] = rows[(_squared_distances(x[some], x[rows]) <= reach**2).argmax(axis=1)]
+    rows = np.argsort(response, kind="stable")
+    rows = rows[np.bincount(response)[response[rows]] > 1]
+    x_tied, response_tied, leader = x[rows], response[rows], np.arange(len(x))
+    starts = range(0, len(rows), _ROWS_AT_ONCE)
+    for start in paced(starts, len(starts), "Give cv, so that replicates need not be looked for."):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        earlier = slice(np.searchsorted(response_tied, response_tied[start]), block.stop)
+        near = _squared_distances(x_tied[block], x_tied[earlier]) <= reach**2
+        near &= response_tied[block, None] == response_tied[earlier]
+        near[:, start - earlier.start :] |= np.eye(len(near), dtype=bool)  # rounding can put a row far from itself
+        leader[rows[block]] = rows[earlier][near.argmax(axis=1)]
     while (leader[leader] != leader).any():
         leader = leader[leader]
     return np.unique(leader, return_inverse=True)[1]
