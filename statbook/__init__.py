@@ -1,1 +1,55 @@
-"""The statbook program: settings, the app, the command line and the web page."""
+"""Regression that tunes itself, statistical tables, and multiple testing.
+
+Ridge, Lasso, PCR, PLS, OLS: scikit-learn estimators, for arrays and data frames.
+compare: every method on the same folds. from_json: an estimator from a stored model.
+critical_value, p_value, table: the distributions. adjust: multiple testing.
+InputError, StatbookWarning: what they raise, and what they warn with.
+
+The rest of this package is the service: its settings, app, command line and web page.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Each name is imported on first use, since the command line sets BLAS's variables before numpy may load.
+_MODULE_OF = {
+    "InputError": "core_kit.errors",
+    "compare": "statbook.estimators.comparison",
+    "StatbookWarning": "statbook.estimators.display",
+    "OLS": "statbook.estimators.methods",
+    "PCR": "statbook.estimators.methods",
+    "PLS": "statbook.estimators.methods",
+    "Lasso": "statbook.estimators.methods",
+    "Ridge": "statbook.estimators.methods",
+    "from_json": "statbook.estimators.methods",
+    "critical_value": "tables_api.core.distributions",
+    "p_value": "tables_api.core.distributions",
+    "adjust": "tables_api.core.multiple_testing",
+    "table": "tables_api.core.tables",
+}
+
+if TYPE_CHECKING:
+    from core_kit.errors import InputError as InputError
+    from statbook.estimators.comparison import compare as compare
+    from statbook.estimators.display import StatbookWarning as StatbookWarning
+    from statbook.estimators.methods import OLS as OLS
+    from statbook.estimators.methods import PCR as PCR
+    from statbook.estimators.methods import PLS as PLS
+    from statbook.estimators.methods import Lasso as Lasso
+    from statbook.estimators.methods import Ridge as Ridge
+    from statbook.estimators.methods import from_json as from_json
+    from tables_api.core.distributions import critical_value as critical_value
+    from tables_api.core.distributions import p_value as p_value
+    from tables_api.core.multiple_testing import adjust as adjust
+    from tables_api.core.tables import table as table
+else:
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

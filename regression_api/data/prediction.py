@@ -1,0 +1,51 @@
+"""A model's results for new rows, with a gap for each row that was skipped."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core_kit.errors import InputError
+from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.dataset import Note, place_of, refuse_failures
+from regression_api.core.model import Model
+from regression_api.data.new_rows import NewRows
+
+
+def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
+    """With the model's features as `x`."""
+    features, failures = model.transform(sent.x)
+    if not failures:
+        return replace(sent, x=features)
+    rows = _usable_rows(sent)
+    if not skip_bad_rows:
+        refuse_failures(failures, rows, getattr(sent, "source", None))
+    skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
+    truth = None if sent.truth is None else np.delete(sent.truth, list(failures), axis=0)
+    return replace(sent, x=np.delete(features, list(failures), axis=0), skipped=skipped, truth=truth)
+
+
+def with_gaps(values: Floats, new: NewRows) -> Floats:
+    """`values` has an entry or a row for each usable row. NaN stands only for a skipped row."""
+    if not (finite := np.isfinite(values)).all():
+        place = place_of(int(_usable_rows(new)[np.argwhere(~finite)[0, 0]]), getattr(new, "source", None))
+        raise InputError(f"The result for {place} is too large for a double. Check its values.")
+    return for_each_row_sent(values, new, np.nan)
+
+
+def for_each_row_sent(values: np.ndarray, new: NewRows, gap: float | None) -> np.ndarray:
+    if not new.skipped:
+        return values
+    result = np.full((new.n_rows, *values.shape[1:]), gap)
+    result[_usable_rows(new)] = values
+    return result
+
+
+def notes_on_unlike_rows(count: int, of_rows: int) -> list[Note]:
+    if not count:
+        return []
+    found = f"Unlike the training rows: {count:,} of {of_rows:,} rows, where chance gives about 1%."
+    return [Note("outside_rows", f"{found} Don't rely on their predictions or intervals.")]
+
+
+def _usable_rows(new: NewRows) -> Indices:
+    return np.delete(np.arange(new.n_rows), list(new.skipped))

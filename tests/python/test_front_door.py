@@ -1,0 +1,50 @@
+import ast
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+import statbook
+
+ESTIMATORS = ["Ridge", "Lasso", "PCR", "PLS", "OLS"]
+
+
+def loaded_after(code):
+    program = f"import sys, statbook; {code}; print(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    )
+
+
+def test_importing_loads_nothing_heavy():
+    assert not {"numpy", "fastapi", "pydantic", "sklearn"} & loaded_after("dir(statbook)")
+
+
+def test_no_name_loads_a_web_framework():
+    fit = "fit = statbook.OLS().fit([[1], [2], [4]], [1, 2, 3]); statbook.from_json(fit.to_json()).predict([[1]])"
+    loaded = loaded_after(f"from statbook import *; {fit}")
+    assert "sklearn" in loaded
+    assert not {"fastapi", "starlette", "uvicorn", "matplotlib"} & loaded
+
+
+def test_type_checkers_see_the_names_that_programs_get():
+    imports = [node for node in ast.walk(ast.parse(inspect.getsource(statbook))) if isinstance(node, ast.ImportFrom)]
+    assert {name.asname: node.module for node in imports for name in node.names if name.asname} == statbook._MODULE_OF
+    assert all(getattr(statbook, name).__doc__ for name in statbook.__all__)
+    assert not hasattr(statbook, "Ridgee")
+
+
+@pytest.mark.parametrize("name", [*ESTIMATORS, "compare"])
+def test_options_have_the_services_names(name):
+    from regression_api.schemas import compare, requests
+
+    schema = compare.CompareRequest if name == "compare" else getattr(requests, f"{name.capitalize()}Request")
+    options = set(inspect.signature(getattr(statbook, name)).parameters)
+    assert options - set(schema.model_fields) <= {"uncertainty", "X", "groups"}
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_help_explains_every_option(name):
+    estimator = getattr(statbook, name)
+    assert [option for option in estimator().get_params() if option not in estimator.__doc__] == []
