@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from propcache import cached_property
 
-from regression_api.core.algebra.numerics import EPSILON, Floats, Indices, triangle_of
+from regression_api.core.algebra.numerics import EPSILON, Floats, Indices, quick_triangle_of
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Sample:
         )
 
     def compressed(self) -> "Sample":
-        """The same observations in one more row than there are columns, by QR."""
+        """The same observations in one more row than there are columns."""
         origin = self.origin + self.intercept_column @ self.rows / self.total_weight
-        triangle = triangle_of(np.column_stack([self.intercept_column, self.minus(origin - self.origin)]))
+        triangle = quick_triangle_of(np.column_stack([self.intercept_column, self.minus(origin - self.origin)]))
         return replace(self, rows=triangle[:, 1:], intercept_column=triangle[:, 0], origin=origin)

@@ -12,6 +12,7 @@ from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.solvers.solution import Solution, coefficient_units
 
 _MOST_STEPS = 10
+_CELLS_AT_ONCE = 2**16
 
 
 def solve(design: Design, spectrum: Spectrum, observations: Floats, weights: Floats | None = None) -> Solution:
@@ -27,23 +28,17 @@ def solve(design: Design, spectrum: Spectrum, observations: Floats, weights: Flo
     mean = (origin - shift + estimate + correction) / units
     inverse_root = spectrum.directions / spectrum.values * (units[:p] / design.features.scale)[:, None]
 
-    def weighted(residuals: Floats) -> Floats:
-        return residuals if weights is None else residuals * weights[:, None]
-
     def solve_normal_equations(gradient: Floats) -> Floats:
         slopes = inverse_root @ (inverse_root.T @ (gradient[1:] - mean[:p, None] * gradient[0]))
         return np.vstack([gradient[0] / design.n - mean[:p] @ slopes, slopes])
 
     slopes = inverse_root @ spectrum.projections * (design.targets.scale / units[p:])
-    estimates, exact = np.vstack([mean[p:] - mean[:p] @ slopes, slopes]), ExactMatrix(x)
+    estimates = np.vstack([mean[p:] - mean[:p] @ slopes, slopes])
     contraction, previous = 100 * EPSILON * (spectrum.values[0] / spectrum.values[-1]) ** 2, np.inf
     unrounded = np.zeros_like(estimates)  # carried along, or the estimates' own rounding would set a floor
     for _ in range(_MOST_STEPS):
-        product, lost = exact.times(estimates)
-        residuals, rest = two_sum(y, -product)
-        residuals, rest = two_sum(residuals, rest - lost - x @ unrounded)
-        gradient, lost = exact.times(weighted(residuals), transposed=True)
-        step = solve_normal_equations(gradient + (lost + x.T @ weighted(rest)))
+        residuals, rest, gradient = _exact_residuals(x, y, weights, estimates, unrounded)
+        step = solve_normal_equations(gradient)
         estimates, unrounded = two_sum(estimates, unrounded + step)
         size = np.abs(step).max()
         if size * contraction <= EPSILON * np.abs(estimates[1 - design.intercept :]).min() or size > previous / 2:
@@ -59,6 +54,25 @@ def solve(design: Design, spectrum: Spectrum, observations: Floats, weights: Flo
             [_unshifted(*parts, shift[:p]) for parts in zip(estimates, unrounded, shift[p:], strict=True)]
         )
     return Solution(estimates[:, 1:], observations[:, -design.q :] - residuals, residuals, intercepts)
+
+
+def _exact_residuals(
+    x: Floats, y: Floats, weights: Floats | None, estimates: Floats, unrounded: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """r = y − Xb, what its rounding lost, and X′r. By blocks of rows, so that the slices of X stay in the cache."""
+    residuals, rest = np.empty((2, *y.shape))
+    gradient, gradient_rest = np.zeros((2, *estimates.shape))
+    block = max(_CELLS_AT_ONCE // x.shape[1], 128)
+    for start in range(0, len(x), block):
+        some = slice(start, start + block)
+        exact, weight = ExactMatrix(x[some]), 1 if weights is None else weights[some, None]
+        product, lost = exact.times(estimates)
+        difference, carried = two_sum(y[some], -product)
+        residuals[some], rest[some] = two_sum(difference, carried - lost - x[some] @ unrounded)
+        product, lost = exact.times(residuals[some] * weight, transposed=True)
+        gradient, carried = two_sum(gradient, product)
+        gradient_rest += carried + lost + x[some].T @ (rest[some] * weight)
+    return residuals, rest, gradient + gradient_rest
 
 
 def _shift_and_scale(rows: Floats, centre: Floats) -> tuple[Floats, Floats]:

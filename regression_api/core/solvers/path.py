@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,8 +70,6 @@ class Method(ABC):
 
     grid: NDArray[Any]
 
-    most_stack_cells: ClassVar[int] = 2**21  # about what fits in the cache
-
     @abstractmethod
     def path(self, design: Design) -> Path:
         """For one training set, however ill-conditioned."""
@@ -83,6 +81,10 @@ class Method(ABC):
     @abstractmethod
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         """The fast route, for many training sets at once. All of the stack must be `sound`."""
+
+    def most_stack_cells(self, design: Design) -> int:
+        """About what fits in the cache."""
+        return 2**21
 
     def leave_one_out_filter(self, design: Design) -> Floats | None:
         """Components × steps: the share of each that the fit takes away, if leave-one-out follows from that alone."""

@@ -18,19 +18,21 @@ _NOISE = 32 * EPSILON
 # A component's variance over the total, down to which about nine digits are left:
 _LEAST_BY_CROSS_PRODUCTS = 1e-7
 _LEAST_BY_ROWS = 1e-14
-_LEAST_RETURNED = 1e-10  # by rows, and eleven digits
-_FEW_CELLS = 400_000  # of X, times the training sets: passing over so few costs no more than the calls do
+_RETURNED_MARGIN = 100  # the returned model gets two more
+_FEW_CELLS = 300_000  # of X, times the training sets: passing over so few costs no more than the calls do
 
 
 class PlsMethod(CountsComponents):
-    most_stack_cells = 2**23  # the sets of a stack share each pass over the rows
-
     def path(self, design: Design) -> Path:
         factors = factors_of(design, int(self.grid[-1]))
         return self.summed(factors.rotations[0].T, factors.y_loadings[0])
 
     def stack_cells(self, design: Design, left_out: float) -> int:
         return max(int(self.grid[-1]), 1) * (3 * design.p + len(self.grid) * design.q)
+
+    def most_stack_cells(self, design: Design) -> int:
+        """More for wide data, where a stack's training sets share each pass over the rows."""
+        return super().most_stack_cells(design) * (1 if design.tall else 4)
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         most = int(self.grid[-1])
@@ -47,16 +49,21 @@ def factors_of(design: Design, components: int) -> Factors:
     """As many as are asked for, or as the rank allows."""
     if components > design.most_components or not (design.p and design.targets.varies.all()):
         return _along_principal_axes(design, components)
-    x, squares, y_weights = design.x, design.columns.squares[None], _y_weights(design, np.ones((1, design.q)))
-    floor, total = _floor(squares, y_weights), design.features.squares.sum(keepdims=True)
-    factors = extract(lambda vectors: vectors @ x.T @ x, design.cross.T[None], y_weights, components, floor)
-    least = np.maximum(_LEAST_RETURNED * total, noise_floor(design.features.noise))
-    return factors if _is_sound(design, factors, least)[0] else _along_principal_axes(design, components)
+    ways: list[tuple[Product, float]] = [(lambda r: r @ design.x.T @ design.x, _LEAST_BY_ROWS * _RETURNED_MARGIN**2)]
+    if _worth_squaring(design, 1, components):
+        ways.insert(0, (lambda r: r @ design.gram, _LEAST_BY_CROSS_PRODUCTS * _RETURNED_MARGIN))
+    y_weights, total = _y_weights(design, np.ones((1, design.q))), design.features.squares.sum(keepdims=True)
+    floor = _floor(design.columns.squares[None], y_weights)
+    for gram_times, least_share in ways:
+        factors = extract(gram_times, design.cross.T[None], y_weights, components, floor)
+        if _is_sound(design, factors, np.maximum(least_share * total, noise_floor(design.features.noise)))[0]:
+            return factors
+    return _along_principal_axes(design, components)
 
 
 def _worth_squaring(design: Design, sets: int, components: int) -> bool:
-    """X′X costs as much as p/4 products through the rows, and a pass over the rows as much as three."""
-    return design.tall and design.x.size * sets > _FEW_CELLS and components * max(sets, 3) > design.p / 2
+    """Forming X′X takes as long as p/24 products through the rows for one set, or p/100 for several."""
+    return design.tall and design.x.size * sets > _FEW_CELLS and design.p < 24 * components * min(sets, 4)
 
 
 def _of_stack(stack: Stack, gram_times: Product, least_share: float, components: int) -> tuple[Factors, Mask]:

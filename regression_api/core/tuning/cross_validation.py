@@ -31,15 +31,15 @@ class Validation:
 
     curves: ErrorCurves
     rank: int  # the lowest among the training sets, as far as the method looked
-    _errors: Floats | None  # rows × steps × responses
+    _tally: Tally
     _validator: "Validator"
     _method: Method
 
     def errors_at(self, step: int) -> Floats:
         """Rows × responses: the design's Y minus its held-out prediction. NaN for a row that is never held out."""
-        if self._errors is None:
-            return self._validator.run(self._method.at(step)).errors_at(0)
-        return self._errors[:, step].copy()
+        if self._tally.keeps_errors:
+            return self._tally.errors_at(step)
+        return self._validator.run(self._method.at(step)).errors_at(0)
 
 
 class Validator:
@@ -57,7 +57,7 @@ class Validator:
             too_hard = self._in_stacks(method, tally)
         self._one_by_one(method, tally, too_hard)
         curves = tally.curves(method.grid[: method.steps_within(tally.rank)])
-        return Validation(curves, tally.rank, tally.errors, self, method)
+        return Validation(curves, tally.rank, tally, self, method)
 
     def training_designs(self, wanted: list[int]) -> Iterator[tuple[int, Design]]:
         """Each wanted fold's training set, centred and scaled from its own rows."""
@@ -122,7 +122,11 @@ class Validator:
         sizes = np.bincount(self.folds.fold_of_row)[folds]
         order = np.argsort(-sizes, kind="stable")
         folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
-        count = 2 * math.ceil(cells.sum() / 2 / method.most_stack_cells) if cells.sum() > _SMALLEST_SHARED_STACK else 1
+        count = (
+            2 * math.ceil(cells.sum() / 2 / method.most_stack_cells(self.design))
+            if cells.sum() > _SMALLEST_SHARED_STACK
+            else 1
+        )
         batches, start, per_batch = [], 0, int(cells.sum()) / count
         while start < len(folds):  # a batch's folds are padded to the size of its first
             end = start + max(round(per_batch / cells[start]), 1)

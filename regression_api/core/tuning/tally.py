@@ -13,11 +13,12 @@ from regression_api.core.tuning.training_sets import Folds
 
 
 class Measured(NamedTuple):
-    """What some folds add to a tally, in the design's units."""
+    """What some folds add to a tally."""
 
     folds: Indices
-    sums: Floats  # of squared errors: folds × steps × responses
-    errors: Floats | None  # folds × held-out rows × steps × responses
+    sums: Floats  # of squared errors, in the design's units: folds × steps × responses
+    blocks: list[Floats]  # the errors themselves, if they are kept, and
+    units: Floats  # what brings them to the design's units
     rank: int
 
 
@@ -30,7 +31,7 @@ class Tally:
         self._done, self._count = np.zeros(len(self._sizes), dtype=bool), 0.0
         self._mean, self._deviation = np.zeros((2, steps, design.q + 1))  # the last column is the shared criterion
         self.rank = design.p
-        self.errors = np.full((len(design.rows), steps, design.q), np.nan) if keep_errors else None
+        self.keeps_errors, self._kept = keep_errors, list[Measured]()
 
     @property
     def remaining(self) -> Indices:
@@ -48,20 +49,26 @@ class Tally:
         for block in blocks if len(folds) else ():
             errors = block[some]
             sums += squares(errors.reshape(*errors.shape[:2], -1)).reshape(sums.shape)
-            if self.errors is not None:
-                kept.append(errors * units[:, None])
-        return Measured(folds, sums * units**2, np.concatenate(kept, axis=1) if kept else None, rank)
+            if self.keeps_errors:
+                kept.append(errors)
+        return Measured(folds, sums * units**2, kept, units, rank)
 
     def add(self, measured: Measured) -> None:
-        folds, sums, errors, rank = measured
-        if not len(folds):
-            return
-        if self.errors is not None and errors is not None:
-            held = [self._folds.held[fold] for fold in folds.tolist()]
-            real = np.arange(errors.shape[1]) < np.array([len(rows) for rows in held])[:, None]
-            self.errors[np.concatenate(held)] = errors[real]
-        self._merge(sums, self._sizes[folds][:, None, None])
-        self._done[folds], self.rank = True, min(self.rank, rank)
+        if len(measured.folds):
+            self._merge(measured.sums, self._sizes[measured.folds][:, None, None])
+            self._done[measured.folds], self.rank = True, min(self.rank, measured.rank)
+            if self.keeps_errors:
+                self._kept.append(measured)
+
+    def errors_at(self, step: int) -> Floats:
+        """Rows × responses, with NaN for a row that is never held out."""
+        errors = np.full(self._design.y.shape, np.nan)
+        for measured in self._kept:
+            held = [self._folds.held[fold] for fold in measured.folds.tolist()]
+            padded = np.concatenate([block[:, :, step] for block in measured.blocks], axis=1) * measured.units
+            real = np.arange(padded.shape[1]) < np.array([len(rows) for rows in held])[:, None]
+            errors[np.concatenate(held)] = padded[real]
+        return errors
 
     def _merge(self, sums: Floats, sizes: Floats) -> None:
         """By the pairwise update of Chan, Golub and LeVeque (1983), on lengths so that no square overflows."""

@@ -65,10 +65,8 @@ class ForwardFolds(Folds):
         order = np.argsort(self.period_of_row, kind="stable")
         training, start = sample.take(order[:0]), 0
         for fold in wanted:
-            # A few large steps are cheaper on their cross-products than through QR.
-            training = _compact(training) if len(self.held) > 20 else training
             end = self._training_sizes[fold]
-            training, start = training.joined(sample.take(order[start:end])), end
+            training, start = _compact(training.joined(sample.take(order[start:end]))), end
             yield fold, training
 
     @cached_property
