@@ -13,6 +13,7 @@ from scipy import special
 
 from tables_api.core import log_f
 from tables_api.core.log_f import Floats
+from tables_api.core.numerics import t_surface
 
 Numbers: TypeAlias = Any  # a float or an array of them
 
@@ -41,6 +42,12 @@ class Variable:
     to_log_f: Callable[..., Floats]
     from_log_f: Callable[..., Floats]
     shortcuts: tuple[Shortcut, ...]
+
+
+def _t_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
+    if isinstance(alpha, float) or len(alpha) < t_surface.SHORTEST_BATCH:
+        return -special.stdtrit(df, alpha / 2)
+    return t_surface.two_sided_quantiles(alpha, df)
 
 
 def _chi2_tail(x: Numbers, upper: bool, df: Numbers) -> Numbers:
@@ -78,7 +85,7 @@ ABS_T = Variable(
         Shortcut(
             applies=lambda df: True,
             tail=lambda x, upper, df: 2 * special.stdtr(df, -x),
-            quantile=lambda alpha, upper, df: -special.stdtrit(df, alpha / 2),
+            quantile=_t_quantile,
         ),
     ),
 )
