@@ -1,7 +1,7 @@
 """The Dickey–Fuller t statistic and, with several variables, Engle and Granger's.
 
 There is no closed form. `dickey_fuller.csv`, from benchmarks/simulate_dickey_fuller.py, gives 25 quantiles of each
-case as cubics in 1/n. A spline fills in the levels between them so finely that straight lines can join those, and a
+case as cubics in 1/n. The levels between them are interpolated so finely that straight lines can join those, and a
 p-value reads the same lines backwards.
 """
 
@@ -11,7 +11,6 @@ from importlib import resources
 
 import numpy as np
 from scipy import special
-from scipy.interpolate import CubicSpline
 
 from tables_api.core.distributions.family import Family, Tail
 from tables_api.core.log_f import Floats
@@ -34,7 +33,10 @@ def _cubics(trend: str, variables: float) -> Floats:
     lines = resources.files(__package__).joinpath("dickey_fuller.csv").read_text().splitlines()
     case = [line for line in lines if line.startswith(f"{trend},{variables:g},")]
     simulated = np.loadtxt(case, delimiter=",", usecols=range(2, 7))
-    return CubicSpline(special.ndtri(simulated[:, 0]), simulated[:, 1:])(_SCORES)
+    distances = special.ndtri(simulated[:, 0]) - down(_SCORES)
+    nearest = np.argsort(np.abs(distances), axis=1)[:, :4]
+    powers = np.take_along_axis(distances, nearest, axis=1)[:, :, np.newaxis] ** np.arange(4)
+    return np.linalg.solve(powers, simulated[nearest, 1:])[:, 0]  # the curve through four levels, at distance 0
 
 
 def _quantiles(trend: str, variables: float, n: float) -> Floats:
@@ -66,6 +68,7 @@ FAMILY = Family(
     quantile=_quantile,
     alpha=_LEVELS,
     p_range=(_LEVELS.low, _LEVELS.high),
+    slow=False,
 )
 
 
