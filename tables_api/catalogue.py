@@ -57,6 +57,8 @@ class DistributionEntry(Schema):
     """The tails it has. The first is the default."""
     parameters: list[ParameterEntry]
     """What it takes, beside `tail` and `alpha` or `statistic`."""
+    discrete: bool
+    """Whether the statistic is a whole number, so that the critical value itself rejects."""
     example_statistic: float
     """A statistic that works beside the parameters' examples."""
 
@@ -96,6 +98,7 @@ def _distribution_entry(family: Family) -> DistributionEntry:
         label=family.label,
         tails=list(family.tails),
         parameters=[_parameter_entry(parameter, parameter.default) for parameter in family.parameters],
+        discrete=family.discrete,
         example_statistic=family.example_statistic,
     )
 

@@ -70,7 +70,7 @@ class CriticalValue(Schema):
     """Where a test starts to reject."""
 
     critical_value: float
-    """Reject beyond this value. Two-sided, it is the upper one."""
+    """Reject beyond this value (for a rank statistic, at it too). Two-sided, it is the upper one."""
     lower_critical_value: float | None = None
     """Two-sided only: reject below this value too."""
     tail: TailUsed
@@ -113,7 +113,7 @@ class CriticalValuesResult(Schema):
     """Critical values in the order asked for."""
 
     critical_values: Vector
-    """Reject beyond these values. Two-sided, they are the upper ones."""
+    """Reject beyond these values (for a rank statistic, at them too). Two-sided, they are the upper ones."""
     lower_critical_values: Vector | None = None
     """Two-sided only: reject below these values too."""
     tail: TailUsed

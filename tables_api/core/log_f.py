@@ -98,6 +98,7 @@ def exp_remainder(u: Floats) -> Floats:
     return np.where(np.abs(u) < 0.2, series * u * u, np.expm1(u) - u)
 
 
+@np.errstate(invalid="ignore")
 def log_peak(a: Floats, b: Floats) -> Floats:
     """ln f(0), with the large terms of the beta function cancelled by hand."""
     return -np.log(2 * np.pi * (1 / a + 1 / b)) / 2 + _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)

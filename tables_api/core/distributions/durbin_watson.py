@@ -27,9 +27,9 @@ _EIGENVALUES_A_STEP = 2000
 
 
 def _probability(is_upper_bound: bool, d: Numbers, tail: Tail, n: Numbers, k: Numbers) -> tuple[Numbers, Numbers]:
-    """Computes the tail on d's side of the middle, from d's distance to that end of the range."""
+    """Computes the tail on d's side of the mean, from d's distance to that end of the range."""
     first, last = (k + 1, n - 1) if is_upper_bound else (np.ones_like(k), n - k - 1)
-    low_side = d < _eigenvalue((first + last) / 2, n)
+    low_side = d < _mean_eigenvalue(first, last, n)
     inside = np.where(low_side, 1, -1) * _above_eigenvalue(d, np.where(low_side, first, last), n)
     mirrored_first = np.where(low_side, first, n - last)
     log_p = _over_gaps(weighted_mean.log_lower_tail, np.where(inside > 0, inside, 1e-60), mirrored_first, n, k)
@@ -61,6 +61,11 @@ def _over_gaps(
 
 def _eigenvalue(j: Numbers, n: Numbers) -> Numbers:
     return 4 * np.sin(math.pi * j / (2 * n)) ** 2
+
+
+def _mean_eigenvalue(first: Numbers, last: Numbers, n: Numbers) -> Numbers:
+    count, angle = last - first + 1, math.pi / (2 * n)
+    return 2 - 2 * np.cos((first + last) * angle) * np.sin(count * angle) / (count * np.sin(angle))
 
 
 def _above_eigenvalue(d: Numbers, j: Numbers, n: Numbers) -> Floats:

@@ -43,6 +43,7 @@ class Family:
 
     alpha: Level = TO_THE_MEDIAN
     p_range: tuple[float, float] | None = None  # beyond it, a p-value is only a bound
+    discrete: bool = False  # the critical value itself rejects
     slow: bool = True  # a look-up can take a millisecond or more
 
     def critical_value(self, alpha: Numbers, tail: Tail, tests: int = 1, **parameters: Any) -> CriticalValue:

@@ -1,8 +1,11 @@
 """The Mann–Whitney U: the number of pairs, one from each sample, in which the first sample's value is the larger."""
 
+import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tables_api.core.distributions.ranks import RankStatistic, cumulative_shares
 from tables_api.core.log_f import Floats
@@ -11,20 +14,38 @@ from tables_api.core.parameters import Number
 
 _N1 = Number("n1", "Size of the first sample", 1, 200, whole=True, example=9)
 _N2 = Number("n2", "Size of the second sample", 1, 200, whole=True, example=12)
+_DIGIT_BITS = 52  # which leaves an int64 room to sum a step's 200 differences
 
 
 @lru_cache(maxsize=200)  # up to 160 kB each
 def _lower_half(smaller: int, larger: int) -> Floats:
-    """The counts are the coefficients of Π (1 − x^(larger + i)) / (1 − xⁱ). They cancel, so they are exact integers."""
-    middle = smaller * larger // 2
-    counts = np.zeros(middle + 1 + smaller, dtype=np.int64 if smaller + larger <= 62 else object)
-    counts[0] = 1
-    for i in range(1, smaller + 1):
-        rows = min(i * larger, middle) // i + 1
-        product = counts[: rows * i]
+    """The counts are the coefficients of Π (1 − x^(larger + i)) / (1 − xⁱ), for i from 1 to `smaller`.
+
+    They would cancel in doubles, so each is an exact integer: a row of digits, lowest first.
+    """
+    digits = math.comb(smaller + larger, smaller).bit_length() // _DIGIT_BITS + 1
+    counts = np.zeros((smaller * larger // 2 + 1 + smaller, digits), dtype=np.int64)
+    counts[: larger + 1, 0] = 1  # the first factor
+    for i in range(2, smaller + 1):
+        # Only the lower half of a product is computed. It is symmetric, which gives what the next step needs beyond.
+        largest, known, needed = (i - 1) * larger, (i - 1) * larger // 2 + 1, i * larger // 2 + 1
+        counts[known:needed] = counts[largest - np.arange(known, needed)]
+        product = counts[: i * math.ceil(needed / i)]
         product[larger + i :] -= product[: -(larger + i)]
-        product[:] = product.reshape(rows, i).cumsum(axis=0).ravel()  # dividing by 1 − xⁱ sums every i-th term
-    return cumulative_shares(counts[: middle + 1], smaller * larger)
+        for before, block in pairwise(product.reshape(-1, i, digits)):  # dividing by 1 − xⁱ sums every i-th term
+            block += before
+        _carry(product)
+    rounded = np.polyval(counts[: smaller * larger // 2 + 1].T[::-1], 2.0**_DIGIT_BITS).astype(float)
+    return cumulative_shares(rounded, smaller * larger)
+
+
+def _carry(numbers: NDArray[np.int64]) -> None:
+    """One pass keeps the digits small. They may stay slightly out of range, which changes no number's value."""
+    carried = numbers >> _DIGIT_BITS
+    carried[:, -1] = 0
+    numbers.reshape(-1)[1:] += carried.reshape(-1)[:-1]
+    carried <<= _DIGIT_BITS
+    numbers -= carried
 
 
 FAMILY = RankStatistic(lambda n1, n2: n1 * n2, _lower_half).family(

@@ -20,7 +20,7 @@ from tables_api.core.tails import Numbers
 
 _RESTRICTIONS = Number("restrictions", "Restrictions", 1, 100, whole=True, example=3)
 _TRIM = Number("trim", "Share trimmed from each end", 0.01, 0.45, default=0.15)
-_STEP_SIZE = 16
+_DEPTH = 150  # of the recurrence
 
 
 def _talbot_contour(count: int) -> tuple[Numbers, Numbers]:
@@ -32,21 +32,28 @@ def _talbot_contour(count: int) -> tuple[Numbers, Numbers]:
     return nodes, -2j * np.exp(nodes) * slopes
 
 
-_NODES, _WEIGHTS = _talbot_contour(26)
+_NODES, _WEIGHTS = _talbot_contour(28)
 
 
 def _log_tail(z: Floats, b: Floats, trim: Floats) -> Floats:
     z = np.clip(z, 1e-100, _farthest(b))
     time = 2 * np.log((1 - trim) / trim)
     s = _NODES / down(time)
-    # M's power series. With its terms tₙ, M(s + 1, b + 1, z) is Σ n·tₙ times b/(s·z).
-    n = np.arange(1, z.max() + 10 * math.sqrt(z.max()) + 60)
-    terms = s[:, :, None] + (n - 1)
-    terms *= (down(z) / ((down(b) + n - 1) * n))[:, None, :]
-    np.cumprod(terms, axis=2, out=terms)
-    transform = (terms * n).sum(axis=2) / (s**2 * (1 + terms.sum(axis=2)))
-    density = np.exp((b - 1) * np.log(z) - z - special.gammaln(b))
-    return np.log(special.gammaincc(b, z) + density * (transform * _WEIGHTS).real.sum(axis=1) / time)
+    transform = _kummer_log_slope(s, down(b), down(z)) / s**2  # M′ is M(s + 1, b + 1, z)·s/b
+    inverse = (transform * _WEIGHTS).real.sum(axis=1) / time
+    return np.log(special.gammaincc(b, z) + np.exp(b * np.log(z) - z - special.gammaln(b)) * inverse)
+
+
+def _kummer_log_slope(s: Numbers, b: Floats, z: Floats) -> Numbers:
+    """M′/M at (s, b, z), from the recurrence in b, which is stable downwards for every z.
+
+    M's power series cancels when the trim is large, and the recurrence in s and b together fails in the far tail.
+    """
+    ratio = np.zeros_like(s)  # M(s, c + 1, z) / (c·M(s, c, z)), as c falls to b
+    for step in range(_DEPTH, 0, -1):
+        c = b + step
+        ratio = 1 / (c - 1 + z - z * (c - s) * ratio)
+    return 1 - (b - s) * ratio
 
 
 def _farthest(b: Floats) -> Floats:
@@ -56,7 +63,7 @@ def _farthest(b: Floats) -> Floats:
 
 def _probability(f: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) -> tuple[Numbers, Numbers]:
     z = np.minimum(f, 1e300) * restrictions / 2
-    return from_log(by_shape(_log_tail, [], [z, restrictions / 2, trim], _STEP_SIZE))
+    return from_log(by_shape(_log_tail, [], [z, restrictions / 2, trim]))
 
 
 def _quantile(level: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) -> tuple[Numbers, None]:
@@ -64,7 +71,7 @@ def _quantile(level: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) 
         at_one_date, first, second = special.gammainccinv(b, [level, level / 30, level / 10])
         return invert(lambda z, at: _log_tail(z, b[at], trim[at]), level, (first, second), (at_one_date, _farthest(b)))
 
-    return by_shape(solve, [], [level, restrictions / 2, trim], _STEP_SIZE) * 2 / restrictions, None
+    return by_shape(solve, [], [level, restrictions / 2, trim]) * 2 / restrictions, None
 
 
 FAMILY = Family(

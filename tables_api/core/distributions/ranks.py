@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tables_api.core.distributions.family import Family, Tail
 from tables_api.core.log_f import Floats
@@ -16,11 +15,11 @@ from tables_api.core.tails import Numbers
 _STEP_SIZE = 1_000_000
 
 
-def cumulative_shares(counts: NDArray[Any], largest: int) -> Floats:
+def cumulative_shares(counts: Floats, largest: int) -> Floats:
     """P(U ≤ u), from the number of ways to get each u up to the middle."""
     cumulative = np.cumsum(counts)
     total = 2 * cumulative[-1] - (0 if largest % 2 else counts[-1])
-    return (cumulative / total).astype(float)
+    return cumulative / total
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class RankStatistic:
             example_statistic=example,
             probability=self.probability,
             quantile=self.quantile,
+            discrete=True,
             why_no_quantile="even the most extreme ranking of so few observations is likelier than that. "
             "Use a larger alpha, or more observations",
             possible=lambda u, **sizes: (u >= 0) & (u <= self.largest(**sizes)) & (u == np.floor(u)),

@@ -17,6 +17,8 @@ def by_shape(
 
     Each call gets one value of each `shape` parameter, and flat arrays of at most `step_size` of the `others`.
     """
+    if all(isinstance(argument, float) for argument in (*shape, *others)):
+        return compute(*map(float, shape), *np.array(others)[:, np.newaxis])[0].astype(float)
     *arguments, sizes = np.broadcast_arrays(*shape, *others, step_size)
     result = np.empty(sizes.shape)
     if not result.size:

@@ -1,10 +1,10 @@
 """A cheap stand-in for a smooth function that is dear to compute."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial, chebyshev
-from scipy.interpolate import PPoly
 
 from tables_api.core.log_f import Floats
 
@@ -37,8 +37,18 @@ def piecewise_polynomial(function: Callable[[Floats], Floats], edges: Floats) ->
         pieces += zip(starts[good], powers[good, ::-1], strict=True)
         if good.all():
             breaks, coefficients = zip(*sorted(pieces, key=lambda piece: piece[0]), strict=True)
-            polynomial = PPoly(np.transpose(coefficients), [*breaks, edges[-1]])
-            return lambda x: polynomial(np.clip(x, edges[0], edges[-1]))
+            return partial(_evaluate, np.array([*breaks, edges[-1]]), np.column_stack(coefficients))
         starts, halves = starts[~good], widths[~good] / 2
         starts, widths = np.concatenate([starts, starts + halves]), np.tile(halves, 2)
     raise ArithmeticError("the interpolation did not converge")
+
+
+def _evaluate(breaks: Floats, coefficients: Floats, x: Floats) -> Floats:
+    """As scipy's `PPoly`, whose import would add a quarter of a second to every start."""
+    x = np.clip(x, breaks[0], breaks[-1])
+    piece = np.searchsorted(breaks[1:-1], x)
+    offset, total = x - breaks[piece], coefficients[0][piece]
+    for row in coefficients[1:]:
+        total *= offset
+        total += row[piece]
+    return total

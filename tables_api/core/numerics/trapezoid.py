@@ -8,7 +8,7 @@ from tables_api.core.log_f import Floats
 from tables_api.core.numerics.roots import Indices
 
 _FIRST_STEPS, _MOST_STEPS = 24, 50_000
-_AGREEMENT = 1e-10  # of two successive sums, of which the second is far the better
+_AGREEMENT = 1e-11  # of two successive sums, of which the second is far the better
 
 
 def integrate(integrand: Callable[[Floats, Indices], Floats], start: Floats, stop: Floats, floor: float = 0) -> Floats:
