@@ -71,6 +71,12 @@ def test_a_p_value_of_exactly_zero_has_no_logarithm(api):
     assert api.ok("/v1/p-values", body)["log10_p"] == [None, pytest.approx(np.log10(1 - np.exp(-1)))]
 
 
+def test_a_p_value_past_its_range_says_so(api):
+    assert api.ok("/v1/p-value?distribution=qlr&restrictions=3&statistic=900")["p_is_bound"] is True
+    body = {"distribution": "dickey-fuller", "n": [50, 1e30], "trend": "linear", "statistics": [-20, -3]}
+    assert api.ok("/v1/p-values", body)["p_is_bound"] == [True, False]
+
+
 def test_statistics_are_adjusted_and_named(api):
     body = {"method": "bh", "statistics": [0.5, -4, 3], "labels": ["a", "b", "c"], "df": 20, "tests": 5}
     result = api.ok("/v1/multiple-testing/adjust", body)
@@ -97,6 +103,15 @@ def test_a_threshold_that_everything_passes_has_no_one_sided_hurdle(api):
         ("/v1/critical-value?distribution=normal&alfa=0.1", "alfa"),
         ("/v1/critical-value?distribution=t&df=0.1&alpha=1e-200", "alpha"),
         ("/v1/p-value?distribution=chi2&df=3&statistic=-1", "statistic"),
+        ("/v1/critical-value?distribution=studentized-range&df=5", "groups"),
+        ("/v1/critical-value?distribution=studentized-range&df=5&groups=3&alpha=0.6", "alpha"),
+        ("/v1/critical-value?distribution=durbin-watson-lower&n=5&k=3", "n"),
+        ("/v1/critical-value?distribution=wilcoxon&n=inf", "n"),
+        ("/v1/critical-value?distribution=wilcoxon&n=4", "alpha"),
+        ("/v1/critical-value?distribution=dickey-fuller&n=50&alpha=0.0001", "alpha"),
+        ("/v1/p-value?distribution=mann-whitney&n1=4&n2=5&statistic=3.5", "statistic"),
+        ("/v1/p-value?distribution=mann-whitney&n1=4&n2=5&statistic=21", "statistic"),
+        ("/v1/p-value?distribution=correlation&df=4&statistic=1.2", "statistic"),
         ("/v1/tables?format=csv", "format"),
         ("/v1/tables/normal?alpha=0.1", "alpha"),
         ("/v1/tables/f?alpha=0.1&alpha=0.2", "alpha"),
@@ -116,9 +131,10 @@ def test_mistakes_name_the_parameter(api, path, parameter):
         ("/v1/critical-values", {"distribution": "t", "alpha": [0.1, 5], "df": [3]}, "/alpha/1"),
         ("/v1/critical-values", {"distribution": "t", "alpha": [0.1, 0.2], "df": [3, 4, 5]}, "/df"),
         ("/v1/critical-values", {"distribution": "t", "df": [3, None]}, "/df/1"),
+        ("/v1/critical-values", {"distribution": "qlr", "restrictions": [3, 2.5]}, "/restrictions/1"),
         ("/v1/p-values", {"distribution": "normal", "statistics": []}, "/statistics"),
         ("/v1/multiple-testing/adjust", {"method": "bh", "p_values": [0.1, 4.66]}, "/p_values/1"),
-        ("/v1/multiple-testing/adjust", {"method": "bh", "p_values": [0.1], "statistics": [2]}, "/p_values"),
+        ("/v1/multiple-testing/adjust", {"method": "bh", "p_values": [0.1], "statistics": [2]}, "/statistics"),
         ("/v1/multiple-testing/adjust", {"method": "bh", "p_values": [0.1, 0.2], "tests": 1}, "/tests"),
         ("/v1/multiple-testing/adjust", {"method": "bh", "p_values": [0.1], "labels": ["a", "b"]}, "/labels"),
     ],
