@@ -21,6 +21,7 @@ Numbers: TypeAlias = Any  # a float or an array of them
 _LARGEST_DF = 1e4
 _SMALLEST_ALPHA = 1e-12
 _SMALLEST_P = 1e-30
+_SMALL_DF1, _SMALLEST_P_AT_SMALL_DF1 = 200, 1e-150  # as a strong regression has, in its t and F tests
 _LARGEST_PROBABILITY = 0.99
 _SMALLEST_VALUE, _LARGEST_VALUE = 1e-50, 1e50
 
@@ -120,7 +121,8 @@ def tail(variable: Variable, x: Numbers, upper: bool, *df: Numbers) -> tuple[Num
     """P(W ≥ x) or P(W ≤ x), and its natural logarithm. |Z| and |T| have only the upper tail."""
     ordinary = (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE)
     p = _try_shortcuts(variable, lambda shortcut: shortcut.tail, ordinary, x, upper, df)
-    trusted = (p >= _SMALLEST_P) & (p <= _LARGEST_PROBABILITY)
+    deep = (p >= _SMALLEST_P_AT_SMALL_DF1) & (variable.f_df(*df)[0] <= _SMALL_DF1)
+    trusted = ((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY)
     if isinstance(p, float) and trusted:
         return p, math.log(p)
     with np.errstate(divide="ignore"):
