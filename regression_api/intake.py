@@ -65,15 +65,8 @@ def dataset(body: PredictorData, limits: Limits) -> Dataset:
     return Dataset.from_arrays(body.x, y_matrix if y is None else y, body.feature_names, fields.get("target_names"))
 
 
-def table(
-    body: TableData,
-    limits: Limits,
-    wanted: Sequence[str] = (),
-    *,
-    header_optional: bool = False,
-    keep_all_rows: bool = False,
-) -> "Table":
-    """`wanted` are names that the header should have."""
+def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
+    """`wanted` are names that the header should have. `leniency` is those flags of `Reading` that a route sets."""
     from regression_api.data.cells import Origin, Reading
     from regression_api.data.csv_reader import read_text
     from regression_api.data.records_reader import read_records
@@ -84,9 +77,8 @@ def table(
         decimal=body.decimal,
         missing=body.missing,
         header=body.header,
-        header_optional=header_optional,
-        keep_all_rows=keep_all_rows or bool(body.keep_all_rows),
         max_cells=limits.max_cells,
+        **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
     )
     if body.file is not None:
         from regression_api.data.file_reader import read_file
@@ -101,8 +93,8 @@ def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":
     from regression_api.data.new_rows import NewRows, from_table, source_columns
 
     if form_of(body) in TABLE_FORMS:
-        skip = bool(vars(body).get("skip_bad_rows"))
-        return from_table(fitted, table(body, limits, source_columns(fitted)), limits.max_cells, skip_bad_rows=skip)
+        rows = table(body, limits, source_columns(fitted), keep_doubtful_rows=True)
+        return from_table(fitted, rows, limits.max_cells, skip_bad_rows=bool(vars(body).get("skip_bad_rows")))
     assert body.x is not None
     truth = _true_responses(body, len(body.x), len(fitted.target_names))
     return NewRows(fitted.aligned(body.x, body.feature_names), len(body.x), truth=truth)

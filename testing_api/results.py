@@ -46,12 +46,17 @@ def read(body: AdjustRequest, limits: Limits) -> Results:
 def _from_table(body: AdjustRequest, limits: Limits) -> Results:
     """Every row is a test that was tried, so none is taken for a note or a total."""
     from regression_api.data import series
+    from regression_api.data.labels import RowLabels, find_label_column
 
     if body.p_column is not None:
         refuse_given("when p_column is given", statistic_column=body.statistic_column)
     wanted = [name for name in (body.p_column, body.statistic_column, body.label_column) if name]
     table = intake.table(body, limits, wanted, header_optional=True, keep_all_rows=True)
     limits.check("max_batch", table.n_rows, "rows", "Send fewer.", table.origin.field)
+    if not wanted and not table.origin.has_header and table.n_rows == 1 and table.has_only_numbers.all():
+        line, span = table.numbers[:, 0], ":".join(dict.fromkeys([table.names[0], table.names[-1]]))
+        if ((line >= 0) & (line <= 1)).all():  # a list typed on one line
+            return Results(line, False, None, span, table.notes)
     label = None if body.label_column is None else table.find(body.label_column, "label_column")
     column, are_statistics = _choose_column(body, table, label)
     series.check_not_split(table, column)
@@ -66,8 +71,8 @@ def _from_table(body: AdjustRequest, limits: Limits) -> Results:
     if len(gaps := np.flatnonzero(np.isnan(values))):
         detail = f"{len(gaps):,} of {table.n_rows:,} values are missing, the first on {table.place(gaps[0])}."
         notes.append(Note("missing_values", f"{detail} Each counts as a test that was tried, with p = 1."))
-    label = series.first_label_column(table, column) if label is None else label
-    labels = None if label is None else series.labels_of(table, label)
+    label = find_label_column(table, [column]) if label is None else label
+    _, labels = RowLabels(table, label).labels() or (None, None)
     return Results(values, are_statistics, labels, table.names[column], notes)
 
 

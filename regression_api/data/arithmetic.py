@@ -29,9 +29,10 @@ class Scales:
         self._ordered = np.sort(self._sample, axis=1)
         columns, last = np.arange(len(values)), np.isfinite(self._sample).sum(axis=1) - 1
         # Quartiles, so that the summaries themselves don't count.
-        self.spread = self._ordered[columns, (3 * last + 2) // 4] - self._ordered[columns, last // 4]
-        self.size = np.maximum(np.abs(self._ordered[columns, last // 2]), self.spread)
-        self.digit = np.sort(_last_digit(self._sample), axis=1)[columns, last // 4]
+        self._median = np.nan_to_num(self._ordered[columns, last // 2])
+        self.spread = np.nan_to_num(self._ordered[columns, (3 * last + 2) // 4] - self._ordered[columns, last // 4])
+        self.size = np.maximum(np.abs(self._median), self.spread)
+        self.digit = np.where(last < 0, 0, np.sort(_last_digit(self._sample), axis=1)[columns, last // 4])
 
     @cached_property
     def grid(self) -> Floats:
@@ -42,7 +43,7 @@ class Scales:
     @cached_property
     def novelty(self) -> Floats:
         """The share of each column's spread that no earlier one explains. A column in proportion to one adds none."""
-        centred = np.nan_to_num(self._sample - np.nanmedian(self._sample, axis=1, keepdims=True))
+        centred = np.nan_to_num(self._sample - self._median[:, None])
         sizes = np.abs(centred / self.spread[:, None]).clip(max=1e9).sum(axis=0, where=self.spread[:, None] > 0)
         typical = centred[:, np.argsort(sizes)[: max(3 * len(sizes) // 4, 3)]]
         typical /= np.abs(typical).max(axis=1, keepdims=True)

@@ -15,10 +15,8 @@ def is_axis(row: Floats, below: Floats, *, must_be_regular: bool = False) -> boo
     """
     numeric = np.isfinite(row)
     row, below = row[numeric], below[:, numeric]
-    if len(row) < _FEWEST or not _runs_one_way(row):
+    if len(row) < _FEWEST or not len(below) or not _runs_one_way(row):
         return False
-    if not len(below):
-        return True
     data = below[1:] if len(below) > 3 else below  # the first may be another axis
     low, high = np.fmin.reduce(data), np.fmax.reduce(data)
     far = np.mean(np.maximum(low - row, row - high) > 3 * (high - low)) > 0.5

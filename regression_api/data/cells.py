@@ -32,6 +32,7 @@ class Reading:
     header: bool | None = None
     header_optional: bool = False  # a first row that looks like data is data, rather than an error
     keep_all_rows: bool = False  # take no row for a total, a note or units
+    keep_doubtful_rows: bool = False  # one that only looks like a total is an observation, rather than an error
     max_cells: float = math.inf
 
     def __post_init__(self) -> None:

@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.core.dataset import LARGEST_VALUE
+from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
 from regression_api.data.numbers import as_mask, shortest
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table, listed
 from regression_api.data.values import AMBIGUOUS, WORD

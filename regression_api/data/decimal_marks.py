@@ -14,6 +14,7 @@ _HINT_OF_COMMA = r",\d|\d,$|\.\d{3}\."
 _NO_THOUSANDS = r"\d\.(\d\d?|\d{4,})$|^-?0?\.\d"  # like 16.3 or 0.125
 
 
+@np.errstate(over="ignore")
 def read_columns(
     text: pa.Array, n_rows: int, given: DecimalMark | None, origin: Origin
 ) -> tuple[Floats, Mask, DecimalMark | None]:

@@ -1,29 +1,25 @@
-"""Which of a table's columns are features, and their cells as numbers and dummy variables."""
+"""Which of a table's columns are features."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-
-import numpy as np
+from collections.abc import Sequence
 
 from core_kit.errors import InputError, quote
-from core_kit.names import check_distinct
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.core.dataset import Category, Note
-from regression_api.data.columns import kinds_of, levels_of, why_unused
+from regression_api.core.algebra.numerics import Mask
+from regression_api.core.dataset import Note
+from regression_api.data.columns import kinds_of, why_unused
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table
 from regression_api.data.values import WORD
 
 LONGEST_NAME = 1000
 _MOST_NOTES = 20
-_BLOCK_CELLS = 2**16  # copied at a time, so that turning columns into rows stays in the cache
 
-Dummies = tuple[Category, Indices]  # and each row's level
+Features = dict[int, bool]  # each column, in order, and whether it is categorical
 
 
-def default_features(table: Table, taken: set[int], forced: set[int], rows: Mask, notes: list[Note]) -> dict[int, bool]:
-    """The columns that can be used, and whether each is categorical. `notes` gets why any other is left out."""
+def default_features(table: Table, taken: set[int], forced: set[int], rows: Mask, notes: list[Note]) -> Features:
+    """The columns that are not `taken` and can be used. `notes` gets why any other is left out."""
+    _check_forced(table, forced & taken)
     candidates = [column for column in range(len(table.names)) if column not in taken]
-    chosen, left_out = dict[int, bool](), list[str]()
+    chosen, left_out = Features(), list[str]()
     for column, kind in zip(candidates, kinds_of(table, candidates), strict=True):
         if not table.is_named(column):
             if kind != "empty":
@@ -36,15 +32,17 @@ def default_features(table: Table, taken: set[int], forced: set[int], rows: Mask
             left_out.append(f"{quote(table.names[column])} {cause}, so it is left out.{remedy}")
         else:
             chosen[column] = kind == "category"
+    if not chosen:
+        raise InputError(" ".join(["There are no features. Send a column to predict from.", *left_out[:3]]), "features")
     if len(left_out) > _MOST_NOTES:
         left_out[_MOST_NOTES:] = [f"{len(left_out) - _MOST_NOTES:,} more columns are left out likewise."]
     notes += [Note("column_left_out", message) for message in left_out]
     return chosen
 
 
-def asked_features(table: Table, asked: list[int], forced: set[int]) -> dict[int, bool]:
-    """Whether each is categorical."""
-    chosen = dict[int, bool]()
+def asked_features(table: Table, asked: list[int], forced: set[int]) -> Features:
+    _check_forced(table, forced - set(asked))
+    chosen = Features()
     for column, kind in zip(asked, kinds_of(table, asked), strict=True):
         # Numbers that a file declares as text are names only until they are asked for.
         is_names = kind == "identifier" and column not in forced and (table.holds[column] == WORD).any()
@@ -57,6 +55,11 @@ def asked_features(table: Table, asked: list[int], forced: set[int]) -> dict[int
     return chosen
 
 
+def _check_forced(table: Table, unused: set[int]) -> None:
+    if unused:
+        raise InputError(f"{quote(table.names[min(unused)])} is in categorical but is not a feature.", "categorical")
+
+
 def check_names(table: Table, columns: Sequence[int]) -> None:
     """Of the columns in use."""
     table.check_unique(columns)
@@ -66,47 +69,3 @@ def check_names(table: Table, columns: Sequence[int]) -> None:
         if len(name) > LONGEST_NAME:
             detail = f"The name {quote(name)} has {len(name):,} characters, and the limit is {LONGEST_NAME:,}."
             raise InputError(f"{detail} Shorten it, or check the header row.", table.origin.field)
-
-
-def to_dummies(table: Table, column: int, rows: Mask, forced: bool, notes: list[Note]) -> Dummies:
-    levels, codes = levels_of(table, column, rows)
-    check_distinct(levels, table.origin.field)
-    spelling, ways = Counter(map(str.casefold, levels)).most_common(1)[0]
-    if ways > 1 and not forced:
-        alike = [level for level in levels if level.casefold() == spelling]
-        rarer, usual = sorted(alike, key=lambda level: np.count_nonzero(codes == levels.index(level)))[:2]
-        row = int(np.flatnonzero(rows)[np.argmax(codes == levels.index(rarer))])
-        remedy = "Spell them alike or, if they do differ, name the column in categorical."
-        raise table.cell_error(column, row, f"is {quote(rarer)}, and others are {quote(usual)}. {remedy}")
-    if len(levels) == 1:
-        notes.append(Note("constant_feature", f"Set aside because it has one level: {quote(table.names[column])}."))
-    return Category(table.names[column], levels), codes
-
-
-def assemble(table: Table, columns: Sequence[int], dummies: Mapping[int, Dummies], rows: Mask) -> Floats:
-    """The matrix of `rows`: numeric columns as they are, and each category's dummy variables in its place."""
-    widths = [len(dummies[column][0].levels) - 1 if column in dummies else 1 for column in columns]
-    sources, kept = np.repeat(np.array(columns, dtype=np.intp), widths), np.flatnonzero(rows)
-    matrix, step = np.empty((len(kept), len(sources))), max(_BLOCK_CELLS // max(len(sources), 1), 64)
-    for first in range(0, len(kept), step):
-        some = kept[first : first + step]
-        block = (
-            table.numbers[sources, some[0] : some[-1] + 1]
-            if len(kept) == len(rows)
-            else table.numbers[sources[:, None], some]
-        )
-        matrix[first : first + step] = block.T
-    for column, stop, width in zip(columns, np.cumsum(widths).tolist(), widths, strict=True) if dummies else ():
-        if column in dummies:
-            matrix[:, stop - width : stop] = dummies[column][1][:, None] == np.arange(1, width + 1)
-    return matrix
-
-
-def check_cells(rows: int, columns: int, categories: list[Category], max_cells: float) -> None:
-    if rows * columns > max_cells:
-        remedy = "Send fewer rows or columns, or moments (blocks)."
-        if categories:
-            largest = max(categories, key=lambda category: len(category.levels))
-            remedy = f"{quote(largest.column)} has {len(largest.levels):,} levels: merge them, or leave it out."
-        detail = f"{rows:,} rows × {columns:,} columns is above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS)."
-        raise InputError(f"{detail} {remedy}")

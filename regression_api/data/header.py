@@ -11,11 +11,10 @@ from core_kit.names import fold_name
 from regression_api.core.algebra.numerics import Floats
 from regression_api.data.axis import is_axis
 from regression_api.data.cells import LeftOut, Origin, Reading
-from regression_api.data.numbers import MISSING, is_number
+from regression_api.data.numbers import MISSING, SPOILT_NUMBER, is_number
 
 TOP_ROWS = 60
 _COLUMNS_SEEN = 200
-_SPOILT_NUMBER = re.compile(r"[<>≤≥] ?[\d.,]|[-–—?]+$|-?0[.,]\w")  # like <0.001, a dash, or 0.o5
 
 
 class Row(NamedTuple):
@@ -89,7 +88,7 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
         for position, cell in enumerate(seen[0])
         if is_number(cell) or any(is_number(row[position]) for row in seen[1:] if position < len(row))
     ]
-    if any(not (is_number(cell) or cell in missing or _SPOILT_NUMBER.match(cell)) for cell in above_numbers):
+    if any(not (is_number(cell) or cell in missing or SPOILT_NUMBER.match(cell)) for cell in above_numbers):
         return False
     if not above_numbers or (above_numbers == [""] and not seen[0][0]):  # only text, perhaps beside a saved index
         return False

@@ -1,19 +1,23 @@
 """Rows that their place and their cells show are not observations: units, notes, a repeated header, a second table."""
 
+import contextlib
 import re
 
 import numpy as np
 
 from core_kit.errors import InputError
-from regression_api.core.algebra.numerics import Indices, Mask
+from core_kit.names import fold_name
+from regression_api.core.algebra.numerics import Mask
 from regression_api.data.axis import is_axis
+from regression_api.data.numbers import SPOILT_NUMBER
 from regression_api.data.table import Table
 from regression_api.data.values import AMBIGUOUS, BLANK, WORD
 
 SECOND_TABLE = "a second table, to the end"
 _REMARK = re.compile(r"[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey" or "* estimated"
 _MOST_HEADER_ROWS = 3
-_MOST_EXAMINED = 20_000
+_FOOTER_ROWS = 20
+_MOST_EXAMINED = 5000  # rows with words or gaps; any others are then bad cells or missing values
 
 
 class Layout:
@@ -36,11 +40,15 @@ class Layout:
     def find_other_rows(self) -> dict[int, str]:
         """What each of them is."""
         found = self._further_headers()
-        is_odd = (self.words > 0) | (self.numbers == 0) | self._is_uneven | self.after_gap
         if not len(self.numeric_columns):
             return found
-        is_odd[1:] |= self.numbers[1:] < len(self.numeric_columns) / 2
-        for row in np.flatnonzero(is_odd)[:_MOST_EXAMINED].tolist():
+        is_odd = (self.words > 0) | (self.numbers == 0) | self._is_uneven | self.after_gap
+        is_odd[-_FOOTER_ROWS:] |= self.numbers[-_FOOTER_ROWS:] < len(self.numeric_columns)
+        with contextlib.suppress(ValueError):  # a header of wavelengths may come again
+            middle = self.numeric_columns[len(self.numeric_columns) // 2]
+            is_odd |= self.table.numbers[middle] == float(self.table.names[middle].replace(",", "."))
+        odd = np.flatnonzero(is_odd).tolist()
+        for row in odd[:_MOST_EXAMINED] + odd[_MOST_EXAMINED:][-_FOOTER_ROWS:]:
             if row in found:
                 continue
             set_off = self.after_gap[row] or found.get(row - 1) == "a note"
@@ -69,15 +77,23 @@ class Layout:
     def _holds_units(self, row: int) -> bool:
         if self.words[row] <= 2 * self.numbers[row]:
             return False
-        if self.words[row] > 1:
-            return True
+        columns = self.numeric_columns[self.table.holds[self.numeric_columns, row] == WORD][:10].tolist()
+        words = [self.table.cell(column, row) for column in columns]
+        recurs = self.table.text(columns[0])[:200].to_pylist().count(words[0]) > 1  # as a mark for missing does
+        if recurs or all(map(SPOILT_NUMBER.match, words)):
+            return False
         # One word could be a mistyped number, unless it is in brackets or the rest of its row is empty.
-        word = self.table.cell(self._first(row, self.numeric_columns), row)
-        return word.startswith(("(", "[")) or (self._filled(row) == 1 < self._width and not word[0].isdigit())
+        is_alone = self._filled(row) == 1 < self._width and not words[0][0].isdigit()
+        return len(words) > 1 or words[0].startswith(("(", "[")) or is_alone
 
     def _repeats_header(self, row: int) -> bool:
-        some = self.numeric_columns[:10].tolist()
-        return all(self.table.cell(column, row).lstrip("\ufeff") == self.table.names[column] for column in some)
+        columns = [*self.label_columns[:2].tolist(), *self.numeric_columns[:10].tolist()]
+        names = (self.table.names[column] for column in columns)
+        cells = (self.table.cell(column, row).lstrip("\ufeff") for column in columns)
+        could_be_chance = len(columns) < 10 and not (self.table.holds[columns, row] == WORD).any()
+        return not could_be_chance and all(
+            fold_name(cell) == fold_name(name) for cell, name in zip(cells, names, strict=True)
+        )
 
     def _heads_a_table(self, row: int) -> bool:
         """It has only words, all different, and numbers follow."""
@@ -104,9 +120,6 @@ class Layout:
         is_error = re.fullmatch(r"#[A-Z/0]+[!?]", text)  # such as #DIV/0!
         like_the_rest = _REMARK.match(self.table.cell(column, int(np.argmax(self.numbers))))
         return not is_error and not like_the_rest
-
-    def _first(self, row: int, columns: Indices) -> int:
-        return int(columns[np.argmax(self.table.holds[columns, row] == WORD)])
 
     def _filled(self, row: int) -> int:
         return int(np.count_nonzero(self.table.holds[:, row] != BLANK))

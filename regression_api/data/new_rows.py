@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core_kit.errors import InputError, quote
-from core_kit.names import fold_name
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.core.dataset import LARGEST_VALUE, Category, Note
+from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
+from regression_api.core.dataset import Category, Note, RowSource
 from regression_api.core.model import Model
 from regression_api.data.columns import as_level, check_numbers, spellings, with_truths
-from regression_api.data.features import Dummies, assemble, check_cells
+from regression_api.data.dummies import Dummies, assemble, check_cells
+from regression_api.data.labels import RowLabels, find_label_column
 from regression_api.data.table import Table, listed
 from regression_api.data.values import AMBIGUOUS, NUMBER, WORD
 
@@ -24,6 +24,7 @@ class NewRows:
     skipped: dict[int, str] = field(default_factory=dict)  # why each of the other rows can't be used
     truth: Floats | None = None  # usable rows × the model's targets, with NaN where the value is not known
     notes: list[Note] = field(default_factory=list)
+    source: RowSource | None = None
 
 
 def source_columns(model: Model) -> list[str]:
@@ -38,10 +39,8 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     """
     check_cells(table.n_rows, len(model.input_names), model.categories, max_cells)
     columns = _find_columns(model, table)
-    numeric, categorical = (
-        columns[: len(columns) - len(model.categories)],
-        columns[len(columns) - len(model.categories) :],
-    )
+    n_numeric = len(columns) - len(model.categories)
+    numeric, categorical = columns[:n_numeric], columns[n_numeric:]
     codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
     is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
     usable: Mask = np.count_nonzero(is_bad, axis=0) == 0
@@ -65,7 +64,8 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     if names != model.input_names:
         x = x[:, [place[name] for name in model.input_names]]
     notes = _notes(table)
-    return NewRows(x, table.n_rows, skipped, _truth(model, table, set(columns), usable, notes), notes)
+    truth = _truth(model, table, set(columns), usable, notes)
+    return NewRows(x, table.n_rows, skipped, truth, notes, RowLabels(table, find_label_column(table, set(columns))))
 
 
 def _numeric_features(model: Model) -> list[str]:
@@ -127,14 +127,9 @@ def _notes(table: Table) -> list[Note]:
 def _truth(model: Model, table: Table, inputs: set[int], usable: Mask, notes: list[Note]) -> Floats | None:
     """The targets' columns, as far as they can be read: they are not what was asked for, so they are never an error."""
     truth = np.full((table.n_rows, len(model.target_names)), np.nan)
-    folded = [fold_name(name) for name in table.names]
     for index, name in enumerate(model.target_names):
-        found = [at for at, each in enumerate(table.names) if each == name] or [
-            at for at, each in enumerate(folded) if each == fold_name(name) and at not in inputs
-        ]
-        if len(found) != 1:
+        if (column := _target_column(table, name, inputs)) is None:
             continue
-        column = found[0]
         values = with_truths(table, column)
         if values is None:
             values = np.where(table.holds[column] == NUMBER, table.numbers[column], np.nan)
@@ -143,3 +138,11 @@ def _truth(model: Model, table: Table, inputs: set[int], usable: Mask, notes: li
                 notes.append(Note("unscored_rows", detail))
         truth[:, index] = np.where(table.observed & (np.abs(values) <= LARGEST_VALUE), values, np.nan)
     return None if np.isnan(truth[usable]).all() else truth[usable]
+
+
+def _target_column(table: Table, name: str, inputs: set[int]) -> int | None:
+    try:
+        column = table.position(name)
+    except InputError:  # it could be any of several
+        return None
+    return None if column is None or column in inputs or table.names.count(table.names[column]) > 1 else column

@@ -16,6 +16,7 @@ MISSING = frozenset(
     for word in ("", "null", "NA", "N/A", "#N/A", "#NULL!", "NaN", ".", "..")
     for spelling in (word, word.lower(), word.upper())
 )
+SPOILT_NUMBER = re.compile(r"[<>≤≥] ?[\d.,]|[-–—?]+$|-?0[.,]\w")  # like <0.001, a dash, or 0.o5
 
 # Spelled out, not as Unicode classes, so that Python's engine and Arrow's both take the patterns.
 _SPACES = " \u00a0\u2000-\u200a\u202f\u205f\u3000"

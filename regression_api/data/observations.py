@@ -43,7 +43,7 @@ def tabulate(cells: Cells, reading: Reading) -> Table:
     inside = np.delete(np.arange(table.n_rows), list(others))
     if not len(inside):
         raise _no_rows(cells)
-    summaries = {} if reading.keep_all_rows else find_summaries(layout, inside)
+    summaries = {} if reading.keep_all_rows else find_summaries(layout, inside, reading.keep_doubtful_rows)
     reasons = dict(sorted((others | summaries).items()))
     _check_even(table, counts, reasons)
 

@@ -8,14 +8,14 @@ from core_kit.errors import InputError, quote
 from core_kit.names import check_distinct
 from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.sample import Sample
-from regression_api.core.dataset import Dataset, Note
-from regression_api.data import features as feature_columns
+from regression_api.core.dataset import Category, Dataset, Note
 from regression_api.data.columns import check_numbers, levels_of, with_truths
+from regression_api.data.dummies import assemble, check_cells, to_dummies
+from regression_api.data.features import Features, asked_features, check_names, default_features
+from regression_api.data.labels import RowLabels, find_label_column
 from regression_api.data.periods import periods_of
 from regression_api.data.table import Table
-
-_FOR_A_FEATURE = "Correct or empty each, list it in missing, or name its column in categorical or exclude."
-_FOR_A_TARGET = "A target must be numeric: correct or empty each, list it in missing, or write yes and no as 1 and 0."
+from regression_api.data.values import WORD
 
 
 def to_dataset(
@@ -34,57 +34,37 @@ def to_dataset(
     """Give a table's columns their roles. In a list of columns, `first:last` is a range.
 
     `targets` are predicted from `features`, in that order; by default from all the other columns that can be used.
-    `exclude` takes columns out of either. Those in `categorical` become dummy variables even if they hold numbers.
+    `exclude` takes columns out of the features. Those in `categorical` become dummy variables even if they are numbers.
     `group_column` gives cross-validation's groups or periods, and `in_time_order` says that their order matters.
     `cluster_column` and `weight_column` are for least squares. `max_cells` limits the size with dummy variables.
     """
     responses, forced = table.find_all(targets, "targets"), set(table.find_all(categorical, "categorical"))
-    excluded = set(table.find_all(exclude, "exclude"))
     group = None if group_column is None else table.find(group_column, "cv", "group_column")
     cluster = None if cluster_column is None else table.find(cluster_column, "cluster_column")
     weight = None if weight_column is None else table.find(weight_column, "weight_column")
-    helpers = [column for column in (group, cluster, weight) if column is not None]
-    asked = None if features is None else [at for at in table.find_all(features, "features") if at not in excluded]
-    _check_roles(table, responses, {"features": asked or [], "categorical": list(forced), "exclude": list(excluded)})
+    needed = responses + [column for column in (group, cluster, weight) if column is not None]
 
-    notes = table.notes
+    notes, excluded = table.notes, set(table.find_all(exclude, "exclude"))
+    asked = None if features is None else [at for at in table.find_all(features, "features") if at not in excluded]
+    _check_roles(table, responses, asked or [], forced)
     if asked is None:
         with_targets = table.observed & ~table.missing[responses].any(axis=0)
-        chosen = feature_columns.default_features(table, {*responses, *helpers, *excluded}, forced, with_targets, notes)
+        chosen = default_features(table, {*needed, *excluded}, forced - excluded, with_targets, notes)
     else:
-        chosen = feature_columns.asked_features(table, asked, forced)
-    if not chosen:
-        causes = [note.message for note in notes if note.code == "column_left_out"][:3]
-        raise InputError(" ".join(["There are no features. Send a column to predict from.", *causes]), "features")
-    if unused := forced - {*chosen, *excluded} - {at for at in forced if table.gaps[at] == table.observed.sum()}:
-        raise InputError(f"{quote(table.names[min(unused)])} is in categorical but is not a feature.", "categorical")
-    feature_columns.check_names(table, [*responses, *chosen, *helpers])
-    truths = {column: values for column in responses if (values := with_truths(table, column)) is not None}
-    if numeric_responses := [column for column in responses if column not in truths]:
-        check_numbers(table, numeric_responses, _FOR_A_TARGET)
-    check_numbers(table, [column for column, is_category in chosen.items() if not is_category], _FOR_A_FEATURE)
-
-    used = complete_rows(table, [*responses, *helpers], list(chosen), notes)
-    dummies = {
-        column: feature_columns.to_dummies(table, column, used, column in forced, notes)
-        for column, is_category in chosen.items()
-        if is_category
-    }
-    categories = [category for category, _ in dummies.values()]
-    width = len(chosen) + sum(len(category.levels) - 2 for category in categories)
-    feature_columns.check_cells(int(used.sum()), width + len(responses), categories, max_cells)
-    names = [name for at in chosen for name in (dummies[at][0].feature_names if at in dummies else [table.names[at]])]
-    check_distinct(names, table.origin.field)
-    matrix = feature_columns.assemble(table, [*chosen, *responses], dummies, used)
+        chosen = asked_features(table, asked, forced - excluded)
+    check_names(table, [*needed, *chosen])
+    truths = _check_cells(table, responses, chosen)
+    used = complete_rows(table, needed, list(chosen), notes)
+    matrix, names, categories = _encode(table, chosen, responses, used, forced, max_cells, notes)
     for column, values in truths.items():
-        matrix[:, width + responses.index(column)] = values[used]
+        matrix[:, len(names) + responses.index(column)] = values[used]
 
     groups = periods = None
     if group is not None:
         labels, groups = levels_of(table, group, used)
         periods = periods_of(table, group, used, labels, groups, needed=in_time_order)
     return Dataset(
-        Sample(matrix, np.ones(len(matrix)), width),
+        Sample(matrix, np.ones(len(matrix)), len(names)),
         names,
         [table.names[column] for column in responses],
         categories,
@@ -94,35 +74,70 @@ def to_dataset(
         periods=periods,
         clusters=None if cluster is None else levels_of(table, cluster, used)[1],
         weights=None if weight is None else _weights(table, weight, used),
+        source=RowLabels(table, find_label_column(table, {*responses, *chosen})),
     )
 
 
-def _check_roles(table: Table, responses: list[int], others: dict[str, list[int]]) -> None:
+def complete_rows(table: Table, needed: list[int], features: list[int], notes: list[Note]) -> Mask:
+    """The observations with no missing value in those columns. Only `features` could be done without."""
+    with_gaps = [column for column in dict.fromkeys([*needed, *features]) if table.gaps[column]]
+    if not with_gaps:
+        return table.observed
+    used = table.observed & ~table.missing[with_gaps].any(axis=0)
+    worst = sorted(with_gaps, key=lambda column: -table.gaps[column])[:5]
+    counts = ", ".join(f"{table.gaps[column]:,} in {quote(table.names[column])}" for column in worst)
+    remedy = ""
+    if np.count_nonzero(table.observed & ~table.missing[needed].any(axis=0)) > used.sum():
+        remedy = " To keep more rows, fill the gaps or name such a feature in exclude."
+    if used.sum() < 2:
+        detail = f"Fewer than 2 rows remain without the rows that have missing values ({counts})."
+        raise InputError(detail + (remedy or " Fill them in."), table.origin.field)
+    sent = np.count_nonzero(table.observed)
+    detail = f"{sent - used.sum():,} of {sent:,} rows are left out for missing values ({counts})."
+    notes.append(Note("dropped_rows", detail + remedy))
+    return used
+
+
+def _check_roles(table: Table, responses: list[int], asked: list[int], forced: set[int]) -> None:
     check_distinct([table.names[column] for column in responses], "targets")
-    check_distinct([table.names[column] for column in others["features"]], "features")
-    for field, columns in others.items():
+    check_distinct([table.names[column] for column in asked], "features")
+    for field, columns in (("features", asked), ("categorical", forced)):
         if both := set(responses).intersection(columns):
             raise InputError(f"{quote(table.names[min(both)])} is a target, so it can't be in {field}.", field)
 
 
-def complete_rows(table: Table, needed: list[int], features: list[int], notes: list[Note]) -> Mask:
-    """The observations with no missing value in a column in use."""
-    with_gaps = [column for column in dict.fromkeys([*needed, *features]) if table.gaps[column]]
-    used = table.observed & ~table.missing[with_gaps].any(axis=0)
-    if with_gaps:
-        worst = sorted(with_gaps, key=lambda column: -table.gaps[column])[:5]
-        counts = ", ".join(f"{table.gaps[column]:,} in {quote(table.names[column])}" for column in worst)
-        with_needed = np.count_nonzero(table.observed & ~table.missing[needed].any(axis=0))
-        remedy = (
-            " To keep more rows, fill the gaps or name such a feature in exclude." if with_needed > used.sum() else ""
-        )
-        if used.sum() < 2:
-            detail = f"Fewer than 2 rows remain without the rows that have missing values ({counts})."
-            raise InputError(detail + (remedy or " Fill them in."), table.origin.field)
-        sent = np.count_nonzero(table.observed)
-        detail = f"{sent - used.sum():,} of {sent:,} rows are left out for missing values ({counts})."
-        notes.append(Note("dropped_rows", detail + remedy))
-    return used
+def _check_cells(table: Table, responses: list[int], features: Features) -> dict[int, Floats]:
+    """Refuse what is not a number where one is needed. Returns the targets that are true or false, as 1 and 0."""
+    truths = {column: values for column in responses if (values := with_truths(table, column)) is not None}
+    targets = [column for column in responses if column not in truths]
+    if ((table.holds[targets] == WORD) & table.observed).any():
+        remedy = "Correct or empty each, or list it in missing. In a target, write yes and no as 1 and 0."
+    else:
+        remedy = "Correct or empty each, list it in missing, or name its column in categorical or exclude."
+    check_numbers(table, targets + [column for column, is_category in features.items() if not is_category], remedy)
+    return truths
+
+
+def _encode(
+    table: Table,
+    features: Features,
+    responses: list[int],
+    used: Mask,
+    forced: set[int],
+    max_cells: float,
+    notes: list[Note],
+) -> tuple[Floats, list[str], list[Category]]:
+    """The matrix of the features and then the responses, the features' names, and the categories among them."""
+    categorical = [column for column, is_category in features.items() if is_category]
+    dummies = {column: to_dummies(table, column, used, column in forced, notes) for column in categorical}
+    categories = [category for category, _ in dummies.values()]
+    width = len(features) - len(categories) + sum(len(category.levels) - 1 for category in categories)
+    check_cells(int(used.sum()), width + len(responses), categories, max_cells)
+    names = list[str]()
+    for column in features:
+        names += dummies[column][0].feature_names if column in dummies else [table.names[column]]
+    check_distinct(names, table.origin.field)
+    return assemble(table, [*features, *responses], dummies, used), names, categories
 
 
 def _weights(table: Table, column: int, used: Mask) -> Floats:

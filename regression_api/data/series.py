@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core_kit.errors import InputError, quote, quote_all
 from regression_api.core.algebra.numerics import Floats
 from regression_api.data.columns import check_numbers, kinds_of, numbers_the_rows
-from regression_api.data.numbers import matches, shortest
+from regression_api.data.numbers import matches
 from regression_api.data.table import Table
 from regression_api.data.values import AMBIGUOUS
 
@@ -40,27 +40,10 @@ def which_column_error(table: Table, fields: str, candidates: list[int], *where:
     return InputError(f"Say which of the table's columns to use, in {fields}. These hold numbers: {choices}.", *where)
 
 
-def first_label_column(table: Table, besides: int) -> int | None:
-    """The first column of words or, failing that, of row numbers."""
-    others = [column for column in range(min(len(table.names), 50)) if column != besides]
-    kinds = dict(zip(others, kinds_of(table, others), strict=True))
-    worded = [column for column in others if kinds[column] in ("identifier", "category")]
-    return next(iter(worded or [column for column in others if numbers_the_rows(table, column)]), None)
-
-
 def numbers_of(table: Table, columns: Sequence[int]) -> Floats:
     """Columns × rows, with NaN for missing."""
     check_numbers(table, columns, "Correct or empty each, or list it in missing.")
     return table.numbers[list(columns)]
-
-
-def labels_of(table: Table, column: int) -> list[str]:
-    """Each row's cell as it was written."""
-    numbers = table.numbers[column].tolist()
-    return [
-        text if text is not None else shortest(number) if number == number else ""
-        for text, number in zip(table.text(column).to_pylist(), numbers, strict=True)
-    ]
 
 
 def check_not_split(table: Table, column: int) -> None:

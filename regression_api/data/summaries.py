@@ -12,6 +12,7 @@ from regression_api.core.algebra.numerics import Indices, Mask
 from regression_api.data.layout import Layout
 from regression_api.data.numbers import matches
 from regression_api.data.summary_search import FOOTER_ROWS, LEVELS, search
+from regression_api.data.table import Table
 from regression_api.data.values import BLANK, WORD
 
 _COLUMNS_SEEN = 8
@@ -22,15 +23,13 @@ _SUMMARY_WORD = (
 
 
 @np.errstate(all="ignore")
-def find_summaries(layout: Layout, rows: Indices) -> dict[int, str]:
-    """What each summary among `rows` is."""
+def find_summaries(layout: Layout, rows: Indices, keep_doubtful: bool) -> dict[int, str]:
+    """What each summary among `rows` is. A row that only looks like one is refused, unless `keep_doubtful`."""
     table, columns = layout.table, _columns_seen(layout, rows)
     if not len(columns) or len(rows) < 3:
         return {}
-    is_worded = np.zeros(table.n_rows, dtype=bool)
-    for column in layout.label_columns[:3].tolist():
-        is_worded |= matches(table.text(column), _SUMMARY_WORD)
-    is_apart = _set_apart(layout) | is_worded
+    worded = [_is_worded(layout, column) for column in layout.label_columns[:2].tolist()]
+    is_apart = np.any([_set_apart(layout), *worded], axis=0)
     found = dict[int, str]()
     for _ in range(LEVELS + 1):
         values = table.numbers[columns] if len(rows) == table.n_rows else table.numbers[columns].take(rows, axis=1)
@@ -38,7 +37,10 @@ def find_summaries(layout: Layout, rows: Indices) -> dict[int, str]:
             break
         found |= {int(rows[at]): what for at, what in new.items()}
         rows = np.delete(rows, list(new))
-    _refuse_unclear(layout, rows, found, is_worded)
+    if len(rows) and not keep_doubtful:
+        named = _named_as_summaries(layout, rows, found, worded[0]) if worded else []
+        if doubtful := named + _labelled_alike(layout, rows, found) + _below_the_summaries(rows, found):
+            raise _doubtful_error(table, min(doubtful))
     return found
 
 
@@ -52,6 +54,15 @@ def _columns_seen(layout: Layout, rows: Indices) -> Indices:
     return np.concatenate([spaced[::2], spaced[1::2]])
 
 
+def _is_worded(layout: Layout, column: int) -> Mask:
+    """The rows whose label is a word like Total. Among states, SD is not one."""
+    text = layout.table.text(column)
+    is_worded = matches(text, _SUMMARY_WORD)
+    if is_worded.any() and (is_code := matches(text, "^[A-Z][A-Z]$")).mean() > 0.5:
+        return is_worded & ~is_code
+    return is_worded
+
+
 def _set_apart(layout: Layout) -> Mask:
     """Rows after a gap, with a word among the numbers, or without a label that nearly all the others have."""
     is_blank = layout.table.holds[[0, *layout.label_columns[:10]]] == BLANK  # the first column may be of codes
@@ -59,28 +70,29 @@ def _set_apart(layout: Layout) -> Mask:
     return layout.after_gap | (layout.words > 0) | unlabelled
 
 
-def _refuse_unclear(layout: Layout, rows: Indices, found: dict[int, str], is_worded: Mask) -> None:
-    """A row that is labelled or placed as a summary is, but whose arithmetic doesn't show it."""
-    table = layout.table
-    if not len(rows):
-        return
-    suspects = rows[is_worded[rows]]
-    if len(suspects) > max(len(found), 1):  # a level, such as Average between Good and Poor
-        suspects = suspects[:0]
-    elif len(suspects) and not found:
-        sizes = np.abs(table.numbers[layout.numeric_columns[:50]][:, rows])
-        is_largest = np.mean(rows[np.nan_to_num(sizes).argmax(axis=1)] == suspects[0]) > 0.5
-        suspects = suspects if is_largest or suspects[0] == rows[-1] else suspects[:0]
-    unclear = suspects.tolist() + _labelled_alike(layout, rows, found)
-    # What follows the summaries of the whole table is likely to be another statistic.
-    below = rows[rows > min(found, default=table.n_rows)]
-    if len(below) <= FOOTER_ROWS and 2 * len(below) < len(rows) and min(found, default=0) > rows[-1] - 2 * FOOTER_ROWS:
-        unclear += below[below > max(found, default=0)].tolist()
-    if unclear:
-        row = min(unclear)
-        detail = f"{quote(table.row_text(row))} on {table.place(row)} looks like a total or another summary"
-        remedy = "Remove it or, if it is an observation, set keep_all_rows and remove any summaries yourself."
-        raise InputError(f"{detail}, but is not one of the rows given. {remedy}", table.origin.field)
+def _named_as_summaries(layout: Layout, rows: Indices, found: dict[int, str], is_worded: Mask) -> list[int]:
+    """Rows labelled Total or the like that are last, or largest, or beside summaries that do add up."""
+    named = rows[is_worded[rows]].tolist()
+    if not named or len(named) > max(len(found), 1):  # many are a level, such as Average between Good and Poor
+        return []
+    sizes = np.nan_to_num(np.abs(layout.table.numbers[layout.numeric_columns[:50]][:, rows]))
+    is_largest = np.mean(rows[sizes.argmax(axis=1)] == named[0]) > 0.5
+    return named if found or is_largest or named[0] == rows[-1] else []
+
+
+def _below_the_summaries(rows: Indices, found: dict[int, str]) -> list[int]:
+    """A few rows below the summaries of the whole table are likely to be further statistics."""
+    if not found:
+        return []
+    later = rows[rows > min(found)]
+    is_footer = len(later) <= FOOTER_ROWS and 2 * len(later) < len(rows)
+    return later[later > max(found)].tolist() if is_footer else []
+
+
+def _doubtful_error(table: Table, row: int) -> InputError:
+    detail = f"{quote(table.row_text(row))} on {table.place(row)} looks like a total or another summary"
+    remedy = "Remove it or, if it is an observation, set keep_all_rows and remove any summaries yourself."
+    return InputError(f"{detail}, though the other rows don't add up to it. {remedy}", table.origin.field)
 
 
 def _labelled_alike(layout: Layout, rows: Indices, found: dict[int, str]) -> list[int]:

@@ -20,7 +20,7 @@ _ELSEWHERE = 1e-7  # one row in another place, or a series of subtotals together
 _LINK = 0.01  # each of that series
 _BESIDE = 0.01  # a further statistic next to a total or mean
 
-_APART_ODDS = 1000  # how much likelier a summary is in a row that is set apart
+_APART_ODDS = 10  # how much likelier a summary is in a row that is set apart, beyond the rarity of such rows
 _NEAR = 256  # in a longer block, only the rows that stand out are screened
 _MOST_FAILURES = 6  # near matches examined in vain, before a search gives up
 
@@ -75,6 +75,7 @@ class _Search:
     def __init__(self, values: Floats, scales: Scales, is_apart: Mask, stands_out: Mask, between: _Between) -> None:
         self._values, self._scales, self._n_rows = values, scales, values.shape[1]
         self._is_apart, self._stands_out, self._between = is_apart, stands_out, between
+        self._apart_share = max(np.count_nonzero(is_apart) / self._n_rows, 0.01)
 
     def subtotals(self) -> Found:
         """Group after group, each with its summary. A grand total may come first."""
@@ -168,5 +169,5 @@ class _Search:
 
     def _weighed(self, row: int, match: Match | None) -> Match | None:
         if match and self._is_apart[row] and match.chance < 0.5:
-            return Match(match.what, match.chance / _APART_ODDS)
+            return Match(match.what, match.chance * self._apart_share / _APART_ODDS)
         return match

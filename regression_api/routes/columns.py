@@ -1,9 +1,8 @@
 """Showing how a table is read."""
 
 from api_kit.operation import CurrentLimits, operations
-from regression_api import intake
+from regression_api import intake, responses
 from regression_api.schemas.columns import ColumnsRequest, ColumnsResult, ColumnSummary, RowLeftOut
-from regression_api.schemas.diagnostics import Note
 
 router = operations("/v1/regression", "regression")
 
@@ -29,5 +28,5 @@ def describe_columns(body: ColumnsRequest, limits: CurrentLimits) -> ColumnsResu
         sheet=origin.sheet,
         sheets=list(origin.sheets),
         rows_left_out=[RowLeftOut(**row._asdict()) for row in table.left_out[:_MOST_ROWS_LISTED]],
-        warnings=[Note(**note._asdict()) for note in table.notes],
+        warnings=responses.warnings(table.notes),
     )

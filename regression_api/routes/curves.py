@@ -11,7 +11,6 @@ from regression_api import intake, responses
 from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.curves import ranking as curves
 from regression_api.core.dataset import Note
-from regression_api.schemas import diagnostics
 from regression_api.schemas.curves import Curve, CurvesRequest, CurvesResult, SkippedCurve
 
 router = operations("/v1/regression", "regression")
@@ -62,6 +61,6 @@ def _response(
         skipped=[SkippedCurve(family=name, reason=reason) for name, reason in ranking.skipped.items()],
         n_rows=len(points.x),
         dropped_rows=points.dropped_rows,
-        warnings=[diagnostics.Note(**note._asdict()) for note in points.notes],
+        warnings=responses.warnings(points.notes),
         plots=responses.plots(include, ranking, ranking.data),
     )

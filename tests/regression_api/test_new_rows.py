@@ -60,3 +60,9 @@ def test_a_stored_model_finds_its_levels(api, levels, cells, expected):
     }
     for data in ({"csv": "\n".join(["g", *cells])}, {"records": [{"g": cell} for cell in cells]}):
         assert api.fit("predict", model=model, **data)["predictions"][0]["values"] == expected
+
+
+def test_a_level_that_sounds_like_a_summary_is_predicted(api):
+    model = api.fit("ols", csv="g,y\nAverage,1\nGood,3\nAverage,1.5\nGood,4\n", targets=["y"])["model"]
+    values = api.fit("predict", model=model, csv="g,y\nGood,3\nGood,4\nAverage,1\n")["predictions"][0]["values"]
+    assert values == pytest.approx([3.5, 3.5, 1.25])

@@ -157,8 +157,11 @@ def false_alarms(kind, tables, seed=0):
     for _ in range(tables):
         rows = OBSERVATIONS[kind](rng, rng.choice([4, 6, 10, 20, 50, 200, 2000]), rng.choice([1, 2, 2, 3, 5, 10]))
         rows = rows[::-1] if rng.random() < 0.3 else rows
+        columns = {f"v{at}": column for at, column in enumerate(rows.T)}
+        if rng.random() < 0.5:  # a label that is missing sets a row apart
+            columns["label"] = np.where(rng.random(len(rows)) < 0.15, "", "a")
         try:
-            found = from_arrow(pa.table({f"v{at}": column for at, column in enumerate(rows.T)})).set_aside
+            found = from_arrow(pa.table(columns)).set_aside
         except InputError as error:
             found = str(error)
         alarms += [(rows.shape, found)] if found else []

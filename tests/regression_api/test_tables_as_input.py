@@ -128,6 +128,7 @@ def test_records_with_numbers_as_text(api, clean):
         (CLEAN.replace("Nord,15.3", "15.3"), ["line 3 has 3"]),
         (CLEAN.replace("Süd", "S\ufffdd"), ["'region'", "line 2", "UTF-8"]),
         (CLEAN.replace("rate", "r\ufffdte"), ["UTF-8"]),
+        ("x,sales\n<0.1,<5\n1,2\n2,3\n3,5\n", ["'<0.1' in column 'x' on line 2", "'<5' in column 'sales'"]),
         ("x,sales\n", ["no rows"]),
         ("\n \n", ["empty"]),
     ],
@@ -351,3 +352,22 @@ def test_curves_take_two_columns_of_a_table(api):
     assert (result["curves"], result["dropped_rows"], codes(result)) == (expected, [2], ["dropped_rows"])
     assert "'dose', 'yield'" in api.refused_fit("curves", csv=csv)["detail"]
     assert "x_column" in api.refused_fit("curves", x=[1, 2, 3], y=[1, 2, 4], x_column="a")["detail"]
+
+
+@pytest.mark.parametrize("header", ["id,a,b,c,d,e", "id,900,902,904,906,908"])
+def test_files_that_were_joined_with_their_headers(header):
+    spectra = np.random.default_rng(0).random((8, 5))
+    lines = [",".join(map(str, [f"s{at}", *row])) for at, row in enumerate(spectra)]
+    data = to_dataset(read_csv("\n".join([header, *lines[:5], header, *lines[5:]])))
+    assert (data.sample.rows.tolist(), data.dropped_rows.tolist()) == (spectra.tolist(), [5])
+
+
+def test_rows_are_known_by_their_lines_and_names():
+    source = dataset("Title\n\nx,who,y\n1,Ann,2\n\n2,Bo,\n3,Cy,5\n").source
+    assert (source.lines.tolist(), source.place(2), source.labels()) == (
+        [4, 6, 7],
+        "line 7",
+        ("who", ["Ann", "Bo", "Cy"]),
+    )
+    assert dataset(",x,y\n07,1,2\n08,3,5\n").source.labels() == ("", ["07", "08"])
+    assert dataset("x,y\n1,2\n3,5\n").source.labels() is None

@@ -10,6 +10,8 @@ P, GENES = [0.001, 0.5, 0.04], ["GeneA", "GeneB", "GeneC"]
     ("csv", "labels", "p"),
     [
         ("0.001\n0.5\n0.04", None, P),
+        ("0.001, 0.5, 0.04", None, P),
+        ("0,001 0,5 0,04", None, P),
         ("0.001", None, P[:1]),
         ("p value\n0.001\n.5\n4e-2\n", None, P),
         (",001\n,5\n,04", None, P),
@@ -57,7 +59,7 @@ def test_a_column_of_statistics(api):
         ({"csv": "a,b\n0.1,0.2\n0.3,0.4"}, "'a', 'b'"),
         ({"csv": "GeneA 0.5\nGeneB\nGeneC 0.04"}, "line 2 has 1"),
         ({"csv": "0.5\n2.5"}, "statistic_column"),
-        ({"csv": "0.1 0.2 0.3"}, "p_column"),
+        ({"csv": "1 2 3"}, "p_column"),
         ({"csv": "p\n0.5", "p_values": [0.1]}, "exactly one"),
         ({"p_values": [0.1], "p_column": "p"}, "does not apply"),
     ],
