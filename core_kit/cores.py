@@ -6,14 +6,19 @@ Threads within BLAS would change the last digits of an answer with the load. Thr
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
+from functools import cache
+from threading import Lock
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
 
 _granted = ContextVar("granted", default=1)
+_blas_setting = Lock()
 
 
 @contextmanager
@@ -24,6 +29,21 @@ def granted(cores: int) -> Iterator[None]:
         yield
     finally:
         _granted.reset(token)
+
+
+@contextmanager
+def in_place_of_blas_threads() -> Iterator[None]:
+    """Within this block, the threads that BLAS would have used are granted to `in_parallel`.
+
+    numpy and scipy each bring a BLAS, whose idle threads spin. Work that alternates between them makes the two fight.
+    """
+    with ExitStack() as changes:
+        with _blas_setting:  # or two callers could each take the other's 1 for the setting to go back to
+            threads = max((library.num_threads for library in _blas().lib_controllers), default=1)
+            if threads > 1:
+                changes.enter_context(_blas().limit(limits=1))
+                changes.enter_context(granted(threads))
+        yield
 
 
 def in_parallel(compute: Callable[[Step], Result], steps: Iterable[Step]) -> Iterator[Result]:
@@ -41,3 +61,8 @@ def in_parallel(compute: Callable[[Step], Result], steps: Iterable[Step]) -> Ite
                 yield under_way.popleft().result()
         while under_way:
             yield under_way.popleft().result()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
+from core_kit import cores
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
@@ -116,3 +118,24 @@ def test_held_out_predictions_are_the_refits(monkeypatch, method, kept):
     setting = fit.penalty if method in ("ridge", "lasso") else fit.components
     for training, held in splits_of(fit.cv.fold_of_row):
         assert_allclose(fit.held_out[held], refit(method, x[training], y[training], setting)(x[held]), rtol=1e-7)
+
+
+@pytest.mark.parametrize("method", FITS)
+def test_the_cores_granted_change_no_digit(monkeypatch, method):
+    monkeypatch.setattr(cross_validation, "_WORTH_TWO_STACKS", 0)
+    monkeypatch.setattr(cross_validation, "_SMALLEST_SHARED_FOLD", 0)
+    x, y = spectra(90, 45)
+    x[:, 0] = np.arange(90) == 7  # so that one fold goes by its own rows
+    with threadpool_limits(1):
+        alone = FITS[method](Dataset.from_arrays(x, y))
+        with cores.granted(3):
+            shared = FITS[method](Dataset.from_arrays(x, y))
+    assert_array_equal(shared.cv.mse, alone.cv.mse)
+    assert_array_equal(shared.held_out, alone.held_out)
+
+
+def test_the_callers_blas_threads_are_given_back():
+    with threadpool_limits(2):
+        before = threadpool_info()
+        ridge.fit(Dataset.from_arrays(*independent(30, 4)))
+        assert threadpool_info() == before

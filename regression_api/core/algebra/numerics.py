@@ -54,6 +54,8 @@ def triangle_of(matrix: Floats) -> Floats:
     block = max(8 * matrix.shape[1], 2**18 // matrix.shape[1])
     if len(matrix) > block:
         return triangle_of(np.vstack([triangle_of(matrix[at : at + block]) for at in range(0, len(matrix), block)]))
+    if matrix.size < 2**15:
+        return np.asarray(np.linalg.qr(matrix, mode="r"))
     (rows, columns), factored = matrix.shape, np.array(matrix, order="F")
     panel = min(rows, columns, max(columns // 12, 16))  # numpy's QR factors each panel a column at a time
     lapack.call(

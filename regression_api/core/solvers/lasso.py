@@ -29,7 +29,11 @@ class LassoMethod(Method):
         return Path(None, weights)
 
     def stack_cells(self, design: Design, left_out: float) -> int | None:
-        return design.p * (design.p + len(self.grid) * design.q) if _worth_squaring(design) else None
+        return design.p * (2 * design.p + len(self.grid) * (design.q + 10)) if _worth_squaring(design) else None
+
+    def most_stack_cells(self, design: Design) -> int:
+        """More than the cache holds: a stack's training sets share the calls at each knot."""
+        return 4 * super().most_stack_cells(design)
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         design = stack.design
@@ -47,6 +51,7 @@ def solve(design: Design, penalty: float) -> Floats:
     return LassoMethod(np.array([penalty])).path(design).coefficients()[:, 0]
 
 
+@np.errstate(over="ignore")
 def _bounds(design: Design, penalties: Floats) -> Floats:
     """Responses × steps. The largest allowed is far past where every coefficient is 0."""
     return np.minimum(penalties / design.targets.scale[:, None] / design.unit / 2, 1e150)

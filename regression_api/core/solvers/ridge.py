@@ -19,6 +19,7 @@ _SETTLED = 2e-7  # a correction this small beside the held-out errors is the las
 class RidgeMethod(Method):
     """The grid holds textbook penalties, largest first."""
 
+    @np.errstate(over="ignore")
     def path(self, design: Design) -> Path:
         spectrum = design.spectrum
         self._check_rank(spectrum.rank, design.p)
@@ -71,7 +72,9 @@ class RidgeMethod(Method):
         sound &= ~unsettled.any(axis=1)
         return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, sound)
 
+    @np.errstate(over="ignore")
     def _shifts(self, design: Design) -> Floats:
+        """The penalties in the design's units. The largest allowed leaves nothing of any coefficient."""
         return np.minimum(self.grid / design.unit / design.unit, 1e305)
 
     def _check_rank(self, rank: int, features: int) -> None:

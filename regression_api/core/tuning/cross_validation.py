@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core_kit.cores import in_parallel
+from core_kit.cores import in_parallel, in_place_of_blas_threads
 from core_kit.pace import paced
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, Indices
@@ -18,9 +18,9 @@ from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.tally import Measured, Tally
 from regression_api.core.tuning.training_sets import Folds
 
-# Cells of work from which a second core gains more than the threads' turns at the interpreter cost.
-_SMALLEST_SHARED_STACK = 2**19
-_SMALLEST_SHARED_FOLD = 2**15
+# From here a second core gains more than the threads' turns at the interpreter cost.
+_WORTH_TWO_STACKS = 0.25  # of a full stack
+_SMALLEST_SHARED_FOLD = 2**15  # cells of its cross-products
 _MOST_ERRORS_KEPT = 2**22  # past this, those of the chosen step are found by a second run
 _REMEDY = "Use fewer folds (kfold in place of loo), a shorter grid (penalties, max_components), or fewer features."
 
@@ -45,9 +45,10 @@ class Validation:
 class Validator:
     """Cross-validates methods on one design and one set of folds."""
 
-    def __init__(self, design: Design, folds: Folds, shared: bool = False) -> None:
+    def __init__(self, design: Design, folds: Folds) -> None:
         self.design, self.folds = design, folds
 
+    @in_place_of_blas_threads()
     def run(self, method: Method) -> Validation:
         design, steps = self.design, len(method.grid)
         tally = Tally(design, self.folds, steps, keep_errors=steps == 1 or design.y.size * steps <= _MOST_ERRORS_KEPT)
@@ -122,14 +123,11 @@ class Validator:
         sizes = np.bincount(self.folds.fold_of_row)[folds]
         order = np.argsort(-sizes, kind="stable")
         folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
-        count = (
-            2 * math.ceil(cells.sum() / 2 / method.most_stack_cells(self.design))
-            if cells.sum() > _SMALLEST_SHARED_STACK
-            else 1
-        )
-        batches, start, per_batch = [], 0, int(cells.sum()) / count
+        total, most = int(cells.sum()), method.most_stack_cells(self.design)
+        count = 2 * math.ceil(total / most / 2) if total > most * _WORTH_TWO_STACKS else 1  # even, for two cores
+        batches, start = [], 0
         while start < len(folds):  # a batch's folds are padded to the size of its first
-            end = start + max(round(per_batch / cells[start]), 1)
+            end = start + max(round(total / count / cells[start]), 1)
             batches.append(folds[start:end])
             start = end
         return batches
