@@ -41,6 +41,7 @@ class Data(BaseModel):
     penalties: list[float] | None = None
     components: int | None = None
     max_components: int | None = None
+    standardize: bool = True
     se_type: str = "classical"
     cv: dict[str, Any] = {}
     model: dict[str, Any] = {}
@@ -130,11 +131,25 @@ def ridge(data: Data) -> Answer:
     if data.blocks:
         return ridge_from_moments(data)
     x, y = data.arrays()
-    z, scale = scaled(x)
+    if data.penalties is not None:
+        return ridge_by_folds(data, x, y)
+    z, scale = scaled(x) if data.standardize else (x, 1)
     solver = (
         RidgeCV(np.geomspace(1e-2, 1e7, 100)) if data.penalty is None else Ridge(data.penalty * len(x) / (len(x) - 1))
     )
     return answer(solver.fit(z, y).coef_ / scale)
+
+
+def ridge_by_folds(data, x, y):
+    """Scales from each fold's own rows. With a copy of y for each penalty, Ridge needs only one SVD a fold."""
+    penalties, splits, errors = np.asarray(data.penalties), data.splits(x), 0
+    for train, held in splits:
+        scaler, solver = StandardScaler(), Ridge(penalties * len(train) / (len(train) - 1), solver="svd")
+        solver.fit(scaler.fit_transform(x[train]), np.tile(y[train], len(penalties)))
+        errors += ((solver.predict(scaler.transform(x[held])) - y[held]) ** 2).sum(axis=0)
+    z, scale = scaled(x)
+    slopes = Ridge(penalties[errors.argmin()] * len(x) / (len(x) - 1)).fit(z, y).coef_ / scale
+    return answer(errors[1:] / sum(len(held) for _, held in splits), slopes)
 
 
 def ridge_from_moments(data):
@@ -152,7 +167,7 @@ def lasso(data: Data) -> Answer:
     x, y = data.arrays()
     z, scale = scaled(x)
     if data.penalty is None:
-        solver = LassoCV(eps=1e-4 if len(x) > x.shape[1] else 1e-3, cv=data.splits(x), tol=1e-9)
+        solver = LassoCV(cv=data.splits(x))  # its defaults: a shorter grid than ours, and four digits at best
     else:
         solver = Lasso(data.penalty / (2 * np.sqrt(len(x) * (len(x) - 1))), tol=1e-9, max_iter=100_000)
     return answer(solver.fit(z, y[:, 0]).coef_ / scale)

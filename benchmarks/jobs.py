@@ -1,4 +1,4 @@
-"""The requests that are timed. `same` picks the part of our answer that the baseline computes too."""
+"""The requests that are timed. To add one, put a `Job` in a list below, and its peer in baseline.py."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,27 +7,34 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from benchmarks.data import from_file, independent, noisy_spectra, polynomial_terms, spectra
+
 
 class Job(NamedTuple):
     name: str
     path: str
     body: Callable[[], dict] | None
-    same: Callable[[dict], object] | None = None
+    same: Callable[[dict], object] | None = None  # picks the part of our answer that the baseline computes too
     goal: float = 1
+    tolerance: float = 1e-6  # of that comparison
 
 
-def matrix(rows, features, responses=1, collinear=False):
-    rng = np.random.default_rng(rows + features)
-    factors = rng.normal(size=(rows, 8))
-    if collinear:  # smooth spectra
-        peaks = np.exp(-(((np.linspace(0, 1, features) - rng.random((8, 1))) / 0.1) ** 2))
-        x = factors @ peaks + 1e-3 * rng.normal(size=(rows, features))
-    else:
-        x = factors @ rng.normal(size=(8, features)) / 2 + rng.normal(size=(rows, features))
-    y = x @ rng.normal(size=(features, responses)) / np.sqrt(features) + rng.normal(size=(rows, responses))
-    if x.size > 4e6:  # to stay within the body limit
-        x = x.round(5)
-    return {"x": x, "y": y[:, 0]} if responses == 1 else {"x": x, "y_matrix": y}
+class Source(NamedTuple):
+    name: str
+    make: Callable[[], tuple]  # X and Y
+
+
+def generated(kind, rows, features, responses=1):
+    name = f"{kind.__name__.replace('_', ' ')}, {rows:,} × {features:,}" + f", {responses} responses" * (responses > 1)
+    return Source(name, partial(kind, rows, features, responses))
+
+
+def as_fields(x, y):
+    return {"x": x, "y": y[:, 0]} if y.shape[1] == 1 else {"x": x, "y_matrix": y}
+
+
+def matrix(rows, features):
+    return as_fields(*independent(rows, features))
 
 
 def as_table(form, rows, features):
@@ -73,14 +80,37 @@ def held_out_errors(answer):
     return [curve["mse"][1:] for curve in answer["cv"]["curves"]]
 
 
-def fit(method, detail, rows, features, goal=1, responses=1, collinear=False, **options):
-    fixed = "penalty" in options or "components" in options
-    same = coefficients if fixed else held_out_errors if method in ("pcr", "pls") else None
+def standard_errors(answer):
+    return answer["fits"][0]["std_errors"]
+
+
+def fit(method, detail, source, goal=1, **options):
     if method == "ols":
-        same = lambda answer: answer["fits"][0]["std_errors"]  # noqa: E731
-    shape = f"{rows:,} × {features:,}" + f", {responses} responses" * (responses > 1) + ", spectra" * collinear
-    body = lambda: matrix(rows, features, responses, collinear) | options  # noqa: E731
-    return Job(f"{method}, {detail}, {shape}", f"/v1/regression/{method}", body, same, goal)
+        same = standard_errors
+    elif "penalty" in options or "components" in options:
+        same = coefficients
+    else:  # the libraries tune penalties over grids of their own, unless they are given ours
+        same = held_out_errors if method in ("pcr", "pls") or "penalties" in options else None
+    body = lambda: as_fields(*source.make()) | options  # noqa: E731
+    # On collinear data the libraries' cross-products keep only a few digits. The tests hold ours to a plain refit.
+    tolerance = 1e-6 if source.name.startswith("independent") else 1e-3
+    return Job(f"{method}, {detail}, {source.name}", f"/v1/regression/{method}", body, same, goal, tolerance)
+
+
+def tuned(method, source, goal=1, detail="tuned", **options):
+    """Over ten folds, unless `cv` says otherwise, and up to 20 components."""
+    if method == "ridge" and "penalties" not in options:
+        detail += " (RidgeCV scales once)"
+    return fit(method, detail, source, goal, **({"max_components": 20} if method in ("pcr", "pls") else {}) | options)
+
+
+def equal_ridge(source, goal=2, detail="tuned", **options):
+    """The baseline does as statbook does: the same penalties and folds, and scales from each fold's own rows."""
+    return tuned("ridge", source, goal, f"{detail} (the equal job)", penalties=np.geomspace(1e6, 1e-6, 100), **options)
+
+
+def each_method(source, **goals):
+    return [*(tuned(method, source, goal) for method, goal in goals.items()), equal_ridge(source)]
 
 
 def diagnosis(operation, field, rows, features, **options):
@@ -103,20 +133,30 @@ def adjustment(method, count, goal=1):
 
 
 LOO, FORWARD = {"method": "loo"}, {"method": "forward"}
+GROUPS = {"method": "groups", "groups": np.arange(5000) ** 2 % 41}
 
 HEADLINE = [
-    critical_values(100_000, 1.2),
+    *each_method(generated(polynomial_terms, 1966, 817), ridge=5, pcr=4, pls=4, lasso=3),
+    *each_method(generated(spectra, 240, 100), ridge=2, pcr=3, pls=2),
+    *each_method(generated(noisy_spectra, 60, 401), ridge=1.5),
+    tuned("lasso", generated(polynomial_terms, 1500, 80), 4),
+    tuned("pls", generated(spectra, 180, 2400), 4),
+    fit("ridge", "fixed", generated(polynomial_terms, 70, 12), 2.5, penalty=2),
+    critical_values(90_000, 2),
     adjustment("bh", 1_000_000, 2),
     adjustment("hommel", 30_000, 20),
-    fit("ridge", "fixed", 60, 15, 2.5, penalty=2),
-    fit("ridge", "tuned", 5000, 200, 10),
-    fit("pls", "loo", 60, 400, 4, cv=LOO, max_components=10),
-    fit("pls", "loo", 1000, 200, 6, cv=LOO, max_components=20),
-    fit("pls", "10-fold", 5000, 200, 4, max_components=20),
-    fit("pls", "10-fold", 200, 2000, 4, max_components=20),
-    fit("pcr", "10-fold", 5000, 200, 4),
-    fit("lasso", "tuned", 1500, 80),
 ]
+
+
+def on_real_data(folder):
+    """Stock & Watson's California schools, and the gasoline spectra of R's pls package."""
+    schools = partial(from_file, folder / "schools.csv", "testscore", 1966, expand=True, leave_out=["districtcode"])
+    gasoline = partial(from_file, folder / "gasoline.csv", "octane")
+    return [
+        *each_method(Source("schools.csv, 1,966 × 817", schools), ridge=5, pcr=4, pls=4, lasso=3),
+        *each_method(Source("gasoline.csv, 60 × 401", gasoline), ridge=1.5, pcr=2, pls=2, lasso=2),
+    ]
+
 
 WIDER = [
     Job("the t table", "/v1/tables/t", None, lambda answer: answer["values"]),
@@ -127,35 +167,35 @@ WIDER = [
     adjustment("bh", 20),
     adjustment("holm", 5_000_000),
     *(
-        fit(method, "tuned", rows, features, **shape, **options)
-        for method, options in (("ridge", {}), ("pcr", {"max_components": 20}), ("pls", {"max_components": 10}))
-        for rows, features, shape in (
-            (60, 25, {}),
-            (100_000, 20, {}),
-            (100, 20_000, {}),
-            (3000, 100, {"responses": 10}),
-            (150, 700, {"collinear": True}),
-            (3000, 300, {"collinear": True}),
-            (50_000, 200, {}),
+        tuned(method, generated(*shape))
+        for method in ("ridge", "pcr", "pls", "lasso")
+        for shape in (
+            (polynomial_terms, 60, 25),
+            (polynomial_terms, 100_000, 20),
+            (polynomial_terms, 3000, 250),
+            (spectra, 150, 700),
+            (spectra, 3000, 300),
+            (noisy_spectra, 100, 5000),
+            (independent, 5000, 200),
         )
     ),
-    fit("ridge", "loo", 500, 30, cv=LOO),
-    fit("ridge", "fixed", 100, 20_000, penalty=2),
-    fit("ridge", "fixed", 3000, 1000, penalty=2),
-    fit("pcr", "loo", 500, 30, cv=LOO),
-    fit("pcr", "forward", 5000, 100, cv=FORWARD),
-    fit("pls", "forward", 5000, 100, cv=FORWARD, max_components=10),
-    fit("pls", "groups", 5000, 100, cv={"method": "groups", "groups": np.arange(5000) ** 2 % 41}, max_components=10),
-    fit("pls", "loo", 10_000, 200, cv=LOO, max_components=20),
-    fit("pls", "fixed", 60, 15, components=3),
-    fit("pls", "fixed", 2000, 2000, components=10),
-    fit("lasso", "fixed", 60, 15, penalty=2),
-    fit("lasso", "tuned", 15_000, 80),
-    fit("lasso", "tuned", 50, 400),
-    fit("lasso", "tuned", 60, 200, collinear=True),
-    fit("ols", "classical", 60, 15),
-    fit("ols", "classical", 100_000, 20),
-    fit("ols", "hc3", 5000, 200, se_type="hc3"),
+    *(tuned(method, generated(spectra, 3000, 100, responses=10)) for method in ("ridge", "pcr", "pls")),
+    equal_ridge(generated(spectra, 150, 700)),
+    equal_ridge(generated(polynomial_terms, 500, 30), detail="loo", cv=LOO),
+    *(tuned(method, generated(polynomial_terms, 500, 30), detail="loo", cv=LOO) for method in ("ridge", "pcr", "pls")),
+    fit("ridge", "loo, unscaled", generated(spectra, 240, 100), cv=LOO, standardize=False),
+    tuned("pls", generated(noisy_spectra, 60, 400), 4, "loo", cv=LOO),
+    tuned("pls", generated(independent, 1000, 200), 6, "loo", cv=LOO),
+    *(tuned(method, generated(independent, 5000, 100), detail="forward", cv=FORWARD) for method in ("pcr", "pls")),
+    tuned("pls", generated(independent, 5000, 100), detail="groups", cv=GROUPS),
+    *(
+        fit(method, "fixed", generated(*shape), **setting)
+        for method, setting in (("ridge", {"penalty": 2}), ("pls", {"components": 5}), ("lasso", {"penalty": 20}))
+        for shape in ((independent, 60, 15), (independent, 3000, 1000), (noisy_spectra, 100, 5000))
+    ),
+    fit("ols", "classical", generated(independent, 60, 15)),
+    fit("ols", "classical", generated(independent, 100_000, 20)),
+    fit("ols", "hc3", generated(independent, 5000, 200), se_type="hc3"),
     diagnosis("pca", "proportion", 60, 15),
     diagnosis("pca", "proportion", 5000, 200, components=10),
     diagnosis("pca", "proportion", 100, 20_000, components=10),

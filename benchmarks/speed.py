@@ -1,4 +1,4 @@
-"""Time statbook beside the baseline, one worker and one BLAS thread each, alternating the same requests."""
+"""Time statbook beside the baseline, one worker each at their default threads, taking turns at the same requests."""
 
 import argparse
 import http.client
@@ -9,36 +9,39 @@ import statistics
 import subprocess
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 import orjson
-from threadpoolctl import threadpool_limits
 
 from benchmarks import baseline
-from benchmarks.jobs import HEADLINE, WIDER
+from benchmarks.jobs import HEADLINE, WIDER, on_real_data
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from tests.service import running
 
 LOOKUP = "/v1/critical-value?distribution=t&df=14"
 BASELINE = ("-m", "uvicorn", "benchmarks.baseline:app", "--no-access-log", "--timeout-keep-alive", "600")
+PAUSE_SECONDS = 0.15  # BLAS threads spin for a while after their work, which would slow the other side's turn
+TURN_SECONDS = 0.05
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wide", action="store_true", help="every operation and data form, at other sizes")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="time the fits on its schools.csv and gasoline.csv")
     parser.add_argument("--only", default="", help="the jobs whose name matches this pattern")
     options = parser.parse_args()
-    threadpool_limits(1)
+    jobs = on_real_data(options.data) if options.data else WIDER if options.wide else HEADLINE
     warnings.simplefilter("ignore")
     started = time.perf_counter()
-    with running("--workers", "1", STATBOOK_BLAS_THREADS="1") as ours:
+    with running("--workers", "1") as ours:
         print(f"From launch to the first answer: {time.perf_counter() - started:.2f} s\n")
-        with running(command=BASELINE, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1") as theirs:
-            if not options.wide and re.search(options.only, "look-up"):
+        with running(command=BASELINE) as theirs:
+            if jobs is HEADLINE and re.search(options.only, "look-up"):
                 compare_lookups(ours.url, theirs.url)
             print("| Job | statbook, ms | Baseline, ms | Ratio | Goal | Ratio from Python |\n|---|--:|--:|--:|--:|--:|")
-            for job in WIDER if options.wide else HEADLINE:
+            for job in jobs:
                 if re.search(options.only, job.name):
                     compare(job, ours.url, theirs.url)
 
@@ -46,17 +49,15 @@ def main():
 def compare(job, our_url, their_url):
     fields = job.body and job.body()
     body = fields and orjson.dumps(fields, default=np.ndarray.tolist)
-    ours, theirs = caller(our_url, job.path, body), caller(their_url, job.path, body)
-    our_answer, their_answer = orjson.loads(ours()), orjson.loads(theirs())
+    calls = caller(our_url, job.path, body), caller(their_url, job.path, body)
+    (our_time, their_time), (our_answer, their_answer) = race(*calls)
     if job.same:
-        expected = np.array(their_answer["values"])
-        np.testing.assert_allclose(
-            np.ravel(job.same(our_answer)), expected, rtol=1e-6, atol=1e-6 * np.abs(expected).max()
-        )
-    our_time, their_time = medians(ours, theirs)
-    in_python = python_ratio(job, fields)
+        found, expected = np.ravel(job.same(orjson.loads(our_answer))), np.array(orjson.loads(their_answer)["values"])
+        np.testing.assert_allclose(found, expected, rtol=job.tolerance, atol=job.tolerance * np.abs(expected).max())
+    ratio, in_python = their_time / our_time, python_ratio(job, fields)
+    goal = f"{job.goal}×" + ", missed" * (ratio < job.goal)
     print(
-        f"| {job.name} | {our_time * 1e3:,.2f} | {their_time * 1e3:,.2f} | {their_time / our_time:.1f}× | {job.goal}× "
+        f"| {job.name} | {our_time * 1e3:,.2f} | {their_time * 1e3:,.2f} | {ratio:.1f}× | {goal} "
         f"| {f'{in_python:.1f}×' if in_python else ''} |",
         flush=True,
     )
@@ -75,15 +76,19 @@ def caller(url, path, body):
     return call
 
 
-def medians(*calls):
-    """Of at least five turns, or three for a slow job, and of as many more as fit in two seconds."""
-    times, started = [[] for _ in calls], time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < 2 or len(times[0]) < (5 if elapsed < 10 else 3):
-        for call, taken in zip(calls, times, strict=True):
-            before = time.perf_counter()
-            call()
-            taken.append(time.perf_counter() - before)
-    return map(statistics.median, times)
+def race(*calls):
+    """Each call's median seconds and last answer, from five turns each, or as few as one if they take over 5 s."""
+    times, answers, started = [[] for _ in calls], [None for _ in calls], time.perf_counter()
+    for _ in range(5):
+        for side, call in enumerate(calls):
+            time.sleep(PAUSE_SECONDS)
+            turn_ends = time.perf_counter() + TURN_SECONDS
+            while (before := time.perf_counter()) < turn_ends:
+                answers[side] = call()
+                times[side].append(time.perf_counter() - before)
+        if time.perf_counter() - started > 5:
+            break
+    return [statistics.median(taken) for taken in times], answers
 
 
 def python_ratio(job, fields):
@@ -94,7 +99,7 @@ def python_ratio(job, fields):
     options = {name: Split(**value) if name == "cv" else value for name, value in fields.items()}
     x, y = options.pop("x"), options.pop("y" if "y" in options else "y_matrix")
     fit, data = importlib.import_module(f"regression_api.core.{method}").fit, baseline.Data.model_construct(**fields)
-    ours, theirs = medians(lambda: fit(Dataset.from_arrays(x, y), **options), lambda: getattr(baseline, method)(data))
+    (ours, theirs), _ = race(lambda: fit(Dataset.from_arrays(x, y), **options), lambda: getattr(baseline, method)(data))
     return theirs / ours
 
 
