@@ -98,7 +98,9 @@ class Dataset:
             raise InputError(f"{y_field} is empty. Send at least one response.", y_field)
         features = _names(feature_names, x.shape[1], "x", "feature_names")
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
-        return cls(Sample(np.hstack([x, responses]), np.ones(len(x)), len(features)), features, targets)
+        rows = np.empty((len(x), len(features) + len(targets)))  # row by row in memory, however x is
+        rows[:, : len(features)], rows[:, len(features) :] = x, responses
+        return cls(Sample(rows, np.ones(len(x)), len(features)), features, targets)
 
     def transformed(self, steps: Sequence[Transform | Mapping[str, Any]], max_cells: float = np.inf) -> "Dataset":
         """With the features that `steps` make, in order. A model fitted to it repeats them on new rows."""

@@ -86,3 +86,11 @@ def test_a_level_needs_a_model_that_can_honour_it(api):
     assert "as it was returned" in api.refused_fit("predict", model=model, x=x)["detail"]
     del model["uncertainty"]
     assert "uncertainty" in api.refused_fit("predict", model=model, x=x, level=0.9)["detail"]
+
+
+@pytest.mark.parametrize("method", ["ridge", "pcr", "pls"])
+def test_one_gross_training_row_does_not_blind_the_flag(api, method):
+    x, y = coverage.draw(np.random.default_rng(0), 52, 60)
+    x[5] = 10 * x[5, ::-1]
+    x[50], x[51] = np.median(x[:50], axis=0), 3 * np.roll(x[51], 7)
+    assert fit_and_predict(api, method, x, y[:, None], 50, **fixed(method, components=6))[1]["outside"] == [False, True]

@@ -20,6 +20,7 @@ from regression_api.core.tuning.training_sets import Folds
 from regression_api.core.uncertainty import Distances, Region, Uncertainty
 
 FALSE_ALARMS = 0.01
+_GROSS = 2  # times the limit that the nearer rows set
 _FEWEST_DF = 10  # or a few rows would set no limit to speak of
 _ROUNDING = 1e-16  # of a row's squared length: a smaller Q is no distance at all
 
@@ -93,8 +94,17 @@ def _folds(setup: Setup) -> Folds:
 
 def _limit(distances: Floats, rate: float) -> float:
     """What a new distance passes with probability `rate`."""
-    if len(distances) * rate >= 2:  # enough to need no assumption about their distribution
-        return float(np.sort(distances)[math.ceil((len(distances) + 1) * (1 - rate)) - 1])
+    distances, count = np.sort(distances), len(distances)
+    if count * rate >= 2:  # enough to need no assumption about their distribution
+        return float(distances[math.ceil((count + 1) * (1 - rate)) - 1])
+    # A few gross rows would push the limit past themselves, and past every new row like them.
+    for kept in range(count - count // 10, count):
+        if distances[kept] > _GROSS * (limit := _chi2_limit(distances[:kept], rate)):
+            return limit
+    return _chi2_limit(distances, rate)
+
+
+def _chi2_limit(distances: Floats, rate: float) -> float:
     mean = float(distances.mean())
     relative_variance = float((distances / mean).var(ddof=1)) if mean else 0.0
     if relative_variance < 1e-12:
