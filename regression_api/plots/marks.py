@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.plots.canvas import ACCENT, BEYOND_EDGE, FAINT_INK, MAIN, SMALL_TEXT, label
-
-MOST_NAMED_ROWS = 8
+from regression_api.core.algebra.numerics import Floats
+from regression_api.plots.canvas import ACCENT, BEYOND_EDGE, FAINT_INK, MAIN, SMALL_TEXT, label, width_of
 
 _SAMPLE_POINTS, _OUTLYING_POINTS = 1450, 50
-_DIGIT_WIDTH, _TEXT_HEIGHT = 0.017, 0.05  # as shares of a panel
+_PANEL_WIDTH = 340  # roughly, in points
+_POINT_SIZE, _TEXT_HEIGHT = 0.015, 0.05  # as shares of a panel
 _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
 
 
@@ -36,25 +35,24 @@ def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
     axes.plot(x[shown], y[shown], "o", color=colour, alpha=0.65, markersize=size, markeredgewidth=0)
 
 
-def name_rows(axes: Axes, x: Floats, y: Floats, numbers: Indices, meaning: str) -> None:
-    """Marks these points, and writes the first few's row numbers where they hide no other. Set the axes first."""
-    if not len(numbers):
+def name_rows(axes: Axes, x: Floats, y: Floats, names: Sequence[str], meaning: str) -> None:
+    """Marks these points, and writes the first few's `names` where they hide no other. Set the axes first."""
+    if not names:
         return
-    counted = f"{meaning}, by row number from 0"
+    counted = f"{meaning} (rows count from 0)"
     axes.plot(x[:_SAMPLE_POINTS], y[:_SAMPLE_POINTS], "o", color=ACCENT, markersize=4.5, label=counted)
     axes.autoscale_view()
-    points = (axes.transScale + axes.transLimits).transform(np.column_stack([x, y])[:MOST_NAMED_ROWS])
-    taken = list(points)
-    for point, number in zip(points, map(str, numbers), strict=False):
-        size = np.array([_DIGIT_WIDTH * (len(number) + 1), _TEXT_HEIGHT])
+    points = (axes.transScale + axes.transLimits).transform(np.column_stack([x, y])[: len(names)])
+    boxes = [(point, np.full(2, _POINT_SIZE)) for point in points]  # each centre and size
+    for point, name in zip(points, names, strict=True):
+        size = np.array([width_of([name]) / _PANEL_WIDTH, _TEXT_HEIGHT])
         for rise, side in product((0, 1, -1), (1, -1)):
-            centre = point + size * (0.65 * side, 0.9 * rise)
-            others = [other for other in taken if not np.array_equal(other, point)]
+            centre = point + np.array([side * (size[0] / 2 + _POINT_SIZE), rise * _TEXT_HEIGHT])
             inside = size[0] / 2 < centre[0] < 1.02 - size[0] / 2 and centre[1] > size[1] / 2
-            if inside and not any((np.abs(centre - other) < 0.85 * size).all() for other in others):
+            if inside and not any((np.abs(centre - other) < (size + extent) / 2).all() for other, extent in boxes):
                 style = {"ha": "center", "va": "center", "size": SMALL_TEXT, "color": ACCENT}
-                axes.text(centre[0], centre[1], number, style, transform=axes.transAxes, bbox=_BACKING)
-                taken.append(centre)
+                axes.text(centre[0], centre[1], name, style, transform=axes.transAxes, bbox=_BACKING)
+                boxes.append((centre, size))
                 break
 
 

@@ -3,15 +3,15 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.algebra.numerics import Floats
+from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
-from regression_api.plots.canvas import COLOURS, FAINT_INK, INK, draw
+from regression_api.plots.canvas import COLOURS, FAINT_INK, INK, draw, label
 from regression_api.plots.marks import figure_text, name_rows, plain_ticks, say_no_components, scatter
 
-_MOST_CURVES = 5
+_MOST_CURVES, _MOST_NAMED_ROWS = 5, 8
 _FAR = 8  # times the limit: past this, the other rows would be squeezed into a corner
 
 
@@ -33,7 +33,7 @@ def held_out(fit: Fit, data: Dataset) -> str:
         held, numbers = ~np.isnan(predictions), fit.outlying_rows[target]
         _against_observed(axes, observed[held], predictions[held], "Predicted when held out")
         odd = np.searchsorted(data.row_numbers, numbers)
-        name_rows(axes, observed[odd], predictions[odd], numbers, "outlying")
+        name_rows(axes, observed[odd], predictions[odd], _row_names(data, numbers), "outlying")
         return f"RMSE {figure_text(fit.cv_rmse[target])}. Each row is predicted by a fit that left it out."
 
     return draw("Held-out predictions", panel, data.target_names)
@@ -71,7 +71,7 @@ def distances(found: Calibration, data: Dataset) -> str:
             heights = data.row_numbers.astype(float)
             axes.set_ylabel("Row (Q is 0, since every component is kept)")
         scatter(axes, t2, heights)
-        name_rows(axes, t2[odd], heights[odd], data.row_numbers[odd], "past a limit")
+        name_rows(axes, t2[odd], heights[odd], _row_names(data, data.row_numbers[odd]), "past a limit")
         return f"From fits that left each row out. Past a limit: {len(odd):,} of {len(t2):,}. Chance gives about 1%."
 
     return draw("T² and Q", panel)
@@ -108,6 +108,12 @@ def curves(ranking: Ranking) -> str:
         axes.set(xlabel="x", ylabel="y")
 
     return draw("The best-fitting curves" if len(ranking.curves) > _MOST_CURVES else "Fitted curves", panel)
+
+
+def _row_names(data: Dataset, numbers: Indices) -> list[str]:
+    """The first few's numbers among the rows sent, with their names if the table has a column of them."""
+    labels = data.source.labels() if data.source and len(numbers) else None
+    return [f"{row}: {label(labels[1][row], 18)}" if labels else str(row) for row in numbers[:_MOST_NAMED_ROWS]]
 
 
 def _observed(data: Dataset, target: int) -> Floats:

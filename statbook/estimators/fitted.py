@@ -101,7 +101,7 @@ class Predictor:
         """With the model's features as `x`."""
         check_flags(skip_bad_rows=skip_bad_rows)
         model, (given, notes) = self._model, self._named(frames.read(x, allow_gaps=skip_bad_rows))
-        if given.numbers is not None and not skip_bad_rows and self._takes_columns_as_they_are():
+        if given.names == self._columns and self._takes_columns_as_they_are() and given.numbers is not None:
             new = NewRows(given.numbers, given.n_rows)
         else:
             table, _ = given.table([category.column for category in model.categories])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -31,10 +32,11 @@ class Given:
     names: list[str]  # x1, x2 … unless `is_named`
     is_named: bool
 
-    @property
+    @cached_property
     def numbers(self) -> Floats | None:
-        """If it is an array of numbers, which needs no reading."""
-        return self.cells if isinstance(self.cells, np.ndarray) and self.cells.dtype == float else None
+        """If it holds nothing but finite numbers, which need no reading."""
+        rows = self._matrix
+        return rows if rows is not None and np.isfinite(rows.sum()) else None
 
     @property
     def n_rows(self) -> int:
@@ -43,26 +45,33 @@ class Given:
     def table(self, categorical: Collection[str] = ()) -> tuple[Table, list[str]]:
         """And the columns of truths that it holds as 1 and 0: all those that are not in `categorical`."""
         if isinstance(self.cells, np.ndarray):
-            if self.numbers is not None:
-                return self._of_numbers(self.cells), []
+            if self._matrix is not None:
+                return self.table_of(self._matrix), []
             found = from_objects(Origin("X", "records"), self.names, self.cells.T.tolist(), np.arange(self.n_rows))
             return tabulate(found, _READING), []
-        frame, types = self.cells, self.cells.schema
-        name_of = dict(zip(types, self.names, strict=True))
-        truths = [label for label, kind in types.items() if kind == nw.Boolean and name_of[label] not in categorical]
-        if truths:
-            frame = frame.with_columns(frame.get_column(label).cast(nw.Float32) for label in truths)
-        truth_names = [name_of[label] for label in truths]
-        others = sum(not (kind.is_float() or kind.is_integer()) for kind in types.values())
-        if others == len(truths) and not categorical:  # much quicker than column by column; but it may round a code
-            return self._of_numbers(frame.to_numpy()), truth_names
+        if self._matrix is not None and not categorical:  # as doubles, long codes would be rounded
+            return self.table_of(self._matrix), []
         try:
-            columns = nw.maybe_reset_index(frame).to_arrow().rename_columns(self.names)
+            columns = nw.maybe_reset_index(self.cells).to_arrow().rename_columns(self.names)
         except (pa.ArrowException, OverflowError) as error:
             raise InputError(f"X can't be read: {error.args[-1]}. Give each column one type.", "X") from None
-        return from_arrow(columns, _READING, "X"), truth_names
+        truths = [each.name for each in columns.schema if each.type == pa.bool_() and each.name not in categorical]
+        if as_numbers := set(truths):
+            cast = [(each.name, pa.int8() if each.name in as_numbers else each.type) for each in columns.schema]
+            columns = columns.cast(pa.schema(cast))
+        return from_arrow(columns, _READING, "X"), truths
 
-    def _of_numbers(self, rows: np.ndarray) -> Table:
+    @cached_property
+    def _matrix(self) -> Floats | None:
+        """If every column is numeric."""
+        if isinstance(self.cells, np.ndarray):
+            return self.cells if self.cells.dtype == float else None
+        if all(kind.is_float() or kind.is_integer() for kind in self.cells.schema.values()):
+            return self.cells.to_numpy().astype(float, copy=False)
+        return None
+
+    def table_of(self, rows: Floats) -> Table:
+        """Of numbers, under these names."""
         typed, no_columns = np.array(rows.T, dtype=float, order="C"), np.empty(0, dtype=np.intp)
         cells = Cells(Origin("X", "arrow"), self.names, np.arange(len(rows)), typed, joined([]), no_columns)
         return tabulate(cells, _READING)

@@ -28,15 +28,16 @@ def dataset(x: Given, y: Any, cv: Any, roles: Mapping[str, Any]) -> Dataset:
     roles = {name: _as_names(value) for name, value in roles.items() if value is not None}
     if isinstance(cv, Mapping) and cv.get("group_column") is not None:
         roles |= {"group_column": cv["group_column"], "in_time_order": cv.get("method") == "forward"}
-    if x.numbers is not None and not roles:
-        return Dataset.from_arrays(x.numbers, responses, x.names, _target_names(y, responses, x.names))
+    if not roles and x.numbers is not None and not (x.is_named and _may_leave_out_a_column(x, x.numbers)):
+        rows = np.ascontiguousarray(x.numbers)  # as the service has them, so that even the last digits agree
+        return Dataset.from_arrays(rows, responses, x.names, _target_names(y, responses, x.names))
 
     table, truths = x.table(roles.get("categorical", ()))
     found = _with_truths_as_categories(to_dataset(table, **roles), truths, table)
     if len(found.dropped_rows):
         raise _gap_error(table, found)
     both = Dataset.from_arrays(found.sample.rows, responses, found.feature_names, _target_names(y, responses, x.names))
-    return replace(found, sample=both.sample, target_names=both.target_names, source=None)
+    return replace(found, sample=both.sample, target_names=both.target_names)
 
 
 def split(cv: Any, x: Any, y: Any, groups: Any) -> Split | None:
@@ -74,6 +75,14 @@ def notes_on_shape(y: Any) -> list[Note]:
     if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
         return [Note("column_response", "y is a column, but one response's predictions are flat. Pass y.ravel().")]
     return []
+
+
+def _may_leave_out_a_column(x: Given, rows: Floats) -> bool:
+    """An id or a saved index looks like one in its first rows too, and reading only those spares copying the rest."""
+    try:
+        return bool(to_dataset(x.table_of(rows[:2])).notes)
+    except InputError:
+        return True
 
 
 def _from_fields(given: Mapping[str, Any], groups: Any) -> Split:

@@ -54,7 +54,7 @@ def test_codes_in_an_array_may_be_categorical(shop):
 def test_numeric_columns_go_by_name(shop, names):
     frame = shop[0][["price", "staff"]].set_axis(names, axis=1)
     fit = Ridge().fit(frame, shop[1])
-    assert_array_equal(fit.predict(frame.iloc[:, ::-1]), fit.predict(frame))
+    assert_allclose(fit.predict(frame.iloc[:, ::-1]), fit.predict(frame), rtol=1e-14)
     with pytest.raises(InputError, match=r"no column|has 1 features"):
         fit.predict(frame.iloc[:, :1])
 
@@ -106,6 +106,14 @@ def test_a_column_is_left_out_only_with_a_warning(shop):
     ]
     assert_array_equal(fit.coef_, OLS(exclude=["name", "shop_id"]).fit(frame, sales).coef_)
     assert OLS(features=frame.columns[[0, -1]]).fit(frame, sales).feature_names_ == ["price", "shop_id"]
+
+
+@pytest.mark.parametrize("name", ["id", "Unnamed: 0"])
+def test_a_numeric_frames_row_numbers_are_left_out_likewise(shop, name):
+    frame = shop[0][["price", "staff"]].assign(**{name: range(90)})
+    with pytest.warns(StatbookWarning, match="left out"):
+        fit = OLS().fit(frame, shop[1])
+    assert_allclose(fit.predict(frame), OLS().fit(frame.iloc[:, :2], shop[1]).predict(frame))
 
 
 def test_a_response_may_carry_a_features_name(shop):

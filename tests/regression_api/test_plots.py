@@ -94,6 +94,8 @@ def test_odd_rows_are_named_by_their_numbers_as_sent(api):
     assert "Training fit: y" in texts(drawn["predicted"])
     for name in ("coefficients", "loadings", "vip"):
         assert {"Columns nm900 to nm1018", "1000"} <= texts(drawn[name])
+    named = [record | {"sample": f"<s{row}>"} for row, record in enumerate(records)]
+    assert "23: <s23>" in texts(plots(api, "pls", records=named, targets=["y"], components=3, cv={})["held_out"])
 
 
 @pytest.mark.parametrize(("method", "select"), [("ridge", "gcv"), ("ridge", "one_se"), ("lasso", "min")])
