@@ -92,8 +92,9 @@ class Estimator(Predictor, MultiOutputMixin, RegressorMixin, BaseEstimator):  # 
         """One plot, to show in a notebook or `save`. The names are those of `plots()`, and an error lists them."""
         from regression_api.plots import gallery
 
-        drawings = gallery.drawings_of(self._result, self._data)
-        return Plot(name, drawings[name]() if name in drawings else gallery.plot_of(name, self._in_full(), self._data))
+        data = self._data
+        drawings = gallery.drawings_of(self._result, data)
+        return Plot(name, drawings[name]() if name in drawings else gallery.plot_of(name, self._in_full(), data))
 
     def plots(self) -> Plots:
         """Every plot of this fit, by name."""
@@ -140,7 +141,9 @@ class Estimator(Predictor, MultiOutputMixin, RegressorMixin, BaseEstimator):  # 
     @property
     def _data(self) -> Dataset:
         if self._model and not hasattr(self, "_fit_again"):
-            raise InputError("Plots need the training rows, which a pickle or a stored model leaves out. Call fit.")
+            raise InputError(
+                "Plots need the training rows, which pickles, stored models and comparisons omit. Call fit."
+            )
         return self._fit_again.args[0]
 
     @np.errstate(all="ignore")

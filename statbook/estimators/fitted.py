@@ -11,7 +11,7 @@ from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import Note
 from regression_api.core.model import Model
 from regression_api.data import prediction
-from regression_api.data.new_rows import NewRows, from_table
+from regression_api.data.new_rows import NewRows, from_table, source_columns
 from statbook.estimators import frames
 from statbook.estimators.display import Columns, warn
 
@@ -101,7 +101,9 @@ class Predictor:
         """With the model's features as `x`."""
         check_flags(skip_bad_rows=skip_bad_rows)
         model, (given, notes) = self._model, self._named(frames.read(x, allow_gaps=skip_bad_rows))
-        if given.names == self._columns and self._takes_columns_as_they_are() and given.numbers is not None:
+        inputs = [name.removesuffix("=true") for name in model.input_names]  # a truth is its own dummy variable
+        given = given.only(inputs if set(inputs) <= set(given.names) else source_columns(model))
+        if given.names == inputs and given.numbers is not None:
             new = NewRows(given.numbers, given.n_rows)
         else:
             table, _ = given.table([category.column for category in model.categories])
@@ -113,11 +115,6 @@ class Predictor:
             first = min(new.skipped)
             notes.append(Note("skipped_rows", f"{found} The first is row {first}: {new.skipped[first]}"))
         return replace(new, notes=notes)
-
-    def _takes_columns_as_they_are(self) -> bool:
-        """A column of truths is its own dummy variable."""
-        inputs = self._model.input_names
-        return self._columns in (inputs, [name.removesuffix("=true") for name in inputs])
 
     def _named(self, given: frames.Given) -> tuple[frames.Given, list[Note]]:
         """Columns go by name if both X and the fit have names, and otherwise by position."""

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from sklearn.utils import check_array
 
-from core_kit.errors import InputError
+from core_kit.errors import InputError, quote
 from core_kit.names import check_distinct
 from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import default_names
@@ -42,6 +42,13 @@ class Given:
     def n_rows(self) -> int:
         return len(self.cells)
 
+    def only(self, names: list[str]) -> "Given":
+        """Those columns in that order, if it has them all. Otherwise the table reader must match or miss them."""
+        place = {name: index for index, name in enumerate(self.names)}
+        if names == self.names or not place.keys() >= set(names):
+            return self
+        return Given(self.cells[:, [place[name] for name in names]], names, self.is_named)
+
     def table(self, categorical: Collection[str] = ()) -> tuple[Table, list[str]]:
         """And the columns of truths that it holds as 1 and 0: all those that are not in `categorical`."""
         if isinstance(self.cells, np.ndarray):
@@ -51,24 +58,31 @@ class Given:
             return tabulate(found, _READING), []
         if self._matrix is not None and not categorical:  # as doubles, long codes would be rounded
             return self.table_of(self._matrix), []
-        try:
-            columns = nw.maybe_reset_index(self.cells).to_arrow().rename_columns(self.names)
-        except (pa.ArrowException, OverflowError) as error:
-            raise InputError(f"X can't be read: {error.args[-1]}. Give each column one type.", "X") from None
-        truths = [each.name for each in columns.schema if each.type == pa.bool_() and each.name not in categorical]
-        if as_numbers := set(truths):
-            cast = [(each.name, pa.int8() if each.name in as_numbers else each.type) for each in columns.schema]
-            columns = columns.cast(pa.schema(cast))
-        return from_arrow(columns, _READING, "X"), truths
+        columns = dict(zip(self.names, self._arrow_columns(self.cells), strict=True))
+        truths = [name for name, cells in columns.items() if cells.type == pa.bool_() and name not in categorical]
+        columns |= {name: columns[name].cast(pa.int8()) for name in truths}
+        return from_arrow(pa.table(columns), _READING, "X"), truths
+
+    @cached_property
+    def _types(self) -> list[nw.dtypes.DType]:
+        return [] if isinstance(self.cells, np.ndarray) else self.cells.schema.dtypes()
 
     @cached_property
     def _matrix(self) -> Floats | None:
         """If every column is numeric."""
         if isinstance(self.cells, np.ndarray):
             return self.cells if self.cells.dtype == float else None
-        if all(kind.is_float() or kind.is_integer() for kind in self.cells.schema.values()):
+        if all(kind.is_float() or kind.is_integer() for kind in self._types):
             return self.cells.to_numpy().astype(float, copy=False)
         return None
+
+    def _arrow_columns(self, frame: nw.DataFrame[Any]) -> list[pa.Array]:
+        """The floats in one step, since pandas is slow to hand over a column, and spectra have hundreds."""
+        floats = [place for place, kind in enumerate(self._types) if kind.is_float()]
+        others = [place for place, kind in enumerate(self._types) if not kind.is_float()]
+        columns = list(map(pa.array, frame[:, floats].to_numpy().T)) if floats else []
+        columns += [_as_arrow(frame[:, place]) for place in others]
+        return [columns[place] for place in np.argsort(floats + others)]
 
     def table_of(self, rows: Floats) -> Table:
         """Of numbers, under these names."""
@@ -100,7 +114,18 @@ def numbers(values: Any, name: str, **rules: Any) -> Floats:
         with np.errstate(over="ignore"):  # it first looks at their sum
             return check_array(values, dtype=np.float64, input_name=name, **rules)
     except ValueError as error:
-        raise InputError(str(error), name) from None
+        raise InputError(f"{name} must hold finite numbers, in rows. {error}", name) from None
+
+
+def _as_arrow(column: nw.Series[Any]) -> pa.Array:
+    try:
+        cells = column.to_arrow()
+    except (pa.ArrowException, OverflowError, TypeError) as error:
+        raise InputError(f"Column {quote(str(column.name))} must hold one plain type. {error}.", "X") from None
+    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    if isinstance(kind, pa.BaseExtensionType):  # such as pandas' intervals and periods
+        cells = pa.array(list(map(str, column.to_list())), mask=column.is_null().to_numpy())
+    return cells
 
 
 def _array(x: Any, **rules: Any) -> np.ndarray:

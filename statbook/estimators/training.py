@@ -1,8 +1,8 @@
 """X and y as the core's `Dataset`, and `cv` as its `Split`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal
 
 import narwhals.stable.v2 as nw
@@ -25,18 +25,18 @@ _CvField = Literal["method", "folds", "seed", "gap", "groups", "group_column"]
 def dataset(x: Given, y: Any, cv: Any, roles: Mapping[str, Any]) -> Dataset:
     """`roles` are the options that name columns."""
     responses = _responses(y, x.n_rows)
-    roles = {name: _as_names(value) for name, value in roles.items() if value is not None}
+    roles = {name: _as_names(value, x) for name, value in roles.items() if value is not None}
     if isinstance(cv, Mapping) and cv.get("group_column") is not None:
         roles |= {"group_column": cv["group_column"], "in_time_order": cv.get("method") == "forward"}
     if not roles and x.numbers is not None and not (x.is_named and _may_leave_out_a_column(x, x.numbers)):
         rows = np.ascontiguousarray(x.numbers)  # as the service has them, so that even the last digits agree
-        return Dataset.from_arrays(rows, responses, x.names, _target_names(y, responses, x.names))
+        return _with_responses(rows, x.names, y, responses)
 
     table, truths = x.table(roles.get("categorical", ()))
     found = _with_truths_as_categories(to_dataset(table, **roles), truths, table)
     if len(found.dropped_rows):
         raise _gap_error(table, found)
-    both = Dataset.from_arrays(found.sample.rows, responses, found.feature_names, _target_names(y, responses, x.names))
+    both = _with_responses(found.sample.rows, found.feature_names, y, responses)
     return replace(found, sample=both.sample, target_names=both.target_names)
 
 
@@ -100,9 +100,11 @@ def _from_fields(given: Mapping[str, Any], groups: Any) -> Split:
     return Split(**fields)
 
 
-def _as_names(value: Any) -> Any:
-    """A frame's labels need not be text, and come in many kinds of list."""
-    return list(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
+def _as_names(value: Any, x: Given) -> Any:
+    """A frame's labels need not be text, and come in many kinds of list. Where X has none, a number is a position."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_as_names(each, x) for each in value]
+    return f"x{value + 1}" if isinstance(value, Integral) and not x.is_named else str(value)
 
 
 def _responses(y: Any, n_rows: int) -> Floats:
@@ -114,12 +116,15 @@ def _responses(y: Any, n_rows: int) -> Floats:
     return responses.ravel() if responses.shape[1:] == (1,) else responses
 
 
-def _target_names(y: Any, responses: Floats, columns: Sequence[str]) -> list[str]:
-    """A series keeps the name of the column that it was computed from, so a name may be taken."""
+def _with_responses(rows: Floats, features: list[str], y: Any, responses: Floats) -> Dataset:
+    """A series keeps the name of the column that it was computed from, so a response's name may be taken."""
     name = y.name if nw.dependencies.is_into_series(y) and isinstance(getattr(y, "name", None), str) else ""
     names = column_names(y) or ([name or "y"] if responses.ndim == 1 else default_names("y", responses.shape[1]))
-    taken = set(columns)
-    return [f"{name} (response)" if name in taken else name for name in names]
+    for name, values in zip(names, np.atleast_2d(responses.T), strict=True):
+        if name in features and np.array_equal(values, rows[:, features.index(name)]):
+            raise InputError(f"{quote(name)} is the response, and is in X too. Drop it, or name it in exclude.", "X")
+    targets = [f"{name} (response)" if name in features else name for name in names]
+    return Dataset.from_arrays(rows, responses, features, targets)
 
 
 def _with_truths_as_categories(data: Dataset, truths: list[str], table: Table) -> Dataset:

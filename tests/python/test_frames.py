@@ -46,8 +46,9 @@ def test_an_array_may_hold_text(shop):
 def test_codes_in_an_array_may_be_categorical(shop):
     frame, sales = shop
     rows = frame.assign(region=frame.region.map({"NA": 3, "east": 7, "west": 20})).to_numpy(float)
-    fit = OLS(categorical=["x2"]).fit(rows, sales)
-    assert_allclose(fit.predict(rows), OLS().fit(frame, sales).predict(frame))
+    for column in ("x2", 1):
+        fit = OLS(categorical=[column]).fit(rows, sales)
+        assert_allclose(fit.predict(rows), OLS().fit(frame, sales).predict(frame))
 
 
 @pytest.mark.parametrize("names", [["a", "b"], [900, 902], [0, 1], ["x2", "x1"]])
@@ -119,6 +120,20 @@ def test_a_numeric_frames_row_numbers_are_left_out_likewise(shop, name):
 def test_a_response_may_carry_a_features_name(shop):
     frame = shop[0][["price", "staff"]]
     assert OLS().fit(frame, frame.price**2).model_.target_names == ["price (response)"]
+
+
+def test_the_response_is_never_its_own_feature(shop):
+    whole = shop[0].assign(sales=shop[1])
+    with pytest.raises(InputError, match="'sales' is the response"):
+        Ridge().fit(whole, whole.sales)
+    assert Ridge(exclude=["sales"]).fit(whole, whole.sales).to_json() == Ridge().fit(*shop).to_json()
+
+
+def test_binned_numbers_are_categories_and_other_columns_are_not_read(shop):
+    frame, sales = pd.DataFrame({"band": pd.cut(shop[0].price, [0, 3, 6, 9])}), shop[1]
+    fit = OLS().fit(frame, sales)
+    assert fit.feature_names_ == ["band=(3, 6]", "band=(6, 9]"]
+    assert_allclose(fit.predict(frame.assign(junk=[1, "a"] * 45)), sales.groupby(frame.band).transform("mean"))
 
 
 def test_a_column_of_responses_is_warned_of(shop):
