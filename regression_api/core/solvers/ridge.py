@@ -5,7 +5,7 @@ import numpy as np
 from core_kit.errors import InputError
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
-from regression_api.core.algebra.numerics import Floats, Mask, squares
+from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Product, Stack
 from regression_api.core.algebra.tridiagonal import ShiftedSystems
 from regression_api.core.solvers.path import Forecast, Method, Path
@@ -43,8 +43,7 @@ class RidgeMethod(Method):
         # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
         largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
         sound = smallest[:, -1] > np.maximum(largest / _reach(side, systems), stack.noise_floor)
-        if isinstance(side, RowSide) and not shifts[-1]:  # least squares has many solutions
-            sound &= False
+        sound &= shifts[-1] > 0 or not isinstance(side, RowSide)  # least squares has no single fit to wide data
         doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
 
         # 2. Solve for every penalty. An unsound set gets a shift that is safe, and its answer is not used.
@@ -53,24 +52,16 @@ class RidgeMethod(Method):
         if not doubtful.any():
             return Forecast(Path(systems.basis, np.moveaxis(reduced, -1, 1)), side.inputs(held_x), sound)
 
-        # 3. Correct the doubtful ones, which are the last, from residuals that go through the rows.
+        # 3. Correct the doubtful ones, which are the last, until that no longer moves the held-out predictions.
         unknowns = systems.restored(reduced)
-        coefficients = _at_each_step(side.coefficients, unknowns).copy()
-        first = int(doubtful.argmax())
+        coefficients, first = _at_each_step(side.coefficients, unknowns).copy(), int(doubtful.argmax())
         for _ in range(_MOST_CORRECTIONS):
-            last = np.s_[:, first:]
-            residuals = side.right[:, None] - _at_each_step(side.fitted, coefficients[last])
-            residuals -= shifts[last][..., None, None] * unknowns[last]
-            step = systems.restored(systems.solve_reduced(residuals, shifts[last]))
-            change = _at_each_step(side.coefficients, step)
-            unknowns[last] += step
-            coefficients[last] += change
-            unsettled = _matters(change, coefficients[last], held_x, held_y) & sound[:, None]
+            change = _correct(side, systems, shifts[:, first:], unknowns[:, first:], coefficients[:, first:])
+            unsettled = _matters(change, coefficients[:, first:], held_x, held_y, sound)
             if not unsettled.any():
                 break
             first += int(unsettled.any(axis=0).argmax())
-        sound &= ~unsettled.any(axis=1)
-        return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, sound)
+        return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, sound & ~unsettled.any(axis=1))
 
     @np.errstate(over="ignore")
     def _shifts(self, design: Design) -> Floats:
@@ -101,8 +92,19 @@ def _at_each_step(product: Product, vectors: Floats) -> Floats:
     return product(vectors.reshape(len(vectors), -1, vectors.shape[-1])).reshape(*vectors.shape[:-1], -1)
 
 
-def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats) -> Mask:
-    """Training sets × steps: whether the change moves the held-out predictions, beside the stack's typical error."""
+def _correct(side: Side, systems: ShiftedSystems, shifts: Floats, unknowns: Floats, coefficients: Floats) -> Floats:
+    """One step of iterative refinement, in place, with residuals that go through the rows. Returns b's change."""
+    residuals = side.right[:, None] - _at_each_step(side.fitted, coefficients) - shifts[..., None, None] * unknowns
+    step = systems.restored(systems.solve_reduced(residuals, shifts))
+    change = _at_each_step(side.coefficients, step)
+    unknowns += step
+    coefficients += change
+    return change
+
+
+def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats, sound: Mask) -> Mask:
+    """Training sets × steps: whether the change moves a sound set's predictions, beside their typical error."""
     moved, predicted = (_at_each_step(lambda b: b @ held_x.mT, each) for each in (change, coefficients))
-    typical = squares((held_y.mT[:, None] - predicted).mT).mean(axis=0)
-    return ~(squares(moved.mT) <= _SETTLED**2 * typical).all(axis=-1)
+    errors = (held_y.mT[:, None] - predicted)[sound]
+    settled = np.vecdot(moved, moved) <= _SETTLED**2 * np.vecdot(errors, errors).mean(axis=0)
+    return sound[:, None] & ~settled.all(axis=-1)

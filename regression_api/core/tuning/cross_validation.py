@@ -70,7 +70,7 @@ class Validator:
     def _in_closed_form(self, method: Method, tally: Tally) -> None:
         """Leave-one-out from one decomposition, where the method allows."""
         design = self.design
-        one_row_each = len(self.folds.held) == len(design.rows) == design.n
+        one_row_each = len(design.rows) == design.n and self.folds.sizes.max() == 1
         if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
             return
         leave_one_out = LeaveOneOut(design, removed)
@@ -120,7 +120,7 @@ class Validator:
 
     def _batches(self, method: Method, folds: Indices, cells_per_fold: int) -> list[Indices]:
         """Folds of like size, in batches of like size. How they are cut changes rounding, so only the data decides."""
-        sizes = np.bincount(self.folds.fold_of_row)[folds]
+        sizes = self.folds.sizes[folds]
         order = np.argsort(-sizes, kind="stable")
         folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
         total, most = int(cells.sum()), method.most_stack_cells(self.design)

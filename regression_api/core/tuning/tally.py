@@ -64,10 +64,11 @@ class Tally:
         """Rows × responses, with NaN for a row that is never held out."""
         errors = np.full(self._design.y.shape, np.nan)
         for measured in self._kept:
-            held = [self._folds.held[fold] for fold in measured.folds.tolist()]
+            sizes = self._folds.sizes[measured.folds]
+            rows = np.concatenate([self._folds.held[fold] for fold in measured.folds.tolist()])
             padded = np.concatenate([block[:, :, step] for block in measured.blocks], axis=1) * measured.units
-            real = np.arange(padded.shape[1]) < np.array([len(rows) for rows in held])[:, None]
-            errors[np.concatenate(held)] = padded[real]
+            own = self._folds.fold_of_row[rows] == np.repeat(measured.folds, sizes)  # listed folds may share rows
+            errors[rows[own]] = padded[np.arange(padded.shape[1]) < sizes[:, None]][own]
         return errors
 
     def _merge(self, sums: Floats, sizes: Floats) -> None:

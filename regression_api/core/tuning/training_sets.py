@@ -25,6 +25,11 @@ class Folds:
         ends = np.cumsum(np.bincount(self.fold_of_row + 1)).tolist()
         return [order[start:end] for start, end in pairwise(ends)]
 
+    @cached_property
+    def sizes(self) -> Indices:
+        """How many of the sample's rows each fold holds out."""
+        return np.array([len(rows) for rows in self.held])
+
     def held_weights(self, sample: Sample) -> np.ndarray:
         """How many observations each fold holds out or, if they are weighted, their total weight."""
         return np.bincount(self.fold_of_row + 1, sample.intercept_column**2)[1:]
