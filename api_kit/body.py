@@ -31,9 +31,6 @@ class Body:
         if not self.complete and (self.declared or 0) <= SMALL_BYTES:
             self.start = b"".join([chunk async for chunk in self.chunks(up_to=SMALL_BYTES)])
 
-    def most_bytes(self) -> int:
-        return len(self.start) if self.complete else self.declared or self._limits.max_body_bytes
-
     async def chunks(self, up_to: float = float("inf")) -> AsyncIterator[bytes]:
         """What has not been read yet, to the end or until more than `up_to` bytes have come."""
         patience = self._limits.stall_seconds

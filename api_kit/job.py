@@ -38,7 +38,6 @@ class Job(NamedTuple):
         arguments = self.arguments | ({"limits": limits} if self.takes_limits else {})
         if self.body_schema:
             arguments["body"] = read_body(body, self.content_type, self.body_schema, limits)
-            body.release()  # its memory is free for the work
         try:
             return self.endpoint(**arguments)
         except ValidationError as error:

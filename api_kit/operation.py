@@ -144,10 +144,10 @@ class _Deferred(Response):
 async def _send(response: Response, body: Body, send: Send) -> None:
     """In pieces, which the client must take one by one, and between which other requests are served."""
     await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
-    rest = response.body
+    rest = memoryview(response.body)
     while len(rest) > PIECE_BYTES:
-        await send({"type": "http.response.body", "body": bytes(rest[:PIECE_BYTES]), "more_body": True})
-        rest = memoryview(rest)[PIECE_BYTES:]
+        await send({"type": "http.response.body", "body": rest[:PIECE_BYTES], "more_body": True})
+        rest = rest[PIECE_BYTES:]
         await asyncio.sleep(0)
     await send({"type": "http.response.body", "body": bytes(rest), "more_body": not body.complete})
     if not body.complete:

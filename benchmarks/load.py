@@ -64,7 +64,7 @@ def memory_of(server):
 @contextmanager
 def watched(server):
     """Its longest look-up (s) and its peak memory (MB) within the block."""
-    seen, done = {"wait": 0, "memory": 0}, threading.Event()
+    seen, done = {"wait": 0, "memory": memory_of(server)}, threading.Event()
 
     def weigh():
         while not done.wait(0.05):
@@ -279,12 +279,16 @@ def kill_a_replica(doomed, url):
     def call(number):
         if number == 1000:
             doomed.process.kill()
-        return (http.post(url + RIDGE, content=SMALL_FIT) if number % 2 else http.get(url + LOOKUP)).status_code
+        try:
+            return (http.post(url + RIDGE, content=SMALL_FIT) if number % 2 else http.get(url + LOOKUP)).status_code
+        except httpx.RemoteProtocolError:  # nginx can't repeat the one request whose answer it has begun to pass on
+            return "cut"
 
     with ThreadPoolExecutor(8) as threads:
         statuses = Counter(threads.map(call, range(3000)))
-    measured = f"{statuses[200]:,} of 3,000 fits and look-ups get 200"
-    report("nginx and two replicas, one killed midway", measured, statuses[200] == 3000)
+    measured = f"{statuses[200]:,} of 3,000 fits and look-ups get 200; {statuses['cut']} cut short"
+    within_bounds = statuses["cut"] <= 1 and statuses[200] + statuses["cut"] == 3000
+    report("nginx and two replicas, one killed midway", measured, within_bounds)
 
 
 def main():

@@ -1,9 +1,10 @@
-"""uvicorn's HTTP connection, with two things that it lacks."""
+"""uvicorn's HTTP connection, with what we need beyond it."""
 
 import asyncio
 from typing import Any
 
 import httptools
+from uvicorn.protocols.http.flow_control import HIGH_WATER_LIMIT
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 
@@ -25,6 +26,11 @@ class Connection(HttpToolsProtocol):
         super().resume_writing()
         if self._stall:
             self._stall.cancel()
+
+    def on_body(self, body: bytes) -> None:
+        if len(body) > HIGH_WATER_LIMIT and not self.cycle.body:
+            self.cycle.body = b""  # type: ignore[assignment]  # a bytearray would copy it twice on its way to us
+        super().on_body(body)
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()

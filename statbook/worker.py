@@ -11,7 +11,7 @@ from api_kit.pool.worker import work
 
 PACKAGES = ("tables_api", "testing_api", "regression_api")
 # What those packages import only when they need it, to spare the HTTP process and callers from Python.
-LATE_IMPORTS = ("scipy.linalg.lapack", "scipy.optimize", "sklearn.linear_model")
+LATE_IMPORTS = ("pyarrow.parquet", "scipy.ndimage", "scipy.optimize")
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
@@ -33,10 +33,10 @@ def tune_memory() -> None:
         tune(_M_TRIM_THRESHOLD, 128 * 2**20)
         tune(_M_ARENA_MAX, 1)
     gc.freeze()  # the imported modules live for ever, so no collection need walk them, or copy their pages
-    gc.set_threshold(100_000)  # a large body is millions of containers, none of them garbage
 
 
 if __name__ == "__main__":
     import_everything()
     tune_memory()
+    gc.set_threshold(100_000)  # a large body is millions of containers, none of them garbage
     fork_on_request(work)

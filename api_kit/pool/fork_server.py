@@ -12,7 +12,10 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 
+from api_kit.pool.inbox import new_inbox
+
 _PID_BYTES = 8
+_BUFFER_BYTES = 2 * 2**20  # so that the two ends of a large answer seldom wait for each other
 
 
 class ForkServer:
@@ -24,8 +27,8 @@ class ForkServer:
         self._one_at_a_time = threading.Lock()
         self._start()
 
-    def fork(self) -> tuple[int, socket.socket]:
-        """A new worker's process id, and the connection to it. Blocks until the imports are done."""
+    def fork(self) -> tuple[int, socket.socket, int]:
+        """A new worker's process id, the connection to it, and its inbox. Blocks until the imports are done."""
         with self._one_at_a_time:
             try:
                 return self._ask()
@@ -45,15 +48,15 @@ class ForkServer:
                 self._command, stdin=theirs.fileno(), env=self._environment, start_new_session=True
             )
 
-    def _ask(self) -> tuple[int, socket.socket]:
+    def _ask(self) -> tuple[int, socket.socket, int]:
         self._control.send(b"+")
-        pid, descriptors, _, _ = socket.recv_fds(self._control, _PID_BYTES, 1)
+        pid, descriptors, _, _ = socket.recv_fds(self._control, _PID_BYTES, 2)
         if not descriptors:
             raise ConnectionError("the fork server has ended")
-        return int.from_bytes(pid), socket.socket(fileno=descriptors[0])
+        return int.from_bytes(pid), socket.socket(fileno=descriptors[0]), descriptors[1]
 
 
-def fork_on_request(work: Callable[[socket.socket], None]) -> None:
+def fork_on_request(work: Callable[[socket.socket, int], None]) -> None:
     """Fork a child that does `work` for each request. When the parent has gone, however it went, end them all."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system reaps them
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to every process, but the parent drains first
@@ -61,16 +64,19 @@ def fork_on_request(work: Callable[[socket.socket], None]) -> None:
     with contextlib.suppress(ConnectionError):
         while control.recv(1):
             for_parent, for_child = socket.socketpair()
+            for_child.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
+            inbox = new_inbox()
             if not (pid := os.fork()):
                 try:
                     for_parent.close()
                     _detach_standard_streams()
-                    work(for_child)
+                    work(for_child, inbox)
                 finally:
                     os._exit(0)
             for_child.close()
             with for_parent:
-                socket.send_fds(control, [pid.to_bytes(_PID_BYTES)], [for_parent.fileno()])
+                socket.send_fds(control, [pid.to_bytes(_PID_BYTES)], [for_parent.fileno(), inbox])
+            os.close(inbox)
     os.killpg(os.getpid(), signal.SIGKILL)
 
 

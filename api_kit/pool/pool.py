@@ -20,17 +20,15 @@ from api_kit.pool.fork_server import ForkServer
 from api_kit.pool.remote import RemoteWorker
 from api_kit.pool.watchdog import OutgrownError, Run, Watchdog
 from api_kit.pool.wire import Order
-from api_kit.problems import Fault, FaultError
 
 _EXTRA_PLACES = 2  # in each lane beyond the workers, so that a short job can start beside long ones
 _QUICK_WAITING = 512
 _MEMORY_PER_BODY_BYTE = 16  # the usual peak of a fit. It only spaces out large bodies: the watchdog sets the limit
-_DIED = "The process that was computing this request died, perhaps because the machine ran out of memory."
 
 
 class Cores(NamedTuple):
     available: int
-    workers: int
+    workers: int  # how many processes start ready, which also sets the lanes' widths
     shared: int  # among the running jobs, for their independent steps
 
 
@@ -82,7 +80,8 @@ class Pool:
         run, response = Run(worker, body, lane), None
         self._watchdog.watch(run)
         try:
-            await worker.send(Order(job, body.most_bytes(), self._idle_cores()), body)
+            body_bytes = await worker.fill_inbox(body)
+            await worker.send(Order(job, body_bytes, self._idle_cores()))
             run.started = time.monotonic()
             reply = await worker.reply()
             if reply.size > SMALL_BYTES:
@@ -90,7 +89,7 @@ class Pool:
             response = await worker.answer(reply)
             return response
         except ConnectionError:
-            raise run.stopped_by or FaultError(Fault("WorkerDied", [], _DIED)) from None
+            raise run.take_cause() from None
         finally:
             self._watchdog.forget(run)
             if response and not run.stopped_by and not self._is_bloated(worker):
@@ -114,7 +113,7 @@ class Pool:
 
     def _is_bloated(self, worker: RemoteWorker) -> bool:
         """What a job leaves behind would count against the next one."""
-        most = self._limits.max_memory_bytes // 4
+        most = self._limits.max_memory_bytes // 8
         return worker.memory > most and worker.measure() > most
 
     def _spare_memory(self, room: int) -> int:

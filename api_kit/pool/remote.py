@@ -11,35 +11,31 @@ from starlette.responses import Response
 
 from api_kit.body import Body
 from api_kit.limits import Limits
-from api_kit.pool.wire import LENGTH_BYTES, Order, Reply, frame, pickled
+from api_kit.pool.wire import LENGTH_BYTES, Order, Reply, pickled
 from api_kit.problems import Fault, FaultError
-
-_SOCKET_BUFFER_BYTES = 2**20
-_END_OF_BODY = frame(b"")
 
 
 class RemoteWorker:
     """Its coroutines raise ConnectionError if the process has ended."""
 
-    def __init__(self, pid: int, connection: socket.socket, limits: Limits) -> None:
+    def __init__(self, pid: int, connection: socket.socket, inbox: int, limits: Limits) -> None:
         self._process = psutil.Process(pid)
         self._inherited = self._process.memory_info().rss  # shared with the fork server and the other workers
         self._connection = connection
+        self._inbox = open(inbox, "wb")  # noqa: SIM115  (open for as long as the worker lives)
         self.memory = 0  # what it held beyond that, when last measured
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BUFFER_BYTES)
         connection.sendall(pickled(limits))
         connection.setblocking(False)
 
-    async def send(self, order: Order, body: Body) -> None:
-        write = asyncio.get_running_loop().sock_sendall
-        start = pickled(order) + (frame(body.start) if body.start else b"")
-        if body.complete:
-            await write(self._connection, start + _END_OF_BODY)
-            return
-        await write(self._connection, start)
+    async def fill_inbox(self, body: Body) -> int:
+        """Returns the body's size."""
+        size = self._write(body.start, 0)
         async for chunk in body.chunks():
-            await write(self._connection, frame(chunk))
-        await write(self._connection, _END_OF_BODY)
+            size = self._write(chunk, size)
+        return size
+
+    async def send(self, order: Order) -> None:
+        await asyncio.get_running_loop().sock_sendall(self._connection, pickled(order))
 
     async def reply(self) -> Reply:
         length = int.from_bytes(await self._read(LENGTH_BYTES))
@@ -73,6 +69,13 @@ class RemoteWorker:
     def close(self) -> None:
         self.kill()
         self._connection.close()
+        self._inbox.close()
+
+    def _write(self, chunk: bytes, at: int) -> int:
+        self._inbox.seek(at)
+        self._inbox.write(chunk)
+        self._inbox.flush()
+        return at + len(chunk)
 
     async def _read(self, size: int) -> memoryview:
         buffer, filled = np.empty(size, np.uint8).data, 0

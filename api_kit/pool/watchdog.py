@@ -11,11 +11,12 @@ from api_kit.job import out_of_memory
 from api_kit.limits import Limits
 from api_kit.pool.admission import Gate, Place, busy
 from api_kit.pool.remote import RemoteWorker
-from api_kit.problems import ProblemError
+from api_kit.problems import Fault, FaultError, ProblemError
 
 _ROUND_SECONDS = 0.02  # a job that ends sooner is never looked at, and pays nothing
 _QUICK_SECONDS = 1
 _SHARED_HEADROOM = 9 / 8  # so that small jobs beside it don't take the place of one that is within its own limit
+_DIED = "The process that was computing this request died, perhaps because the machine ran out of memory."
 
 
 class OutgrownError(Exception):
@@ -37,6 +38,11 @@ class Run:
     def stop(self, cause: Exception) -> None:
         self.stopped_by = self.stopped_by or cause
         self.worker.kill()
+
+    def take_cause(self) -> Exception:
+        """Of its worker's end. If we kept an exception that is raised, the cycle would keep answers in memory."""
+        cause, self.stopped_by = self.stopped_by, None
+        return cause or FaultError(Fault("WorkerDied", [], _DIED))
 
 
 class Watchdog:

@@ -1,7 +1,7 @@
-"""What passes between the HTTP process and a worker: frames, each a length and then that many bytes.
+"""The messages between the HTTP process and a worker. Each is a length and then a pickle.
 
-To the worker go its `Limits`, once, and then for each job an `Order`, the body in any number of frames, and an empty
-frame. Back comes a `Reply` and the answer's bytes, or a `Fault`.
+To the worker go its `Limits`, once, and an `Order` whenever a job's body is in its inbox. Back comes a `Reply`
+followed by the answer's bytes, or a `Fault`.
 """
 
 import pickle
@@ -14,7 +14,7 @@ LENGTH_BYTES = 8
 
 class Order(NamedTuple):
     job: Job
-    most_body_bytes: int
+    body_bytes: int
     cores: int
 
 
@@ -24,9 +24,6 @@ class Reply(NamedTuple):
     size: int
 
 
-def frame(content: bytes) -> bytes:
-    return len(content).to_bytes(LENGTH_BYTES) + content
-
-
 def pickled(message: object) -> bytes:
-    return frame(pickle.dumps(message))
+    content = pickle.dumps(message)
+    return len(content).to_bytes(LENGTH_BYTES) + content

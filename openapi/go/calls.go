@@ -29,7 +29,7 @@ func main() {
 	configuration.Servers = statbook.ServerConfigurations{{URL: os.Args[1]}}
 	client, ctx := statbook.NewAPIClient(configuration), context.Background()
 
-	near(must(client.TablesAPI.GetTable(ctx, "t").Execute()).Values[0][2], 12.706204736174694)
+	near(*must(client.TablesAPI.GetTable(ctx, "t").Execute()).Values[0][2], 12.706204736174694)
 	lookup := client.LookupsAPI.CriticalValue(ctx).Distribution("t").Df(math.Inf(1))
 	near(must(lookup.Execute()).CriticalValue, 1.959963984540054)
 	near(must(lookup.Alpha(1e-50).Execute()).CriticalValue, 14.979477571624336)

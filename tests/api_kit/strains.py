@@ -33,6 +33,7 @@ class Done(Schema):
 
 class Size(QuerySchema):
     size: int
+    seconds: float = 0
 
 
 @router.post("")
@@ -53,7 +54,8 @@ def strain(body: Strain) -> Done:
 @router.get("/answer")
 @quick_when(lambda query: query.size < 10)
 def answer(query: Annotated[Size, Query()]) -> Response:
-    return Response(np.arange(query.size).astype(np.uint8).tobytes(), headers={"pid": str(os.getpid())})
+    time.sleep(query.seconds)
+    return Response((bytes(range(251)) * (query.size // 251 + 1))[: query.size], headers={"pid": str(os.getpid())})
 
 
 if __name__ == "__main__":

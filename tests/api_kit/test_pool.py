@@ -14,7 +14,7 @@ from tests.oracles.regression import generate
 from tests.service import running
 
 STRAINS = ("-m", "tests.api_kit.strains", "serve")
-LIMITS = {"MAX_WORK_SECONDS": "4", "MAX_MEMORY_BYTES": "200000000", "MAX_ANSWER_BYTES": "5000000"}
+LIMITS = {"MAX_WORK_SECONDS": "4", "MAX_MEMORY_BYTES": "200000000", "MAX_ANSWER_BYTES": "50000000"}
 PLACES = 3  # in each lane, with one worker
 LARGE = 300_000
 http = httpx.Client(timeout=30, headers={"content-type": "application/json"})
@@ -104,12 +104,33 @@ def test_long_jobs_wait_for_each_other_and_quick_ones_do_not(server):
     assert [job.result().status_code for job in long_jobs] == [200] * 2 * PLACES
 
 
+def test_a_body_owes_nothing_to_the_one_before(server):
+    for statistics, padding in [([1] * 200_000, 0), ([0], 0), ([0, 0], 70 * 2**20), ([0] * 200_000, 0)]:
+        body = " " * padding + json.dumps({"distribution": "normal", "statistics": statistics})
+        expected = [pytest.approx(0.3173105078629141) if statistics[0] else 1]
+        p_values = http.post(f"{server.url}/v1/p-values", content=body).json()["p_values"]
+        assert (len(p_values), list(set(p_values))) == (len(statistics), expected)
+
+
 def test_an_answer_arrives_whole_up_to_its_limit(server):
-    for size in (0, 10, 1_000_000, 5_000_000):
+    for size in (0, 10, 1_000_000, 5_000_001):
         response = http.get(f"{server.url}/strain/answer?size={size}")
-        assert response.content == np.arange(size).astype(np.uint8).tobytes()
+        assert response.content == (np.arange(size) % 251).astype(np.uint8).tobytes()
         assert (int(response.headers["pid"]) == server.process.pid) == (size < 10)
-    assert "STATBOOK_MAX_ANSWER_BYTES" in http.get(f"{server.url}/strain/answer?size=5000001").json()["detail"]
+    assert "STATBOOK_MAX_ANSWER_BYTES" in http.get(f"{server.url}/strain/answer?size=50000001").json()["detail"]
+
+
+def test_an_answer_is_freed_once_it_is_sent_even_if_its_job_started_twice(server):
+    def resident():
+        return psutil.Process(server.process.pid).memory_info().rss
+
+    before = resident()
+    with ThreadPoolExecutor(PLACES) as threads:
+        for _ in range(PLACES):
+            threads.submit(strain, server, LARGE, seconds=2)
+        assert len(http.get(f"{server.url}/strain/answer?size=45000000&seconds=1.2").content) == 45_000_000
+    assert strain(server).status_code == 200
+    assert resident() - before < 30_000_000
 
 
 def test_a_small_request_for_a_huge_answer_is_refused(server):

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -103,13 +104,20 @@ def test_an_offer_to_upgrade_is_ignored(url, chunked, padding):
     connection.close()
 
 
+def test_the_image_is_built_from_every_package():
+    root = Path(__file__).parents[2]
+    wheel = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    assert {f"!{package}" for package in wheel["packages"]} <= set((root / ".dockerignore").read_text().split())
+
+
 def test_workers_start_with_all_that_a_job_may_import():
     late = set()
     for package in worker.PACKAGES:
         for file in Path(importlib.import_module(package).__path__[0]).rglob("*.py"):
             for node in ast.walk(ast.parse(file.read_text())):
                 if isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset:
-                    late |= {node.module} if isinstance(node, ast.ImportFrom) else {each.name for each in node.names}
-    check = "import sys, statbook.worker; statbook.worker.import_everything(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
-    assert not late - set(loaded.split()), "add them to LATE_IMPORTS"
+                    late.add(ast.unparse(node))
+    start = ["import sys, statbook.worker", "statbook.worker.import_everything()", "ready = set(sys.modules)"]
+    check = "\n".join([*start, *late, "print(*set(sys.modules) - ready)"])
+    missing = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
+    assert missing.split() == [], "add them to LATE_IMPORTS"
