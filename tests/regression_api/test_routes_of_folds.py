@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import TimeSeriesSplit
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
 from core_kit import cores
 from regression_api.core import lasso, ols, pcr, pls, ridge
+from regression_api.core.algebra import spectrum
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from regression_api.core.solvers.ridge import RidgeMethod
@@ -32,9 +34,9 @@ def refitted(monkeypatch):
     return folds
 
 
-def assert_curve_is_the_refits(method, x, y, setting, cv=None, rtol=1e-8, **options):
+def assert_curve_is_the_refits(method, x, y, setting, cv=None, rtol=1e-8, splits=None, **options):
     curves = FITS[method](Dataset.from_arrays(x, y), cv=cv or Split(folds=4), **setting, **options).cv
-    mse, se = refit_each_fold(method, x, y, curves.grid, splits_of(curves.fold_of_row), **options)
+    mse, se = refit_each_fold(method, x, y, curves.grid, splits or splits_of(curves.fold_of_row), **options)
     assert_allclose(curves.mse, mse, rtol=rtol)
     assert_allclose(curves.se / mse, se / mse, atol=rtol)
 
@@ -77,6 +79,19 @@ def test_fast_equals_refitting(refitted, kind, shape, method, setting, standardi
 def test_nearly_dependent_terms_take_the_fast_route(refitted, method, setting):
     assert_curve_is_the_refits(method, *polynomial_terms(400, 100), setting)
     assert refitted == []
+
+
+@pytest.mark.parametrize("kind", [independent, spectra])  # earlier periods are compressed by Cholesky, or by QR
+@pytest.mark.parametrize(
+    ("method", "setting"),
+    [("ridge", {"penalties": [10, 1e-4, 1e-9]}), ("pcr", {"max_components": 18}), ("pls", {"max_components": 8})],
+)
+def test_forward_folds_need_no_decomposition_of_their_rows(monkeypatch, kind, method, setting):
+    x, y = kind(400, 20)
+    decomposed, from_rows = [], spectrum.from_rows
+    monkeypatch.setattr(spectrum, "from_rows", lambda *given: decomposed.append(given) or from_rows(*given))
+    assert_curve_is_the_refits(method, x, y, setting, Split("forward"), splits=list(TimeSeriesSplit().split(x)))
+    assert len(decomposed) <= 1  # the returned model's
 
 
 def test_what_corrections_can_not_reach_is_refitted(refitted):

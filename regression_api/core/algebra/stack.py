@@ -9,7 +9,8 @@ from regression_api.core.algebra import spectrum
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares, times
 
-Product = Callable[[Floats], Floats]  # with a matrix for each training set, of training sets × vectors × entries
+# Multiplies training sets × vectors × entries, each set's vectors by that set's own matrix.
+Product = Callable[[Floats], Floats]
 
 _LEAST_RETAINED = 1e-3  # of a column's sum of squares; below it the subtraction has cancelled (an outlier, a constant)
 
@@ -73,13 +74,13 @@ class Stack:
 
     def centred(self, vectors: Floats) -> Floats:
         """Vectors with an entry for each of the design's rows: 0 in those left out, and centred on the others."""
-        vectors = vectors * self.trains_on[:, None]
+        vectors = vectors * self._trains_on[:, None]
         if self.design.intercept:
             vectors -= (vectors @ self._unit_intercept.mT) * self._unit_intercept
         return vectors
 
     @cached_property
-    def trains_on(self) -> Floats:
+    def _trains_on(self) -> Floats:
         """1 or 0 for each of the design's rows."""
         mask = np.ones((self.sets, len(self.design.rows)))
         mask[self._left_out] = 0
@@ -87,7 +88,7 @@ class Stack:
 
     @cached_property
     def _unit_intercept(self) -> Floats:
-        column = (self.trains_on * self.design.sample.intercept_column)[:, None]
+        column = (self._trains_on * self.design.sample.intercept_column)[:, None]
         return column / np.sqrt(column @ column.mT)
 
     @cached_property

@@ -5,7 +5,7 @@ That is enough to solve (A + λI)·u = r for many λ, and to find a few eigenvec
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
-from scipy.linalg.lapack import dptsv, dstebz
+from scipy.linalg.lapack import dstebz
 
 from regression_api.core.algebra import lapack
 from regression_api.core.algebra.numerics import Floats
@@ -83,8 +83,9 @@ class ShiftedSystems:
         besides = np.repeat(self._beside, shifts.shape[1], axis=0).ravel()[:-1]
         columns = np.empty((vectors, *diagonals.shape))
         columns[:] = np.moveaxis(reduced, 2, 0)
-        solved = dptsv(diagonals.ravel(), besides, columns.reshape(vectors, -1).T, True, True, True)[2]
-        return np.moveaxis(solved.T.reshape(columns.shape), 0, 2)
+        length = diagonals.size
+        lapack.call("dptsv", length, vectors, diagonals.ravel(), besides, columns.ravel(), length)
+        return np.moveaxis(columns, 0, 2)
 
     def restored(self, reduced: Floats) -> Floats:
         """From Q′u to u."""

@@ -18,7 +18,7 @@ _NOISE = 32 * EPSILON
 # A component's variance over the total, down to which about nine digits are left:
 _LEAST_BY_CROSS_PRODUCTS = 1e-7
 _LEAST_BY_ROWS = 1e-14
-_RETURNED_MARGIN = 100  # the returned model gets two more
+_RETURNED_MARGIN = 100  # the returned model must have two more, or it goes the next way
 _FEW_CELLS = 300_000  # of X, times the training sets: passing over so few costs no more than the calls do
 
 

@@ -34,7 +34,7 @@ class RidgeMethod(Method):
 
     def stack_cells(self, design: Design, left_out: float) -> int | None:
         size = len(design.rows) if is_wide(design, left_out) else design.p
-        return 3 * size * size + 2 * (size + design.p) * len(self.grid) * design.q
+        return 3 * size * size + (2 * size + design.p) * len(self.grid) * design.q
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         side = smaller_side(stack)

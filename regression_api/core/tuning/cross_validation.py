@@ -19,7 +19,7 @@ from regression_api.core.tuning.tally import Measured, Tally
 from regression_api.core.tuning.training_sets import Folds
 
 # From here a second core gains more than the threads' turns at the interpreter cost.
-_WORTH_TWO_STACKS = 0.25  # of a full stack
+_WORTH_TWO_STACKS = 0.5  # of a full stack
 _SMALLEST_SHARED_FOLD = 2**15  # cells of its cross-products
 _MOST_ERRORS_KEPT = 2**22  # past this, those of the chosen step are found by a second run
 _REMEDY = "Use fewer folds (kfold in place of loo), a shorter grid (penalties, max_components), or fewer features."
