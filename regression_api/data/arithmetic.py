@@ -61,7 +61,7 @@ def could_match(scales: Scales, stated: Floats, totals: Floats, counts: Floats) 
     if not is_total.any() and not is_mean.any():
         return is_total[0]
     filled = (size >= 0).sum(axis=0)
-    mostly_totals = (2 * is_total.sum(axis=0) >= filled) & (is_total & (size > 3 * digit)).any(axis=0)
+    mostly_totals = (2 * (is_total | is_mean).sum(axis=0) >= filled) & (is_total & (size > 3 * digit)).any(axis=0)
     all_means = is_mean.sum(axis=0) == filled
     if all_means.any():  # which says nothing of a row of small whole numbers
         all_means &= (is_mean & ((spread > 4 * digit) | (stated != np.rint(stated)))).any(axis=0)
@@ -88,16 +88,20 @@ class Comparison:
         # Each part may have digits that are not shown.
         is_total = np.abs(stated - self._total) <= self._tolerance + self._digit * np.sqrt(self._count)
         is_mean = (np.abs(stated - self._mean) <= self._tolerance) & (n_parts > 1)
-        if len(stated) and is_mean.all():
-            return Match("a mean", float(self._chances(self._mean, 2 * np.minimum(self._sd, self._spread)).prod()))
-        if not is_total.any():
+        if not len(stated) or not (is_total.any() or is_mean.all()):
             return None
+        as_means = self._chances(self._mean, 2 * np.minimum(self._sd, self._spread)) if is_mean.any() else np.ones(1)
+        if is_mean.all():
+            return Match("a mean", float(as_means.prod()))
         # An observation is seldom many times the largest of the others.
         largest = np.fmax.reduce(np.abs(self._parts), axis=1)
         dwarfing = np.clip(np.abs(stated) / np.maximum(largest, self._digit), 1, self._count) ** 2
         chances = self._chances(self._total, np.maximum(np.abs(stated), self._sd) * dwarfing)
         ways = math.comb(len(stated), int(is_total.sum())) * 4.0 ** np.count_nonzero(~is_total & ~is_mean)
-        return Match("a total", float(chances[is_total & ~self._doubles()].prod() * ways))
+        chance = chances[is_total & ~self._doubles()].prod()
+        if chance < 1 and is_mean.any():  # as where amounts are added up and rates are averaged
+            chance *= np.minimum(2 * as_means[is_mean & ~is_total], 1).prod()
+        return Match("a total", float(chance * ways))
 
     def any_statistic(self) -> Match | None:
         """If in every column the row is the same statistic of the block."""

@@ -19,9 +19,8 @@ from regression_api.data.splitting import split_rows
 from regression_api.data.table import Table
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_FILLED_LINE = re.compile(rb'(?:^|(?<=[\r\n]))[ \t,;|"]*+[^\r\n]+')
 _SEPARATOR_LINES = 30
-_TOP_BYTES = 200_000
+_TOP_LINES, _TOP_BYTES = 10_000, 200_000
 _NO_SEPARATOR = "\x1f"
 
 
@@ -51,10 +50,7 @@ def read_text(text: str, reading: Reading, origin: Origin) -> Table:
         remedy = "Send the file itself as file." if origin.field == "csv" else "Save it again, or set encoding."
         raise InputError(f"{origin.field} holds NUL characters, as UTF-16 or a workbook does. {remedy}", origin.field)
     data = text.removeprefix("\ufeff").rstrip("\r\n\x1a").encode(errors="replace")  # DOS ends a file with 1A
-    first_lines = [
-        line[0][:4000].decode(errors="ignore") for line in islice(_FILLED_LINE.finditer(data), _SEPARATOR_LINES)
-    ]
-    found = reading.delimiter or find_separator(first_lines, reading)
+    found = reading.delimiter or find_separator(_first_lines(data), reading)
     origin, separator = replace(origin, delimiter=found), found or _NO_SEPARATOR
     line_count = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
@@ -75,9 +71,20 @@ def _cells(data: bytes, separator: str, line_count: int, reading: Reading, origi
     start, names = line_ends[header.last_line], header.names
     if width == len(names) + 1 and _has_row_names(below, width, data[start : start + 1] == b'"', separator):
         names = ["", *names]
+    elif width == len(names) - 1 and names[0] == "#":  # as numpy writes a header
+        names = names[1:]
     check_size(line_count - header.last_line, max(width, len(names)), reading.max_cells, origin.field)
     cells = split_rows(memoryview(data)[start:], separator, width, names, header.last_line + 1, header.origin)
     return replace(cells, titles=header.titles)
+
+
+def _first_lines(data: bytes) -> list[str]:
+    """The start of each of those that hold more than separators."""
+    starts = (
+        data[line.start() : min(line.end(), line.start() + 4000)] for line in islice(_LINE.finditer(data), _TOP_LINES)
+    )
+    filled = (start.rstrip(b"\r\n") for start in starts if start.strip(b' \t,;|"\r\n'))
+    return [start.decode(errors="ignore") for start in islice(filled, _SEPARATOR_LINES)] or [","]
 
 
 def _check_words(data: bytes, max_cells: float, source: str) -> None:
@@ -92,7 +99,7 @@ def _top_rows(data: bytes, separator: str, origin: Origin) -> tuple[list[Row], l
     line_ends = [0]
 
     def lines() -> Iterator[str]:
-        for line in islice(_LINE.finditer(data), 10_000):
+        for line in islice(_LINE.finditer(data), _TOP_LINES):
             line_ends.append(line.end())
             yield line[0].decode()
 

@@ -44,6 +44,9 @@ def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
         return _no_header(rows, origin)
     full = sorted(row.filled for row in rows)[len(rows) * 2 // 3]
     wide = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
+    comments = next((at for at, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
+    if comments and comments in wide and not _is_data(rows[comments:], reading):  # or else the last is the header
+        wide = [at for at in wide if at >= comments]
     naming = _naming(rows, wide, reading)
     candidates = naming or wide
     at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
@@ -72,7 +75,7 @@ def _naming(rows: list[Row], wide: list[int], reading: Reading) -> list[int]:
     counts = list[int]()
     for at, row in enumerate(rows if wanted else ()):
         counts.append(len(wanted.intersection(map(fold_name, row.cells))) if at in wide or row.filled > 1 else 0)
-        if at and any(counts) and not counts[-1] and at in wide:  # the data have begun
+        if any(counts[other] for other in wide if other < at) and not counts[-1] and at in wide:  # the data have begun
             break
     most = [at for at, count in enumerate(counts) if count and count == max(counts)]
     return [at for at in most if at in wide] or most

@@ -54,9 +54,12 @@ class Layout:
             set_off = self.after_gap[row] or found.get(row - 1) == "a note"
             if self._repeats_header(row):
                 if set_off and self.numbers[row:].any():
-                    raise self._second_table_error(row)
+                    remedy = "Remove it or, if its rows continue the first table, remove just its header."
+                    raise self._second_table_error(row, remedy)
                 found[row] = "the header again"
             elif set_off and row > len(found) and self._heads_a_table(row):
+                if 2 * row < self.table.n_rows:  # the first may be no more than details about the second
+                    raise self._second_table_error(row, "Remove the one that is not wanted.")
                 return found | dict.fromkeys(range(row, self.table.n_rows), SECOND_TABLE)
             elif self._is_note(row, set_off):
                 found[row] = "a note"
@@ -96,7 +99,9 @@ class Layout:
         )
 
     def _heads_a_table(self, row: int) -> bool:
-        """It has only words, all different, and numbers follow."""
+        """It is an axis such as years, or has only words, all different, with numbers below."""
+        if is_axis(self.table.numbers[:, row], self.table.numbers[:, max(row - 12, 0) : row].T, must_be_regular=True):
+            return True
         columns = np.flatnonzero(self.table.holds[:, row] != BLANK)[:20]
         words = {self.table.cell(column, row) for column in columns if self.table.holds[column, row] == WORD}
         if not (self.words[row] and 1 < len(words) == len(columns) and row + 1 < self.table.n_rows):
@@ -124,7 +129,5 @@ class Layout:
     def _filled(self, row: int) -> int:
         return int(np.count_nonzero(self.table.holds[:, row] != BLANK))
 
-    def _second_table_error(self, row: int) -> InputError:
-        detail = f"A second table with the same header starts on {self.table.place(row)}."
-        remedy = "Remove it or, if its rows continue the first table, remove just its header."
-        return InputError(f"{detail} {remedy}", self.table.origin.field)
+    def _second_table_error(self, row: int, remedy: str) -> InputError:
+        return InputError(f"A second table starts on {self.table.place(row)}. {remedy}", self.table.origin.field)

@@ -62,6 +62,8 @@ def _check_even(table: Table, counts: np.ndarray, reasons: dict[int, str]) -> No
     numeric = np.flatnonzero((table.holds <= AMBIGUOUS).any(axis=1))
     width = len(table.names)
     is_bad = (counts > 0) & ((counts > width) | (counts <= numeric.max(initial=0)))
+    if (np.delete(counts, list(reasons)) > 0).all():  # then it is the header that may have shifted
+        is_bad[:] = True
     is_bad[list(reasons)] = False
     if len(bad := np.flatnonzero(is_bad)):
         each = [f"{table.place(row)} has {counts[row]} ({quote(table.row_text(row))})" for row in bad[:10]]

@@ -47,8 +47,8 @@ def find_summaries(layout: Layout, rows: Indices, keep_doubtful: bool) -> dict[i
 def _columns_seen(layout: Layout, rows: Indices) -> Indices:
     """A few from across the table, apart from row numbers. The last come first, since keys precede amounts."""
     columns, numbers = layout.numeric_columns, layout.table.numbers
-    counts_rows = numbers[columns, rows[-1]] - numbers[columns, rows[0]] == len(rows) - 1
-    counts_rows &= numbers[columns, rows[len(rows) // 2]] - numbers[columns, rows[0]] == len(rows) // 2
+    some = np.arange(len(rows))[len(rows) // 8 :][:6]  # summaries at the ends may break the count
+    counts_rows = (np.diff(numbers[columns[:, None], rows[some]], axis=1) == 1).all(axis=1) & (len(some) > 3)
     columns = columns[~counts_rows][::-1]
     spaced = columns[np.linspace(0, len(columns) - 1, min(len(columns), _COLUMNS_SEEN)).astype(int)]
     return np.concatenate([spaced[::2], spaced[1::2]])
@@ -58,7 +58,7 @@ def _is_worded(layout: Layout, column: int) -> Mask:
     """The rows whose label is a word like Total. Among states, SD is not one."""
     text = layout.table.text(column)
     is_worded = matches(text, _SUMMARY_WORD)
-    if is_worded.any() and (is_code := matches(text, "^[A-Z][A-Z]$")).mean() > 0.5:
+    if is_worded.any() and (is_code := matches(text, "^[A-Za-z]{2}$")).mean() > 0.5:
         return is_worded & ~is_code
     return is_worded
 
@@ -85,8 +85,9 @@ def _below_the_summaries(rows: Indices, found: dict[int, str]) -> list[int]:
     if not found:
         return []
     later = rows[rows > min(found)]
-    is_footer = len(later) <= FOOTER_ROWS and 2 * len(later) < len(rows)
-    return later[later > max(found)].tolist() if is_footer else []
+    is_footer = len(later) <= FOOTER_ROWS and 2 * len(later) < len(rows) and max(found) - min(found) <= FOOTER_ROWS
+    are_subtotals = len(set(found.values())) == 1  # the rows between those are observations
+    return later[later > (max(found) if are_subtotals else 0)].tolist() if is_footer else []
 
 
 def _doubtful_error(table: Table, row: int) -> InputError:

@@ -10,6 +10,7 @@ import numpy as np
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.data.arithmetic import SCREENED_COLUMNS, Comparison, Match, Scales, could_match
+from regression_api.data.running_totals import RunningTotals
 
 FOOTER_ROWS = 8
 LEVELS = 3  # of subtotals within subtotals
@@ -35,7 +36,7 @@ def search(values: Floats, is_apart: Mask) -> Found:
         found = search(values[:, 1:], is_apart[1:])  # the same total may be at both ends
         if found.get(last - 1) == "a total":
             return {row + 1: what for row, what in found.items()}
-    running = _RunningTotals(values[:SCREENED_COLUMNS])
+    running = RunningTotals(values[:SCREENED_COLUMNS])
     # The total of a long block is far larger than an observation.
     stands_out = is_apart | (np.abs(values[:SCREENED_COLUMNS]) > 5 * scales.size[:SCREENED_COLUMNS, None]).any(axis=0)
     down = _Search(values, scales, is_apart, stands_out, running.between)
@@ -46,27 +47,6 @@ def search(values: Floats, is_apart: Mask) -> Found:
         if found := place(up):
             return {last - row: what for row, what in found.items()}
     return down.anywhere()
-
-
-class _RunningTotals:
-    def __init__(self, values: Floats) -> None:
-        self._n_rows, is_gap = values.shape[1], np.isnan(values)
-        self._totals = _running(np.where(is_gap, 0, values) if is_gap.any() else values)
-        self._gaps = _running(is_gap) if is_gap.any() else None
-
-    def between(self, starts: Indices, stops: Indices) -> tuple[Floats, Floats]:
-        """The total and the count of each column's values, from each start up to its stop."""
-        gaps = 0.0 if self._gaps is None else self._gaps.take(stops, axis=1) - self._gaps.take(starts, axis=1)
-        return self._totals.take(stops, axis=1) - self._totals.take(starts, axis=1), stops - starts - gaps
-
-    def between_from_below(self, starts: Indices, stops: Indices) -> tuple[Floats, Floats]:
-        return self.between(self._n_rows - stops, self._n_rows - starts)
-
-
-def _running(values: Floats | Mask) -> Floats:
-    sums = np.zeros((len(values), values.shape[1] + 1))
-    np.cumsum(values, axis=1, out=sums[:, 1:])
-    return sums
 
 
 class _Search:
@@ -90,22 +70,39 @@ class _Search:
         hits = self._screen(rows, np.zeros_like(stops), stops)
         # The last row may be a total in only a few of its columns.
         hits[-1] |= self._is_apart[last] or (np.abs(self._values[:, last]) > 2.5 * self._scales.size).any()
-        readings = list[tuple[int, float, Found]]()
-        for stop, row in list(zip(stops[hits].tolist(), rows[hits].tolist(), strict=True))[::-1]:
-            block = np.arange(stop)
-            if not (match := self._total_or_mean(row, block)) or match.chance > _LINK:
-                continue
-            others = {at: other for at in range(stop, self._n_rows) if at != row and (other := self._beside(at, block))}
-            others = {at: other for at, other in others.items() if other.what != match.what or self._is_apart[at]}
-            is_whole = len(others) == last - stop
-            chance = match.chance * np.prod([other.chance for other in others.values()])
-            if chance < (_AT_AN_END if is_whole else _ELSEWHERE):
-                readings.append((-len(others), chance, {at: each.what for at, each in (others | {row: match}).items()}))
+        pairs = zip(stops[hits].tolist(), rows[hits].tolist(), strict=True)
+        readings = [reading for stop, row in pairs if (reading := self._read_footer(stop, row))]
         if readings:
-            return min(readings, key=lambda reading: reading[:2])[2]
-        alone = self._beside(last, np.arange(last)) if self._is_apart[last] else None
-        is_spread = alone and alone.what.startswith(("a standard", "a variance"))  # a minimum may be an observation
-        return {last: alone.what} if alone and is_spread and alone.chance < _AT_AN_END else {}
+            return min(readings, key=lambda reading: (-len(reading[0]), reading[1]))[0]
+        return self._lone_statistic()
+
+    def _read_footer(self, stop: int, row: int) -> tuple[Found, float] | None:
+        """The summaries of the rows above `stop`, if `row` is their total or mean, and the chance of that."""
+        block = np.arange(stop)
+        if not (match := self._total_or_mean(row, block)) or match.chance > _LINK:
+            return None
+        found, chance = {row: match.what}, match.chance
+        for at in range(stop, self._n_rows):
+            # Below a sure total or mean, even a minimum that many rows share is no observation.
+            other = at != row and self._beside(at, block, is_expected=at > row and match.chance < _ELSEWHERE)
+            if other and (other.what != match.what or self._is_apart[at]):
+                found[at], chance = other.what, chance * other.chance
+        is_whole = len(found) == self._n_rows - stop
+        return (found, chance) if (chance < _AT_AN_END if is_whole else match.chance < _ELSEWHERE) else None
+
+    def _lone_statistic(self) -> Found:
+        """A last row of standard deviations or medians. One of minima or maxima may well be an observation."""
+        last, column = self._n_rows - 1, self._values[0]
+        above = column[: last : last // 2000 + 1]
+        above = above[~np.isnan(above)]
+        if len(above) < 5:
+            return {}
+        spread, median = above.std(), np.sort(above)[len(above) // 2 - 1 : len(above) // 2 + 1].mean()
+        is_near = min(abs(column[last] - spread), abs(column[last] - median)) < 0.12 * spread
+        match = self._beside(last, np.arange(last)) if is_near or self._is_apart[last] else None
+        is_unlike_data = match and match.what.startswith(("a standard", "a variance", "a median"))
+        limit = _AT_AN_END if self._is_apart[last] else _ELSEWHERE
+        return {last: match.what} if match and is_unlike_data and match.chance < limit else {}
 
     def anywhere(self) -> Found:
         """One row that summarises all the others, as a total that is sorted among them does."""
@@ -160,12 +157,12 @@ class _Search:
     def _total_or_mean(self, row: int, block: Indices) -> Match | None:
         return self._weighed(row, Comparison(self._values, self._scales, row, block).total_or_mean())
 
-    def _beside(self, row: int, block: Indices) -> Match | None:
+    def _beside(self, row: int, block: Indices, is_expected: bool = False) -> Match | None:
         """Any statistic. A row that repeats its neighbour is a replicate."""
         if (self._values[:, row] == self._values[:, row - 1]).all() and not self._is_apart[row]:
             return None
         match = self._weighed(row, Comparison(self._values, self._scales, row, block).any_statistic())
-        return match if match and match.chance < _BESIDE else None
+        return match if match and (is_expected or match.chance < _BESIDE) else None
 
     def _weighed(self, row: int, match: Match | None) -> Match | None:
         if match and self._is_apart[row] and match.chance < 0.5:

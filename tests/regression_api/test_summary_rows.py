@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -44,6 +45,7 @@ LAYOUTS = {
     "a total among the rows": lambda rows: data(rows[:11]) + summary(rows) + data(rows[11:]),
     "a mean last": lambda rows: data(rows) + summary(rows, "mean"),
     "a mean and an SD first": lambda rows: summary(rows, "mean") + summary(rows, "sd") + data(rows),
+    "an SD alone": lambda rows: data(rows) + summary(rows, "sd"),
     "many statistics": lambda rows: (
         data(rows) + flat(summary(rows, each) for each in ("count", "min", "median", "mean", "sd", "max", "total"))
     ),
@@ -83,6 +85,17 @@ def test_a_total_of_some_columns_beside_rates_and_gaps():
     rows[3, 0] = np.nan
     total = np.r_[np.nansum(rows[:, :2], axis=0), 411.3, 17.2, 2020, np.nan]
     assert read_csv(written([*data(rows), (True, total)])).set_aside == {30: "a total"}
+
+
+def test_what_pandas_describes_below_whole_numbers():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 30, (13, 4)), columns=list("abcd"))
+    assert list(read_csv(pd.concat([frame, frame.describe()]).to_csv()).set_aside) == list(range(13, 21))
+
+
+def test_subtotals_that_add_one_column_and_average_the_others():
+    parts = groups(np.random.default_rng(0).uniform(1, 900, (24, 5)))
+    rows = flat([*data(part), (True, [part[:, 0].sum(), *part[:, 1:].mean(axis=0)])] for part in parts)
+    assert list(read_csv(written(rows)).set_aside) == [6, 13, 20, 27]
 
 
 def test_totals_of_counts():

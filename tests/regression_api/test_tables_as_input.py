@@ -69,11 +69,13 @@ SAME = {
     "R's write.table": "".join(
         f"{f'{row} ' if row else ''}{line}\n" for row, line in enumerate(written(" ").splitlines())
     ),
-    "commas in the names": written(";", european).replace("\n", ";a, b\n", 1),
+    "commas in the names": written(";", european, after=";").replace("\n", "a, b, c\n", 1),
     "units": CLEAN.replace("\n", "\nEUR,%,,kg\n", 1),
     "notes": CLEAN + "\nSource: a survey, 2024\nAll figures are provisional,,,\n",
     "a second table": CLEAN + "\nStaff\nyear,staff\n2020,17\n2021,19\n",
     "remarks on some rows": CLEAN.replace("sales", "sales,remark").replace("24.2", '24.2,"late,\nand wet"'),
+    "comments": "# made by a script, sales\n# units: EUR,share,none,kg\n" + CLEAN,
+    "numpy's header": "# " + written(" "),
     "a running id": "".join(f"{row or 'ShopID'},{line}\n" for row, line in enumerate(CLEAN.splitlines())),
     "accents composed in two ways": CLEAN.replace("ü", "u\u0308", 1),
     "capitals": written(header=[*HEADER[:3], "SALES "]),
@@ -129,6 +131,7 @@ def test_records_with_numbers_as_text(api, clean):
         (CLEAN.replace("Süd", "S\ufffdd"), ["'region'", "line 2", "UTF-8"]),
         (CLEAN.replace("rate", "r\ufffdte"), ["UTF-8"]),
         ("x,sales\n<0.1,<5\n1,2\n2,3\n3,5\n", ["'<0.1' in column 'x' on line 2", "'<5' in column 'sales'"]),
+        ("unit cost sales\n1 2\n2 3\n3 5\n", ["3 cells", "line 2 has 2"]),
         ("x,sales\n", ["no rows"]),
         ("\n \n", ["empty"]),
     ],
