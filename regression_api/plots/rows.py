@@ -133,4 +133,6 @@ def _squeeze_far_values(axes: Axes, direction: str, values: Floats, limit: float
         decade = 10 ** np.ceil(np.log10(limit))
         getattr(axes, f"set_{direction}scale")("symlog", linthresh=decade, linscale=2)
         axes.locator_params(direction, numticks=6)  # type: ignore[arg-type]
-        plain_ticks(getattr(axes, f"{direction}axis"))
+        axis = getattr(axes, f"{direction}axis")
+        axis.set_label_text(f"{axis.get_label_text()} (log scale)")
+        plain_ticks(axis)

@@ -29,8 +29,7 @@ def dataset(x: Given, y: Any, cv: Any, roles: Mapping[str, Any]) -> Dataset:
     if isinstance(cv, Mapping) and cv.get("group_column") is not None:
         roles |= {"group_column": cv["group_column"], "in_time_order": cv.get("method") == "forward"}
     if not roles and x.numbers is not None and not (x.is_named and _may_leave_out_a_column(x, x.numbers)):
-        rows = np.ascontiguousarray(x.numbers)  # as the service has them, so that even the last digits agree
-        return _with_responses(rows, x.names, y, responses)
+        return _with_responses(x.numbers, x.names, y, responses)
 
     table, truths = x.table(roles.get("categorical", ()))
     found = _with_truths_as_categories(to_dataset(table, **roles), truths, table)

@@ -12,6 +12,7 @@ from sklearn.base import clone
 
 import statbook
 from statbook import OLS, PCR, PLS, InputError, Lasso, Ridge, StatbookWarning
+from tests.oracles.regression import generate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -42,6 +43,12 @@ def test_the_model_is_the_services_both_ways(api, shop, method):
         assert_allclose(loaded.predict(new), expected["values"], rtol=1e-14)
     assert_allclose([found["lower"], found["upper"]], [expected["lower"], expected["upper"]], rtol=1e-14)
     assert found["outside"].tolist() == served["outside"] == [False] * 4 + [True]
+
+
+def test_a_numeric_frame_gives_the_services_last_digits(api):
+    x, y = generate(200, 30)
+    frame = pd.DataFrame(np.asfortranarray(x))
+    assert json.loads(PLS().fit(frame, y[:, 0]).to_json()) == api.fit("pls", x=x, y=y[:, 0])["model"]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def spectra(rows=50, columns=60):
 
 
 def test_odd_rows_are_named_by_their_numbers_as_sent(api):
-    x, y = spectra(450)
+    x, y = spectra()
     y[23] += 1
     x[37] += 0.05 * np.sin(np.arange(60))
     names = [*(f"nm{900 + 2 * j}" for j in range(60)), "y"]
