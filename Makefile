@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test sweep bench load clients openapi constraints
+.PHONY: run test sweep bench bench-distributions load clients openapi constraints
 
 run: .venv/installed-run  ## serve on http://127.0.0.1:8000
 	$(BIN)/statbook serve $(ARGS)
@@ -19,6 +19,9 @@ sweep: .venv/installed-test  ## tails against mpmath, at length
 
 bench: .venv/installed-bench  ## speed beside a service on the usual libraries
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-distributions: .venv/installed-bench  ## the slower distributions beside the usual libraries
+	$(BIN)/python -m benchmarks.distributions $(ARGS)
 
 load: .venv/installed-bench  ## behaviour under overload
 	$(BIN)/python -m benchmarks.load $(ARGS)
