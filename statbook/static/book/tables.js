@@ -1,0 +1,50 @@
+// The Tables tool.
+
+import { call, urlOf } from "../shared/api.js";
+import { csvDownload } from "../shared/csv.js";
+import { curlPanel } from "../shared/curl.js";
+import { button, buttonRow, element, fullRows, linesOf } from "../shared/dom.js";
+import { View } from "../shared/view.js";
+import { CatalogueForm, parameterControl } from "./catalogue-form.js";
+import { followPointer } from "./pointer.js";
+
+const FORMATS = [
+  { format: "plain", label: "Text", ending: "txt" },
+  { format: "markdown", label: "Markdown", ending: "md" },
+  { format: "latex", label: "LaTeX", ending: "tex" },
+  { format: "html", label: "HTML", ending: "html" },
+];
+
+const view = new View("tables", answer);
+export const tables = new CatalogueForm(view, { list: "tables", menu: view.fields.name, controlsFor });
+
+function controlsFor({ parameters, digits }) {
+  const decimals = { name: "digits", label: "Decimals", default: [digits] };
+  return [...parameters, decimals].map((each) => parameterControl(each, { placeholder: abridged(each.default) }));
+}
+
+function abridged(values) {
+  return (values.length > 6 ? [...values.slice(0, 3), "…", ...values.slice(-2)] : values).join(" ");
+}
+
+async function answer(signal) {
+  const { name } = tables.entry;
+  const query = tables.query();
+  tables.keepInAddress();
+  const inFormat = (format) => ({ path: `v1/tables/${name}/text`, query: [...query, ["format", format]] });
+  const html = await call(inFormat("html"), signal);
+  const table = new DOMParser().parseFromString(html, "text/html").querySelector("table");
+  followPointer(table);
+  const link = ({ format, label, ending }) =>
+    element("a", { class: "button", href: urlOf(inFormat(format)), download: `${name}.${ending}` }, label);
+  return [
+    buttonRow(button("Print", () => print()), csvDownload(name, () => cellsOf(table)), FORMATS.map(link)),
+    element("div", { class: "sheet book" }, table),
+    curlPanel(inFormat("plain")),
+  ];
+}
+
+function cellsOf(table) {
+  const textOf = (cell) => (cell.textContent === "-" ? null : linesOf(cell).join(" ").replace(/^−/, "-"));
+  return fullRows(table).map((row) => [...row.cells].map(textOf));
+}

@@ -1,0 +1,120 @@
+// A fit, for reading: its held-out error first, then plots, coefficients and rows.
+
+import { button, buttonRow, disclosure, paragraph, save } from "../shared/dom.js";
+import { counted, percent, shown, shownWithin } from "../shared/format.js";
+import { listing, orderBy } from "../shared/listing.js";
+import { gallery } from "../shared/plots.js";
+import { foldsOf, inputsOf, modelName } from "./names.js";
+import { rowColumns } from "./rows.js";
+
+const MOST_IN_TABLE_ORDER = 20; // a longer list of coefficients starts with the largest
+
+/** A headline, a sentence, and a line on the inputs. */
+export function fitSummary({ model, fits: [fit], n_rows: rows }, job) {
+  const { penalty, components, cv } = job.body;
+  const isTuned = model.method !== "ols" && penalty === undefined && components === undefined;
+  const sentences = [
+    `${modelName(model)}${isTuned ? ", chosen by cross-validation," : ""} predicts ${fit.target}`,
+    `with a typical error (RMSE) of ${shown(fit.cv_rmse, 3)} on held-out rows.`,
+    `On the rows it was fitted to, the error is ${shown(fit.rmse, 3)} and R² is ${percent(fit.r_squared, 3)}.`,
+    model.method === "lasso" && featuresKept(model),
+  ];
+  return [
+    paragraph("figure", `Held-out error ${shown(fit.cv_rmse, 3)}`),
+    paragraph("sentence", sentences.filter(Boolean).join(" ")),
+    paragraph("hint", `${inputsOf(job, rows)} ${foldsOf(cv)}`, leastSquaresOptions(job.body)),
+  ];
+}
+
+function leastSquaresOptions({ se_type: errors, cluster_column: clusters, weight_column: weights }) {
+  const kind = clusters ? `clustered by ${clusters}` : errors?.toUpperCase();
+  return [kind && ` Standard errors are ${kind}.`, weights && ` Rows are weighted by ${weights}.`];
+}
+
+function featuresKept({ equations: [{ coefficients }] }) {
+  return `It keeps ${coefficients.filter(Boolean).length} of ${counted(coefficients.length, "term")}.`;
+}
+
+export function modelButtons(model) {
+  return buttonRow(
+    button("Predict new rows", () => (location.hash = "predict"), { class: "next" }),
+    button("Download the model", () => save("model.json", JSON.stringify(model), "application/json")),
+  );
+}
+
+export function fitDetails(answer) {
+  const outliers = answer.fits[0].outlying_rows?.length;
+  return [
+    gallery(answer.plots),
+    coefficients(answer),
+    disclosure(`Each row's prediction${outliers ? ` (${counted(outliers, "outlier")})` : ""}`, eachRow(answer)),
+    answer.cv?.grid.length > 1 && disclosure("Each setting's error", eachSetting(answer)),
+  ];
+}
+
+function coefficients({ model, fits: [fit], vip }) {
+  const [{ intercept, coefficients: slopes }] = model.equations;
+  const standardised = [null, ...fit.standardized_coefficients];
+  const bySize = (row) => -Math.abs(standardised[row] ?? Infinity);
+  const isLong = slopes.length > MOST_IN_TABLE_ORDER;
+  return listing({
+    title: "Coefficients",
+    fileName: "coefficients",
+    columns: [
+      { name: "Feature", values: ["(intercept)", ...model.feature_names] },
+      { name: "Coefficient", values: [intercept, ...slopes] },
+      { name: "Standardised", values: standardised },
+      { name: "Standard error", values: fit.std_errors },
+      { name: "t", values: fit.t_values },
+      { name: "p", values: fit.p_values },
+      { name: "Lower 95%", values: fit.ci_lower },
+      { name: "Upper 95%", values: fit.ci_upper },
+      { name: "VIP", values: vip && [null, ...vip] },
+    ],
+    order: isLong ? orderBy(standardised.length, bySize) : undefined,
+  });
+}
+
+/** A row that was left out keeps its place, so that the download lines up with the user's table. */
+function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }) {
+  const [dropped, outlying] = [new Set(droppedRows), new Set(fit.outlying_rows)];
+  const sent = [...Array(fit.fitted.length + dropped.size).keys()];
+  const withGaps = (values) => {
+    const used = values.values();
+    return sent.map((row) => (dropped.has(row) ? null : used.next().value));
+  };
+  // The sum is off in its last digits, which a spreadsheet would show.
+  const observed = fit.fitted.map((value, row) => Number((value + fit.residuals[row]).toPrecision(13)));
+  const errors = withGaps(fit.held_out.map((value, row) => (value === null ? null : observed[row] - value)));
+  const format = shownWithin(fit.cv_rmse);
+  const noteOn = (row) => (dropped.has(row) ? "Left out" : outlying.has(row) ? "Outlier" : "");
+  return listing({
+    title: "Rows",
+    fileName: "rows",
+    columns: [
+      ...rowColumns(rows, sent.length),
+      { name: "Observed", values: withGaps(observed), format },
+      { name: "Fitted", values: withGaps(fit.fitted), format },
+      { name: "Held-out prediction", values: withGaps(fit.held_out), format },
+      { name: "Held-out error", values: errors },
+      { name: "Note", values: sent.map(noteOn) },
+    ],
+    order: orderBy(sent.length, (row) => errors[row] && -Math.abs(errors[row])),
+    isMarked: (row) => outlying.has(row),
+  });
+}
+
+function eachSetting({ cv: { grid, curves: [curve] }, penalty, components }) {
+  const setting = components === undefined ? { name: "λ" } : { name: "Components", format: String };
+  return listing({
+    title: "Cross-validation",
+    fileName: "cross-validation",
+    columns: [
+      { ...setting, values: grid },
+      { name: "Held-out error", values: curve.rmsep },
+      { name: "Its square", values: curve.mse },
+      { name: "Standard error of that", values: curve.se },
+    ],
+    isMarked: (row) => grid[row] === (penalty ?? components),
+  });
+}

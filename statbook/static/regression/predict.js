@@ -1,0 +1,66 @@
+// The Predict tool: a model, fitted here or saved earlier, applied to new rows.
+
+import { call, Mistake } from "../shared/api.js";
+import { curlPanel } from "../shared/curl.js";
+import { valuesIn } from "../shared/fields.js";
+import { counted, listed } from "../shared/format.js";
+import { Source, whenFileChosen } from "../shared/source.js";
+import { View } from "../shared/view.js";
+import { modelName } from "./names.js";
+import { predictionReport } from "./prediction-report.js";
+
+const view = new View("predict", answer);
+const options = document.getElementById("predict-options");
+const status = document.getElementById("model-in-use");
+const olderFit = document.getElementById("older-fit");
+const withoutModel = status.textContent;
+const source = new Source(view);
+
+let inUse = null; // the latest model to be fitted or opened, and its description
+
+export const predict = { useFile: (file) => (/\.json$/i.test(file.name) ? openModel(file) : source.useFile(file)) };
+
+export function useFit({ model, n_rows: rows }, tableName) {
+  setModel({ model, description: describe(model, `fitted to ${counted(rows, "row")} of ${tableName}`), isFit: true });
+}
+
+/** The model still predicts, but it must not pass for that of the inputs now under Regression. */
+export function noteFitChanged() {
+  olderFit.hidden = !inUse?.isFit;
+}
+
+function describe(model, origin) {
+  const targets = model.equations.map(({ target }) => target);
+  return `${modelName(model)} for ${listed(targets)}, ${origin}.`;
+}
+
+function setModel(chosen) {
+  inUse = chosen;
+  olderFit.hidden = true;
+  status.textContent = chosen?.description ?? withoutModel;
+  view.fields.level.closest("label").hidden = Boolean(chosen) && !chosen.model.uncertainty;
+  view.inputsChanged();
+}
+
+async function openModel(file) {
+  try {
+    const saved = JSON.parse(await file.text());
+    const model = saved.model ?? saved; // a whole fit holds its model
+    setModel({ model, description: describe(model, `from ${file.name}`) });
+  } catch {
+    setModel(null);
+    view.report(new Mistake(`${file.name} is not a model. Choose a file saved by “Download the model”.`, "model"));
+  }
+}
+
+async function answer(signal) {
+  if (!inUse) throw new Mistake("Fit a model under Regression, or open a saved one.", "model");
+  const { model, description } = inUse;
+  const { table } = await source.read();
+  const body = { ...valuesIn(options), skip_bad_rows: true, include: ["rows"], ...table, model };
+  const request = { path: "v1/regression/predict", body };
+  const found = await call(request, signal);
+  return [predictionReport(found, `${description} New rows: ${source.name}.`, view), curlPanel(request)];
+}
+
+whenFileChosen(document.getElementById("model-file"), openModel);

@@ -1,0 +1,54 @@
+// Results as CSV files that a spreadsheet opens as they are.
+//
+// A spreadsheet that writes 1,5 expects semicolons between cells. The page can't see the spreadsheet, so the user may
+// choose; until then it follows a table that came with decimal commas, or else the browser's language.
+
+import { button, element, save } from "./dom.js";
+
+const DIALECTS = {
+  point: { label: "decimal point", separator: ",", mark: "." },
+  comma: { label: "decimal comma", separator: ";", mark: "," },
+};
+const BYTE_ORDER_MARK = "\uFEFF"; // without it, Excel misreads names that are not ASCII
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+const STARTS_A_FORMULA = /^\s*[=+\-@]/;
+
+let chosen;
+let lastTablesMark;
+
+/** Note the decimal mark that the user's latest table was written with, if it showed one. */
+export function noteDecimalMark(decimal) {
+  lastTablesMark = decimal;
+}
+
+function currentDialect() {
+  const languageHasComma = (1.5).toLocaleString(navigator.language).includes(",");
+  return chosen ?? (lastTablesMark === "comma" || languageHasComma ? "comma" : "point");
+}
+
+/** A button and its choice of decimal mark. `rows()` gives the cells: numbers, text, or null for none. */
+export function csvDownload(name, rows, label = "Download CSV") {
+  const options = Object.entries(DIALECTS).map(([value, dialect]) => new Option(dialect.label, value));
+  const attributes = { class: "dialect", "aria-label": "Numbers in the CSV", change: choose };
+  const menu = element("select", attributes, options);
+  menu.value = currentDialect();
+  const download = () => save(`${name}.csv`, toCsv(rows(), DIALECTS[menu.value]), "text/csv;charset=utf-8");
+  return element("span", { class: "joined" }, button(label, download), menu);
+}
+
+function choose({ target }) {
+  chosen = target.value;
+  for (const menu of document.querySelectorAll(".dialect")) menu.value = chosen;
+}
+
+function toCsv(rows, { separator, mark }) {
+  const lines = rows.map((row) => `${row.map((cell) => toCell(cell, mark)).join(separator)}\r\n`);
+  return BYTE_ORDER_MARK + lines.join("");
+}
+
+function toCell(value, mark) {
+  const text = String(value ?? "");
+  if (!text || typeof value === "number" || PLAIN_NUMBER.test(text)) return text.replace(".", mark);
+  const harmless = STARTS_A_FORMULA.test(text) ? `'${text}` : text;
+  return `"${harmless.replaceAll('"', '""')}"`;
+}

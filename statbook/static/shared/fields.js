@@ -1,0 +1,74 @@
+// A form's controls. Each is named as the API names its field, so that a request is read straight off the form.
+
+import { Mistake } from "./api.js";
+import { READERS } from "./typed.js";
+
+/** Whether the control is part of the form just now. One in a closed disclosure is. */
+export function applies(control) {
+  return !control.closest("[hidden]:not(section)");
+}
+
+/** A part marked `data-nested` gives an object of its own, so its controls are not those of what surrounds it. */
+export function controlsIn(container) {
+  const controls = [...container.querySelectorAll("input[name], select[name], textarea[name]")];
+  return controls.filter((control) => (control.closest("[data-nested]") ?? container) === container);
+}
+
+/** The controls that apply and are filled in. */
+export function filledIn(container) {
+  return controlsIn(container).filter((control) => applies(control) && textOf(control));
+}
+
+/** Spaces around typed text mean nothing, but a menu's value may be a space. */
+function textOf(control) {
+  return control.matches("select") ? control.value : control.value.trim();
+}
+
+/** Their values, each read as its `data-type`. A name like `cv.folds` goes into a nested object. */
+export function valuesIn(container) {
+  const unfilled = controlsIn(container).find((control) => control.required && applies(control) && !textOf(control));
+  if (unfilled) throw new Mistake(`“${labelOf(unfilled)}” is needed.`, unfilled.name);
+  const values = {};
+  for (const control of filledIn(container)) {
+    const value = READERS[control.dataset.type ?? "text"](textOf(control), control.name);
+    const [outer, inner] = control.name.split(".");
+    values[outer] = inner ? { ...values[outer], [inner]: value } : value;
+  }
+  return values;
+}
+
+export function reset(container) {
+  for (const control of controlsIn(container)) {
+    if (control.matches("select")) control.selectedIndex = 0;
+    else control.value = control.defaultValue;
+  }
+}
+
+/** Give a menu new options, and keep its choice if that is still among them. */
+export function offer(select, options) {
+  const chosen = select.value;
+  select.replaceChildren(...options);
+  if (options.some((option) => option.value === chosen)) select.value = chosen;
+}
+
+/** `data-when="method ridge lasso"` shows an element only while the control `method` has one of those values. */
+export function showWhatApplies(form) {
+  for (const part of form.querySelectorAll("[data-when]")) {
+    const [name, ...values] = part.dataset.when.split(" ");
+    part.hidden = !values.includes(form.elements[name].value);
+  }
+}
+
+/** The control for a request's field, or for the nearest field that holds it. `data-fields` lists further names. */
+export function controlFor(form, field) {
+  const answersTo = (control) => control.name === field || control.dataset.fields?.split(" ").includes(field);
+  const control = field && [...form.elements].find((each) => answersTo(each) && applies(each));
+  if (control) return control;
+  return field.includes(".") ? controlFor(form, field.slice(0, field.lastIndexOf("."))) : undefined;
+}
+
+/** The words that a control is labelled with. */
+export function labelOf(control) {
+  const label = control.labels?.[0] ?? control.querySelector("legend");
+  return label?.firstChild.textContent.trim();
+}

@@ -1,0 +1,132 @@
+"""From a table to a result that can be taken away. The page's numbers must be the API's."""
+
+import io
+import json
+
+import numpy as np
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.tool import HOSTILE, Tool, as_text, linear_rows, upload
+
+NAMES = [HOSTILE, "it's $HOME; @x", "Größe\n(cm)", "y"]
+ROWS = linear_rows(30, 3)
+TABLE = as_text(["a", "b", "c", "y"], ROWS)
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def post(tool, url, operation, **body):
+    return tool.page.request.post(f"{url}/v1/regression/{operation}", data=body).json()
+
+
+def test_from_a_workbook_to_the_best_method_and_predictions_with_intervals(page, url, tmp_path):
+    new_rows = [["Zoë", 0.5, 0.1, 0], ["far", 30, -30, 30], ["gap", 1, None, 1]]
+    content = workbook(notes=[["k", "v"], [1, 2], [2, 5]], known=[NAMES, *ROWS], new=[["shop", *NAMES[:3]], *new_rows])
+    tool = Tool(page, "regression")
+    tool.choose_file("my 'shops'.xlsx", content)
+    tool.set(sheet="known")
+    tool.submit()
+    (tmp_path / "my 'shops'.xlsx").write_bytes(content)
+    compared = json.loads(tool.run_curl(tmp_path))
+    errors = [float(row[1]) for row in tool.csv("On the same folds")[1:]]
+    assert errors == [method["cv_rmse"] for method in compared["methods"]]
+    model = json.loads(tool.download(tool.button("Download the model")))
+    assert model["method"] == compared["best"]
+    expect(tool.view.get_by_alt_text("Cross-validated error")).not_to_have_js_property("naturalWidth", 0)
+    expect(tool.listing("Coefficients").get_by_role("rowheader").nth(1)).to_have_text(HOSTILE)
+    expect(page.locator("img[src=x]")).to_have_count(0)
+
+    tool.button("Predict new rows").click()
+    tool = Tool(page, "predict")
+    tool.choose_file("shops.xlsx", content)
+    tool.submit(sheet="new", level="90%")
+    header, near, far, gap = tool.csv("Predictions")
+    (expected,) = post(tool, url, "predict", model=model, x=[new_rows[0][1:]], level=0.9)["predictions"]
+    assert header == ["shop", "Line", "Predicted y", "Lower 90%", "Upper 90%", "Note"]
+    assert near[:2] == ["Zoë", "2"]
+    assert list(map(float, near[2:5])) == pytest.approx([expected[key][0] for key in ("values", "lower", "upper")])
+    assert (near[5], far[5]) == ("", "Unlike the training rows")
+    assert gap[2:5] == ["", "", ""]
+    assert "missing" in gap[5]
+
+
+def test_predictions_from_a_saved_model(page, url):
+    tool = Tool(page, "predict")
+    tool.paste("a,b,c,y\n1,0,0,3\n0,1,0,-2")
+    opener = tool.view.get_by_label("Open a saved model")
+    opener.set_input_files(upload("notes.json", b"{}"))
+    expect(tool.error).to_contain_text("notes.json is not a model")
+    model = post(tool, url, "ols", csv=TABLE, targets=["y"])["model"]
+    opener.set_input_files(upload("model.json", json.dumps(model).encode()))
+    expect(tool.view).to_contain_text("Least squares for y, from model.json.")
+    tool.submit()
+    expect(tool.sentence).to_contain_text("no intervals or flags. Against the true y")
+    assert [float(row[1]) for row in tool.csv("Predictions")[1:]] == pytest.approx([3, -2], abs=0.2)
+
+
+def test_least_squares_and_a_typed_penalty_lead_with_the_held_out_error(page, url):
+    tool = Tool(page, "regression")
+    tool.paste(TABLE + "\n1,,1,1\n0,0,0,0")
+    for method, setting in {"ridge": {"penalty": 2}, "ols": {}}.items():
+        tool.submit(method=method, **{name: str(value) for name, value in setting.items()})
+        (fit,) = json.loads(tool.run_curl())["fits"]
+        expect(tool.figure).to_have_text(f"Held-out error {fit['cv_rmse']:#.3g}")
+    tool.open("Each row's prediction")
+    *_, left_out, last = tool.csv("Rows")
+    assert left_out == ["32", "", "", "", "", "Left out"]
+    assert [float(cell) for cell in last[:4]] == [33, 0, fit["fitted"][-1], fit["held_out"][-1]]
+
+
+def test_transforms_and_folds(page, url):
+    table = as_text(["batch", "a", "b", "c", "y"], [[at % 5, *row] for at, row in enumerate(ROWS)])
+    tool = Tool(page, "regression")
+    tool.paste(table)
+    tool.open("More options")
+    for kind in ("snv", "polynomial"):
+        tool.view.get_by_label("Add a transform").select_option(kind)
+    tool.button("Remove").first.click()
+    tool.submit(method="pls", columns="a:b", degree="30", cv__method="groups", cv__group_column="batch")
+    expect(tool.error).to_contain_text("“Highest power”")
+    tool.submit(degree="3")
+    options = {
+        "transforms": [{"kind": "polynomial", "columns": ["a", "b"], "degree": 3}],
+        "cv": {"method": "groups", "group_column": "batch"},
+    }
+    (expected,) = post(tool, url, "pls", csv=table, targets=["y"], **options)["model"]["equations"]
+    assert [float(row[1]) for row in tool.csv("Coefficients")[2:]] == pytest.approx(expected["coefficients"])
+    expect(tool.result).to_contain_text("Transforms: Powers and products. Rows are held out in whole groups of batch.")
+
+
+def test_a_wide_lasso_shows_the_features_that_it_chose(page):
+    rows = np.array(linear_rows(40, 1500))
+    rows[:, [0, 1, 1498, 1499]] = rows[:, [1499, 1498, 1, 0]]
+    long_name = "a very long name " * 8 + "end"
+    tool = Tool(page, "regression")
+    tool.choose_file("wide.csv", as_text([*(f"g{at}" for at in range(1499)), long_name, "y"], rows).encode())
+    tool.submit(targets="y", method="lasso", penalty="20")
+    names = tool.listing("Coefficients").locator("tbody th")
+    assert names.all_text_contents()[:3] == ["(intercept)", long_name, "g1498"]
+    assert names.nth(1).evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+    assert [row[0] for row in tool.csv("Coefficients")[2:5]] == ["g0", "g1", "g2"]
+
+
+def test_collinearity_and_curves(page):
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["x", "twin", "y"], [[x, x + (x % 3) / 100, 2 * 3**x] for x in range(1, 9)]))
+    tool.submit(method="collinearity")
+    expect(tool.figure).to_have_text("Severe collinearity")
+    assert [row[0] for row in tool.csv("Variance inflation")] == ["Feature", "x", "twin"]
+    tool.open("More options")
+    tool.submit(method="curves", x_column="x", x_new="10")
+    header, best, *_ = tool.csv("Curves")
+    assert float(best[header.index("y at 10")]) == pytest.approx(2 * 3**10)
