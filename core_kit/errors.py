@@ -1,7 +1,7 @@
 """The one error that the numerical code raises, and the checks that raise it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Real
 from typing import Any, get_args
@@ -98,3 +98,9 @@ def numbers_in(values: ArrayLike, *where: str) -> NDArray[np.float64]:
     except (TypeError, ValueError):
         pass
     raise InputError(f"{'.'.join(where)} must hold only real numbers, with as many in every row.", *where)
+
+
+def check_list(values: object, field: str) -> None:
+    """A string or a dict would otherwise be taken apart, letter by letter or key by key."""
+    if isinstance(values, str | Mapping):
+        raise InputError(f"{field} must be a list. Put one item in brackets too: [{clip(repr(values))}].", field)

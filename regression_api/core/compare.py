@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice
+from core_kit.errors import InputError, check_choice, check_list
 from core_kit.names import check_distinct
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.algebra.numerics import Indices
@@ -110,6 +110,7 @@ def compare(
 
 
 def _checked_methods(methods: Sequence[MethodName] | None) -> list[MethodName]:
+    check_list(methods, "methods")
     asked = list(methods or get_args(MethodName))
     for name in asked:
         check_choice(name, MethodName, "methods")

@@ -139,7 +139,10 @@ def _listed(data: Dataset, pairs: Sequence[tuple[ArrayLike, ArrayLike]]) -> Fold
     n = data.sample.n
     place = np.full(n + len(data.dropped_rows), -1)
     place[data.row_numbers] = np.arange(n)
-    in_use = [(place[np.asarray(training)], place[np.asarray(held)]) for training, held in pairs]
+    try:
+        in_use = [(place[np.asarray(training)], place[np.asarray(held)]) for training, held in pairs]
+    except (IndexError, TypeError, ValueError):
+        raise InputError(f"Each fold must be two lists of rows, from 0 to {len(place) - 1}.", "cv") from None
     in_use = [(training[training >= 0], held[held >= 0]) for training, held in in_use if (held >= 0).any()]
     if len(in_use) < 2:
         raise InputError("Cross-validation needs at least 2 folds that hold out some rows.", "cv")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from core_kit.errors import InputError, check_choice, quote, refuse_given
+from core_kit.errors import InputError, check_choice, check_list, quote, refuse_given
 from core_kit.names import Names, check_distinct
 from regression_api.core.algebra.numerics import EPSILON, LARGEST_VALUE, Floats, norms
 from regression_api.core.transforms import KINDS, Kind, Transform
@@ -80,6 +80,7 @@ def settle(
     max_cells: float,
 ) -> tuple[Pipeline, Floats, Failures]:
     """The pipeline for these training rows, and their features. `dummies` gives each categorical column's."""
+    check_list(steps, "transforms")
     pipeline = Pipeline(names, [])
     for position, given in enumerate(steps):
         with _within("transforms", position):
@@ -116,8 +117,7 @@ def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, lis
 
 def named_features(asked: Sequence[str], names: list[str], dummies: Mapping[str, list[str]], field: str) -> list[str]:
     """A name may be a feature, a range of them, or a categorical column, which stands for its dummy variables."""
-    if isinstance(asked, str):
-        raise InputError(f"{field} must be a list of names, like [{quote(asked)}].", field)
+    check_list(asked, field)
     features, categorical, found = Names(names, "There is no feature"), Names(list(dummies)), list[str]()
     for position, name in enumerate(asked):
         if features.position(name) is None and (place := categorical.position(name)) is not None:

@@ -85,14 +85,18 @@ class SavitzkyGolay(Transform):
         checked_count(self.order, "order", most=min(self.window - 1, 20))
         checked_count(self.derivative, "derivative", most=self.order)
 
+    def settled(self, x: Floats, columns: list[str]) -> Self:
+        window, order, derivative = int(self.window), int(self.order), int(self.derivative)
+        return replace(self, columns=columns, window=window, order=order, derivative=derivative)
+
     def apply(self, x: Floats) -> Floats:
         from scipy.ndimage import correlate1d
 
         # scipy.signal fits in raw powers, which loses every digit for a long window of high order.
-        window, half, order = int(self.window), int(self.window) // 2, int(self.order)
+        window, half, order = self.window, self.window // 2, self.order
         places, legendre = np.linspace(-1, 1, window), np.polynomial.legendre
         to_coefficients = np.linalg.pinv(legendre.legvander(places, order))
-        to_values = legendre.legval(places, legendre.legder(np.eye(order + 1), int(self.derivative), 1 / half))
+        to_values = legendre.legval(places, legendre.legder(np.eye(order + 1), self.derivative, 1 / half))
         result = correlate1d(x, to_values[:, half] @ to_coefficients, axis=1)
         result[:, :half] = x[:, :window] @ to_coefficients.T @ to_values[:, :half]
         result[:, -half:] = x[:, -window:] @ to_coefficients.T @ to_values[:, -half:]
@@ -133,11 +137,12 @@ class Polynomial(Transform):
     def settled(self, x: Floats, columns: list[str]) -> Self:
         two_valued = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
         found = [name for name, has_two in zip(columns, two_valued, strict=True) if has_two]
-        plain = found if self.without_powers is None else self.without_powers
-        return replace(self, columns=columns, without_powers=plain)
+        plain = found if self.without_powers is None else list(self.without_powers)
+        degree, interactions = int(self.degree), bool(self.interactions)
+        return replace(self, columns=columns, degree=degree, interactions=interactions, without_powers=plain)
 
     def width(self, count: int) -> int:
-        return count + len(self._raised) * (len(self._powers)) + self.interactions * count * (count - 1) // 2
+        return count + len(self._raised) * len(self._powers) + self.interactions * count * (count - 1) // 2
 
     def names(self, columns: list[str]) -> list[str]:
         powers = [f"{columns[column]}^{power}" for power in self._powers for column in self._raised]
@@ -154,7 +159,7 @@ class Polynomial(Transform):
 
     @property
     def _powers(self) -> range:
-        return range(2, int(self.degree) + 1)
+        return range(2, self.degree + 1)
 
     @property
     def _raised(self) -> list[int]:

@@ -18,7 +18,7 @@ def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
         return replace(sent, x=features)
     rows = _usable_rows(sent)
     if not skip_bad_rows:
-        refuse_failures(failures, rows, getattr(sent, "source", None))
+        refuse_failures(failures, rows, sent.source)
     skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
     truth = None if sent.truth is None else np.delete(sent.truth, list(failures), axis=0)
     return replace(sent, x=np.delete(features, list(failures), axis=0), skipped=skipped, truth=truth)
@@ -27,7 +27,7 @@ def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
 def with_gaps(values: Floats, new: NewRows) -> Floats:
     """`values` has an entry or a row for each usable row. NaN stands only for a skipped row."""
     if not (finite := np.isfinite(values)).all():
-        place = place_of(int(_usable_rows(new)[np.argwhere(~finite)[0, 0]]), getattr(new, "source", None))
+        place = place_of(int(_usable_rows(new)[np.argwhere(~finite)[0, 0]]), new.source)
         raise InputError(f"The result for {place} is too large for a double. Check its values.")
     return for_each_row_sent(values, new, np.nan)
 

@@ -42,7 +42,7 @@ def predict(body: PredictRequest, limits: CurrentLimits) -> PredictResult:
         _add_assessment(result, found, new)
         notes += notes_on_unlike_rows(int(found.outside.sum()), len(new.x))
     if body.include:
-        result.rows = responses.row_labels(getattr(new, "source", None))
+        result.rows = responses.row_labels(new.source)
         for prediction, truth in zip(predictions, () if new.truth is None else new.truth.T, strict=False):
             prediction.observed = for_each_row_sent(truth, new, np.nan)
     result.warnings = responses.warnings(notes) or None

@@ -40,6 +40,9 @@ DATA = Dataset.from_arrays(X, Y)
         (pca.analyse, "components", 0),
         (collinearity.diagnose, "max_vif", np.nan),
         (compare, "methods", ["PLS"]),
+        (compare, "methods", "ols"),
+        (compare, "transforms", {"kind": "snv"}),
+        (compare, "cv", Split(pairs=[([0, 1], [99])] * 2)),
         (compare, "test_fraction", 20),
     ],
 )
