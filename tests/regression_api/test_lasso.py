@@ -20,9 +20,11 @@ def standardised(x):
 
 def assert_optimal(x, y, slopes, penalty):
     """`slopes` are those of the standardised features."""
-    pull = 2 * (y - y.mean() - standardised(x) @ slopes) @ standardised(x) / penalty
-    assert_allclose(pull[slopes != 0], np.sign(slopes[slopes != 0]), rtol=1e-6)
-    assert np.abs(pull).max() < 1 + 1e-6
+    residuals = y - standardised(x) @ slopes
+    pull = 2 * (residuals - residuals.mean()) @ standardised(x) / penalty
+    tolerance = 1e-7 + 1e-15 * len(x) * np.abs(slopes).sum() / penalty  # the second term is the slopes' own rounding
+    assert_allclose(pull[slopes != 0], np.sign(slopes[slopes != 0]), rtol=tolerance)
+    assert np.abs(pull).max() < 1 + tolerance < 1.001
 
 
 def assert_path_is_optimal(x, y, penalty):
@@ -64,6 +66,11 @@ def test_ties_and_dependent_columns(kind, seed, rows, features, penalty):
     assert_path_is_optimal(x, y, penalty)
 
 
+def test_a_step_where_the_path_is_steep():
+    rng = np.random.default_rng(233)
+    assert_path_is_optimal(smooth(rng, 12, 200), rng.integers(3, size=12).astype(float), 1e-2)
+
+
 def test_hundreds_of_nearly_dependent_terms():
     assert_path_is_optimal(*polynomial_terms(500, 250), 0.05)
 
@@ -93,6 +100,6 @@ def test_a_penalty_lost_in_rounding_is_refused_if_it_would_choose_among_fits():
 
 def test_a_path_that_went_astray_is_refused(monkeypatch):
     follow = solver.follow
-    monkeypatch.setattr(solver, "follow", lambda active, bounds: follow(active, bounds * 1.001))
+    monkeypatch.setattr(solver, "follow", lambda active, bounds: follow(active, bounds * 50))
     with pytest.raises(InputError, match="converge"):
         lasso.fit(Dataset.from_arrays(*independent(30, 5)), 1)

@@ -4,6 +4,7 @@ In the design's units it minimises ‖y − Xb‖² + 2t‖b‖₁, and t is cal
 """
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from core_kit.errors import InputError
 from regression_api.core.algebra.active_sets import FactoredRows, SweptProducts
@@ -67,11 +68,14 @@ def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
     if _worth_squaring(design):
         products = SweptProducts(design.gram[None], design.cross.T[[target]], design.targets.squares[[target]], most)
         (found,), (passed,) = _from_cross_products(products, bounds[None], retained=np.ones(1))
-        if passed and _refine(design, y, found[-1], bounds[-1]) and _is_minimum(design, y, found[-1:], bounds[-1:]):
+        if passed and _refine(design, y, found[-1], bounds[-1]) and _is_minimum(design, y, found[-1:], bounds[-1:])[0]:
             return found
     found = follow(FactoredRows(design.x, y, most), bounds[None])[0]
-    if not _is_minimum(design, y, found, bounds):
-        raise InputError("The lasso did not converge at so small a penalty. Use larger penalties, or ridge.", "penalty")
+    for step in np.flatnonzero(~_is_minimum(design, y, found, bounds)):
+        found[step] = _with_signs(design, y, np.sign(found[step]), bounds[step])
+        if not _is_minimum(design, y, found[[step]], bounds[[step]])[0]:
+            remedy = "Use larger penalties, or ridge."
+            raise InputError(f"The lasso did not converge at so small a penalty. {remedy}", "penalty")
     return found
 
 
@@ -103,15 +107,24 @@ def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bo
     return False
 
 
-def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> bool:
-    """Whether the rows confirm the optimality conditions at every step, as far as their rounding can."""
+def _with_signs(design: Design, y: Floats, signs: Floats, bound: float) -> Floats:
+    """The solution with those signs, afresh. Where the path is steep, a point on its lines has lost digits."""
+    active, coefficients = np.flatnonzero(signs), np.zeros(design.p)
+    basis, triangle = np.linalg.qr(design.x[:, active])
+    pull = solve_triangular(triangle, signs[active], trans="T")
+    coefficients[active] = solve_triangular(triangle, y @ basis - bound * pull)
+    return coefficients
+
+
+def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> Mask:
+    """At which steps the rows confirm the optimality conditions, as far as their rounding can."""
     lengths = np.sqrt(design.features.squares)
     rounding = 16 * EPSILON * lengths * (np.linalg.norm(y) + np.abs(found) @ lengths)[:, None]
     misses = _misses(found, (y - found @ design.x.T) @ design.x, bounds)
-    if not (misses <= _TOLERANCE * bounds[:, None] + rounding).all():
-        return False
+    confirmed = (misses <= _TOLERANCE * bounds[:, None] + rounding).all(axis=1)
     # If rounding swamps the penalty, the conditions hold for any best fit, so they prove only a unique one.
-    return bool((misses.max(axis=1) < 1e-2 * bounds).all()) or design.spectrum.rank == design.p
+    swamped = misses.max(axis=1) >= 1e-2 * bounds
+    return confirmed & ~swamped if swamped.any() and design.spectrum.rank < design.p else confirmed
 
 
 def _misses(coefficients: Floats, correlations: Floats, bounds: Floats) -> Floats:
