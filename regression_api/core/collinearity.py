@@ -43,6 +43,7 @@ class Collinearity:
     notes: list[Note]
 
 
+@np.errstate(all="ignore")
 def diagnose(data: Dataset, max_vif: float = 10) -> Collinearity:
     """Features are eliminated until no variance inflation factor is above `max_vif`."""
     check_number(max_vif, "max_vif", above=0, at_most=np.inf)

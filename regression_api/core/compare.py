@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from core_kit.errors import InputError, check_choice, check_list
@@ -57,6 +58,7 @@ _FITS: dict[MethodName, Callable[[Setup], Fit]] = {
 }
 
 
+@np.errstate(all="ignore")
 def compare(
     data: Dataset,
     methods: Sequence[MethodName] | None = None,

@@ -27,6 +27,7 @@ class Components:
     scores: Floats | None  # one row an observation
 
 
+@np.errstate(all="ignore")
 def analyse(
     data: Dataset, components: int | None = None, *, standardize: bool = True, scores: bool = False
 ) -> tuple[Components, list[Note]]:
