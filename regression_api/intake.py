@@ -67,9 +67,9 @@ def dataset(body: PredictorData, limits: Limits) -> Dataset:
 
 def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
     """`wanted` are names that the header should have. `leniency` is those flags of `Reading` that a route sets."""
-    from regression_api.data.cells import Origin, Reading
+    from regression_api.data.cells.grid import Origin, Reading
     from regression_api.data.csv_reader import read_text
-    from regression_api.data.records_reader import read_records
+    from regression_api.data.formats.records_reader import read_records
 
     reading = Reading(
         wanted=wanted,
@@ -81,7 +81,7 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
         **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
     )
     if body.file is not None:
-        from regression_api.data.file_reader import read_file
+        from regression_api.data.formats.file_reader import read_file
 
         return read_file(body.file, reading, body.encoding, body.sheet)
     if body.csv is not None:

@@ -46,7 +46,7 @@ def read(body: AdjustRequest, limits: Limits) -> Results:
 def _from_table(body: AdjustRequest, limits: Limits) -> Results:
     """Every row is a test that was tried, so none is taken for a note or a total."""
     from regression_api.data import series
-    from regression_api.data.labels import RowLabels, find_label_column
+    from regression_api.data.columns.labels import RowLabels, find_label_column
 
     if body.p_column is not None:
         refuse_given("when p_column is given", statistic_column=body.statistic_column)

@@ -10,12 +10,12 @@ from itertools import islice
 import numpy as np
 
 from core_kit.errors import InputError
-from regression_api.data.cells import Cells, Origin, Reading, check_size, too_large
-from regression_api.data.header import TOP_ROWS, Row, find_header
-from regression_api.data.numbers import DecimalMark, is_number
-from regression_api.data.observations import tabulate
-from regression_api.data.separator import close_gaps, find_separator
-from regression_api.data.splitting import split_rows
+from regression_api.data.cells.grid import Cells, Origin, Reading, check_size, too_large
+from regression_api.data.cells.numbers import DecimalMark, is_number
+from regression_api.data.formats.header import TOP_ROWS, Row, find_header
+from regression_api.data.formats.separator import close_gaps, find_separator
+from regression_api.data.formats.splitting import split_rows
+from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

@@ -10,11 +10,11 @@ from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
 from regression_api.core.dataset import Category, Note, RowSource
 from regression_api.core.model import Model
-from regression_api.data.columns import as_level, check_numbers, spellings, with_truths
-from regression_api.data.dummies import Dummies, assemble, check_cells
-from regression_api.data.labels import RowLabels, find_label_column
+from regression_api.data.cells.values import AMBIGUOUS, NUMBER, WORD
+from regression_api.data.columns.dummies import Dummies, assemble, check_cells
+from regression_api.data.columns.kinds import as_level, check_numbers, spellings, with_truths
+from regression_api.data.columns.labels import RowLabels, find_label_column
 from regression_api.data.table import Table, listed
-from regression_api.data.values import AMBIGUOUS, NUMBER, WORD
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from core_kit.errors import InputError, clip, quote
 from core_kit.names import Names, check_distinct
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import Note
-from regression_api.data.cells import TEXT, LeftOut, Origin
-from regression_api.data.numbers import DecimalMark, shortest
-from regression_api.data.values import BLANK, MARKED_MISSING, NUMBER, Holds
+from regression_api.data.cells.grid import TEXT, LeftOut, Origin
+from regression_api.data.cells.numbers import DecimalMark, shortest
+from regression_api.data.cells.values import BLANK, MARKED_MISSING, NUMBER, Holds
 
 UNDECODED = "\ufffd"
 NOT_UTF8 = "Its characters were lost when it was read as UTF-8: send the original file as file, or save it as UTF-8."

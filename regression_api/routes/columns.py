@@ -12,7 +12,7 @@ _MOST_ROWS_LISTED = 1000
 @router.post("/columns")
 def describe_columns(body: ColumnsRequest, limits: CurrentLimits) -> ColumnsResult:
     """How a fit would read a table: its format, its columns, its first rows, and the rows that it leaves out."""
-    from regression_api.data.description import describe
+    from regression_api.data.columns.description import describe
 
     intake.form_of(body)
     table = intake.table(body, limits, header_optional=True)

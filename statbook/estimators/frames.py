@@ -15,9 +15,9 @@ from core_kit.errors import InputError, quote
 from core_kit.names import check_distinct
 from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import default_names
-from regression_api.data.arrow_reader import from_arrow
-from regression_api.data.cells import Cells, Origin, Reading, from_objects, joined
-from regression_api.data.observations import tabulate
+from regression_api.data.cells.grid import Cells, Origin, Reading, from_objects, joined
+from regression_api.data.formats.arrow_reader import from_arrow
+from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
 
 # Whoever made the frame has already said which rows are observations, and which cells are missing.

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from core_kit.errors import InputError
-from regression_api.data.cells import Reading
-from regression_api.data.file_reader import read_file
+from regression_api.data.cells.grid import Reading
+from regression_api.data.formats.file_reader import read_file
 from regression_api.data.roles import to_dataset
 
 NAMES = ["income", "rate", "region", "sales"]

@@ -15,9 +15,9 @@ from odf import opendocument, table, text
 from pyarrow import parquet
 
 from core_kit.errors import InputError
-from regression_api.data.arrow_reader import from_arrow
-from regression_api.data.cells import Reading
-from regression_api.data.file_reader import read_file
+from regression_api.data.cells.grid import Reading
+from regression_api.data.formats.arrow_reader import from_arrow
+from regression_api.data.formats.file_reader import read_file
 from regression_api.data.roles import to_dataset
 from tests.regression_api.calls import codes, estimates
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from core_kit.errors import InputError
-from regression_api.data.arrow_reader import from_arrow
 from regression_api.data.csv_reader import read_csv
+from regression_api.data.formats.arrow_reader import from_arrow
 
 STATISTICS = {
     "total": np.sum,

@@ -13,11 +13,11 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from core_kit.errors import InputError, quote, quote_all
 from core_kit.names import Names
 from regression_api.core.dataset import Note
-from regression_api.data.cells import Origin, Reading, as_text, check_size, from_objects
-from regression_api.data.header import TOP_ROWS, Row, find_header
-from regression_api.data.observations import tabulate
+from regression_api.data.cells.grid import Origin, Reading, as_text, check_size, from_objects
+from regression_api.data.formats.header import TOP_ROWS, Row, find_header
+from regression_api.data.formats.workbook_size import check_unpacked_size
+from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
-from regression_api.data.workbook_size import check_unpacked_size
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, OSError, RuntimeError, ValueError)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core_kit.errors import clip
-from regression_api.data.columns import Kind, kinds_of, why_unused
-from regression_api.data.numbers import shortest
+from regression_api.data.cells.numbers import shortest
+from regression_api.data.cells.values import NUMBER
+from regression_api.data.columns.kinds import Kind, kinds_of, why_unused
 from regression_api.data.table import Table
-from regression_api.data.values import NUMBER
 
 _PREVIEW_ROWS = 5
 

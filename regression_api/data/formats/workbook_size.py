@@ -6,7 +6,7 @@ import zipfile
 from typing import IO
 from xml.parsers import expat
 
-from regression_api.data.cells import check_size, too_large
+from regression_api.data.cells.grid import check_size, too_large
 
 _BYTES_PER_CELL = 50  # of XML, for each cell of the limit
 _CHUNK, _SEARCHED = 2**20, 2**16

@@ -11,8 +11,8 @@ from pyarrow import csv as arrow_csv
 
 from core_kit.errors import InputError
 from regression_api.core.algebra.numerics import Indices
-from regression_api.data.cells import TEXT, Cells, Origin, joined
-from regression_api.data.numbers import is_number, matches
+from regression_api.data.cells.grid import TEXT, Cells, Origin, joined
+from regression_api.data.cells.numbers import is_number, matches
 
 _BREAK = r"\r\n?|\n"
 _MOST_UNEVEN_ROWS = 1_100_000  # a spreadsheet's full height

@@ -12,7 +12,7 @@ import pyarrow as pa
 from core_kit.errors import InputError, check_choice, quote
 from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Note
-from regression_api.data.numbers import DecimalMark
+from regression_api.data.cells.numbers import DecimalMark
 
 TEXT = pa.large_string()
 EXACT_INTEGERS = 2**53  # a double rounds larger ones, which may be codes

@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from regression_api.data.cells import Origin, Reading, check_size, from_objects
-from regression_api.data.observations import tabulate
+from regression_api.data.cells.grid import Origin, Reading, check_size, from_objects
+from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
 
 

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.data.cells import TEXT, Cells, Reading
-from regression_api.data.decimal_marks import read_columns
-from regression_api.data.numbers import MISSING, DecimalMark, as_mask, matches, read_numbers
+from regression_api.data.cells.decimal_marks import read_columns
+from regression_api.data.cells.grid import TEXT, Cells, Reading
+from regression_api.data.cells.numbers import MISSING, DecimalMark, as_mask, matches, read_numbers
 
 # What a cell holds. An ambiguous number, like 1,234, has a value that depends on a decimal mark which is not known.
 NUMBER, AMBIGUOUS, WORD, MARKED_MISSING, BLANK = range(5)

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from regression_api.data.cells import Reading
-from regression_api.data.numbers import is_number
+from regression_api.data.cells.grid import Reading
+from regression_api.data.cells.numbers import is_number
 
 _MARKS = "\t;|,"  # in order of preference
 _CELLS_SEEN, _CHARACTERS_SEEN = 12, 2000

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote_all
 from regression_api.core.dataset import Note
-from regression_api.data.cells import EXACT_INTEGERS, TEXT, Cells, Origin, Reading, check_size, joined, too_large
-from regression_api.data.observations import tabulate
+from regression_api.data.cells.grid import EXACT_INTEGERS, TEXT, Cells, Origin, Reading, check_size, joined, too_large
+from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
 
 _BYTES_PER_CELL = 16  # what a file may unpack to, for each cell of the limit

@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.data.arithmetic import SCREENED_COLUMNS, Comparison, Match, Scales, could_match
-from regression_api.data.running_totals import RunningTotals
+from regression_api.data.rows.arithmetic import SCREENED_COLUMNS, Comparison, Match, Scales, could_match
+from regression_api.data.rows.running_totals import RunningTotals
 
 FOOTER_ROWS = 8
 LEVELS = 3  # of subtotals within subtotals

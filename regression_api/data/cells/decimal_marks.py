@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
-from regression_api.data.cells import Origin, joined
-from regression_api.data.numbers import DecimalMark, matches, read_numbers
+from regression_api.data.cells.grid import Origin, joined
+from regression_api.data.cells.numbers import DecimalMark, matches, read_numbers
 
 _BATCH_CELLS = 50_000  # read together, so that an odd cell slows only its own batch
 _SAMPLE_ROWS = 5

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Mask
 from regression_api.core.dataset import Note
-from regression_api.data.columns import kinds_of, why_unused
+from regression_api.data.cells.values import WORD
+from regression_api.data.columns.kinds import kinds_of, why_unused
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table
-from regression_api.data.values import WORD
 
 LONGEST_NAME = 1000
 _MOST_NOTES = 20

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
-from regression_api.data.numbers import as_mask, shortest
+from regression_api.data.cells.numbers import as_mask, shortest
+from regression_api.data.cells.values import AMBIGUOUS, WORD
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table, listed
-from regression_api.data.values import AMBIGUOUS, WORD
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 

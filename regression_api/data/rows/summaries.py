@@ -9,11 +9,11 @@ import numpy as np
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Indices, Mask
-from regression_api.data.layout import Layout
-from regression_api.data.numbers import matches
-from regression_api.data.summary_search import FOOTER_ROWS, LEVELS, search
+from regression_api.data.cells.numbers import matches
+from regression_api.data.cells.values import BLANK, WORD
+from regression_api.data.rows.layout import Layout
+from regression_api.data.rows.summary_search import FOOTER_ROWS, LEVELS, search
 from regression_api.data.table import Table
-from regression_api.data.values import BLANK, WORD
 
 _COLUMNS_SEEN = 8
 _SUMMARY_WORD = (

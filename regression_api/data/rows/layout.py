@@ -8,10 +8,10 @@ import numpy as np
 from core_kit.errors import InputError
 from core_kit.names import fold_name
 from regression_api.core.algebra.numerics import Mask
-from regression_api.data.axis import is_axis
-from regression_api.data.numbers import SPOILT_NUMBER
+from regression_api.data.cells.numbers import SPOILT_NUMBER
+from regression_api.data.cells.values import AMBIGUOUS, BLANK, WORD
+from regression_api.data.rows.axis import is_axis
 from regression_api.data.table import Table
-from regression_api.data.values import AMBIGUOUS, BLANK, WORD
 
 SECOND_TABLE = "a second table, to the end"
 _REMARK = re.compile(r"[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey" or "* estimated"

@@ -9,7 +9,7 @@ from core_kit.errors import InputError, quote
 from core_kit.names import check_distinct
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import Category, Note
-from regression_api.data.columns import levels_of
+from regression_api.data.columns.kinds import levels_of
 from regression_api.data.table import Table
 
 _BLOCK_CELLS = 2**16  # copied at a time, so that turning columns into rows stays in the cache

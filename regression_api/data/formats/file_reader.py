@@ -4,11 +4,11 @@ import chardet
 
 from core_kit.errors import InputError, quote, refuse_given
 from regression_api.core.dataset import Note
-from regression_api.data.arrow_reader import read_arrow, read_parquet
-from regression_api.data.cells import Origin, Reading
+from regression_api.data.cells.grid import Origin, Reading
 from regression_api.data.csv_reader import read_text
+from regression_api.data.formats.arrow_reader import read_arrow, read_parquet
+from regression_api.data.formats.workbook_reader import read_workbook
 from regression_api.data.table import Table
-from regression_api.data.workbook_reader import read_workbook
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARROW = (b"ARROW1", b"\xff\xff\xff\xff")

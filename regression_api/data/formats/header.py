@@ -9,9 +9,9 @@ import numpy as np
 from core_kit.errors import InputError, clip
 from core_kit.names import fold_name
 from regression_api.core.algebra.numerics import Floats
-from regression_api.data.axis import is_axis
-from regression_api.data.cells import LeftOut, Origin, Reading
-from regression_api.data.numbers import MISSING, SPOILT_NUMBER, is_number
+from regression_api.data.cells.grid import LeftOut, Origin, Reading
+from regression_api.data.cells.numbers import MISSING, SPOILT_NUMBER, is_number
+from regression_api.data.rows.axis import is_axis
 
 TOP_ROWS = 60
 _COLUMNS_SEEN = 200

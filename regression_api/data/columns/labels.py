@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.data.cells import joined
-from regression_api.data.columns import numbers_the_rows
-from regression_api.data.numbers import shortest
+from regression_api.data.cells.grid import joined
+from regression_api.data.cells.numbers import shortest
+from regression_api.data.cells.values import WORD
+from regression_api.data.columns.kinds import numbers_the_rows
 from regression_api.data.table import Table
-from regression_api.data.values import WORD
 
 _COLUMNS_SEEN = 50  # at each side of a table
 

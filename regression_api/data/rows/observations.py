@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from core_kit.errors import InputError, quote
-from regression_api.data.cells import Cells, LeftOut, Reading
-from regression_api.data.layout import SECOND_TABLE, Layout
-from regression_api.data.summaries import find_summaries
+from regression_api.data.cells.grid import Cells, LeftOut, Reading
+from regression_api.data.cells.values import AMBIGUOUS, BLANK, read_values
+from regression_api.data.rows.layout import SECOND_TABLE, Layout
+from regression_api.data.rows.summaries import find_summaries
 from regression_api.data.table import Table, listed
-from regression_api.data.values import AMBIGUOUS, BLANK, read_values
 
 
 def tabulate(cells: Cells, reading: Reading) -> Table:

@@ -1,0 +1,1 @@
+"""What each column is, and its cells as features, levels, periods or labels."""

@@ -1,0 +1,1 @@
+"""Which rows are observations, and which are units, notes, totals and the like."""
