@@ -1,7 +1,6 @@
 """The tails of the distributions beyond the normal, t, χ² and F, by other routes than statbook takes."""
 
 import math
-from fractions import Fraction
 from functools import lru_cache
 
 import mpmath as mp
@@ -76,17 +75,19 @@ def mann_whitney_shares(n1, n2):
     return row[n2]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=32)
 def wilcoxon_counts(n):
-    counts = np.ones(1, dtype=object)
+    """Exact integers while they are quick, and then the widest floats."""
+    counts = np.zeros(n * (n + 1) // 2 + 1, dtype=object if n <= 200 else np.longdouble)
+    counts[0], largest = 1, 0
     for rank in range(1, n + 1):
-        zeros = np.zeros(rank, dtype=object)
-        counts = np.append(counts, zeros) + np.append(zeros, counts)
+        counts[rank : rank + largest + 1] += counts[: largest + 1]
+        largest += rank
     return counts
 
 
-def _rank_tail(weights, total, u, tail):
-    lower, upper = (float(Fraction(part.sum()) / total) for part in (weights[: int(u) + 1], weights[int(u) :]))
+def _rank_tail(weights, u, tail):
+    lower, upper = (float(part.sum() / weights.sum()) for part in (weights[: int(u) + 1], weights[int(u) :]))
     return {"lower": lower, "upper": upper, "two-sided": min(2 * lower, 2 * upper, 1)}[tail]
 
 
@@ -104,6 +105,6 @@ TAILS = {
     "durbin-watson-lower": lambda d, tail, n, k: negative_sum(durbin_watson_weights("lower", d, tail, n, k)),
     "durbin-watson-upper": lambda d, tail, n, k: negative_sum(durbin_watson_weights("upper", d, tail, n, k)),
     "qlr": qlr,
-    "mann-whitney": lambda u, tail, n1, n2: _rank_tail(mann_whitney_shares(n1, n2), 1, u, tail),
-    "wilcoxon": lambda u, tail, n: _rank_tail(wilcoxon_counts(n), 2**n, u, tail),
+    "mann-whitney": lambda u, tail, n1, n2: _rank_tail(mann_whitney_shares(n1, n2), u, tail),
+    "wilcoxon": lambda u, tail, n: _rank_tail(wilcoxon_counts(n), u, tail),
 }
