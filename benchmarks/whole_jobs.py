@@ -82,7 +82,7 @@ def steps(ours, theirs):
     for name, operation, peer, source, shapes, options in [
         ("PLS with transforms", "pls", "transforms", spectra, [(215, 100), (2000, 700)], {"max_components": 20}),
         (
-            "OLS for intervals",
+            "OLS intervals",
             "ols",
             "intervals",
             polynomial_terms,

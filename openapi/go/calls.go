@@ -42,7 +42,7 @@ func main() {
 	request.SetPenalty(0)
 	fit := must(client.RegressionAPI.FitRidge(ctx).RidgeRequest(*request).Execute())
 	rows := statbook.PredictRequest{Model: fit.Model, X: [][]float64{{10}}}
-	near(must(client.RegressionAPI.Predict(ctx).PredictRequest(rows).Execute()).Predictions[0].Values[0], 21)
+	near(*must(client.RegressionAPI.Predict(ctx).PredictRequest(rows).Execute()).Predictions[0].Values[0], 21)
 
 	request.Y = []float64{1}
 	_, _, err := client.RegressionAPI.FitRidge(ctx).RidgeRequest(*request).Execute()
