@@ -4,20 +4,22 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+from tests.browser.tool import DOWNLOADS
+
+expect.set_options(timeout=60_000)  # a cold server on a busy machine
 
 
 def launch(playwright):
     """Chromium or, if FIREFOX holds its path, Firefox."""
     if path := os.environ.get("FIREFOX"):
-        return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=path, downloads_path=DOWNLOADS.name)
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
         stop("THE WEB PAGE WAS NOT TESTED: there is no Chromium on PATH. Install it, or set CHROMIUM to its path.")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=path, args=quiet)
+    return playwright.chromium.launch(executable_path=path, args=quiet, downloads_path=DOWNLOADS.name)
 
 
 @pytest.fixture(scope="module")

@@ -1,22 +1,29 @@
 from playwright.sync_api import expect
 
-from tests.browser.tool import Tool
+from tests.browser.tool import Tool, needs_emulation
 
 
-def test_the_example_on_a_phone_in_the_dark(page):
+def test_the_example_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.emulate_media(color_scheme="dark")
     tool = Tool(page, "regression")
     tool.button("Load an example").click()
     expect(tool.figure).to_contain_text("does best")
     expect(tool.figure).to_be_in_viewport()
-    expect(page.locator("body")).to_have_css("background-color", "rgb(19, 21, 23)")
     for name in ("Tables", "Look-up", "Multiple testing", "Regression", "Predict"):
-        page.get_by_role("link", name=name).click()
+        page.get_by_role("link", name=name, exact=True).click()
         expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     unlabelled = "all => all.filter((each) => !each.labels.length && !each.ariaLabel).map((each) => each.outerHTML)"
     assert page.locator("input, select, textarea").evaluate_all(unlabelled) == []
+
+
+@needs_emulation
+def test_the_page_is_dark_on_request_but_not_on_paper(page):
+    page.emulate_media(color_scheme="dark")
+    page.goto("/#predict")
+    expect(page.locator("body")).to_have_css("color", "rgb(230, 228, 223)")
+    page.emulate_media(media="print")
+    expect(page.locator("body")).to_have_css("color", "rgb(31, 35, 40)")
 
 
 def test_the_page_works_under_a_path_prefix(page, url):

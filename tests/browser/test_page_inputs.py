@@ -19,7 +19,7 @@ def test_an_answer_to_earlier_data_is_never_shown(page):
         tool.button("Fit").click()
     expect(tool.view.get_by_text("Working…")).to_be_visible()
     with page.expect_event("requestfailed"):
-        tool.field("csv").fill(as_text(["d", "e", "f", "z"], OTHER_ROWS))
+        tool.start_paste(as_text(["d", "e", "f", "z"], OTHER_ROWS))
         page.unroute("**/ols")
     expect(tool.field("targets")).to_have_value("z")
     expect(tool.figure).to_have_count(0)
@@ -40,7 +40,7 @@ def test_any_change_marks_the_result(page):
     tool.open("Reading options")
     tool.set(decimal="point")
     expect(tool.figure).to_have_count(0)
-    page.get_by_role("link", name="Predict").click()
+    page.get_by_role("link", name="Predict", exact=True).click()
     expect(page.get_by_text("have changed since this fit")).to_be_visible()
 
 

@@ -7,7 +7,7 @@ from tests.browser.tool import HOSTILE, Tool, as_text
 
 
 def submitted(tool, text, **values):
-    tool.field("csv").fill(text)
+    tool.start_paste(text)
     tool.submit(**values)
 
 
@@ -15,6 +15,7 @@ def test_pastes_are_read_by_the_service(page):
     tool = Tool(page, "testing")
     for pasted, expected in {
         ",001\n,5": [["1", "0,001"], ["2", "0,5"]],
+        "0.31 0.0004": [["1", "0.31"], ["2", "0.0004"]],
         "a\tNA\nb\t0.01": [["a", ""], ["b", "0.01"]],
         "ID\tt\n101\t0.5": [["101", "0.5"]],
         "Gen;p 2024\nMüller, A;0,03\nB;0,2": [["Müller, A", "0,03"], ["B", "0,2"]],

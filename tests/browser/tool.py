@@ -2,12 +2,22 @@
 
 import csv
 import io
+import os
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 HOSTILE = "<img src=x>"
+DOWNLOADS = TemporaryDirectory()
+UNFINISHED = (".crdownload", ".part")
+
+needs_emulation = pytest.mark.skipif(
+    "FIREFOX" in os.environ, reason="Playwright can't emulate paper or dark mode in an unpatched Firefox"
+)
 
 
 class Tool:
@@ -44,8 +54,13 @@ class Tool:
                 field.fill(value)
 
     def paste(self, text):
-        self.field("csv").fill(text)
+        self.start_paste(text)
         self.wait_until_read()
+
+    def start_paste(self, text):
+        """In one step: in Firefox, Playwright's `fill` types key by key."""
+        script = "(box, text) => { box.value = text; box.dispatchEvent(new Event('input', { bubbles: true })) }"
+        self.field("csv").evaluate(script, text)
 
     def choose_file(self, name, content):
         self.view.get_by_label("Choose a file").set_input_files(upload(name, content))
@@ -66,9 +81,16 @@ class Tool:
         return self.view.locator(".listing").filter(has=self.page.get_by_role("heading", name=title, exact=True))
 
     def download(self, button):
-        with self.page.expect_download() as download:
-            button.click()
-        return download.value.path().read_bytes()
+        """Watches the folder, because Playwright's download events don't work with an unpatched Firefox."""
+        folder = Path(DOWNLOADS.name)
+        earlier = set(folder.iterdir())
+        button.click()
+        for _ in range(600):
+            files = set(folder.iterdir()) - earlier
+            if len(files) == 1 and (file := files.pop()).suffix not in UNFINISHED and (content := file.read_bytes()):
+                return content
+            self.page.wait_for_timeout(50)
+        raise AssertionError("Nothing was downloaded.")
 
     def csv(self, title=None, delimiter=","):
         content = self.download((self.listing(title) if title else self.view).get_by_text("Download CSV"))

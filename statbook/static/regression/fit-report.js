@@ -11,10 +11,11 @@ const MOST_IN_TABLE_ORDER = 20; // a longer list of coefficients starts with the
 
 /** A headline, a sentence, and a line on the inputs. */
 export function fitSummary({ model, fits: [fit], n_rows: rows }, job) {
-  const { penalty, components, cv } = job.body;
+  const { penalty, components, cv, select } = job.body;
   const isTuned = model.method !== "ols" && penalty === undefined && components === undefined;
+  const rule = select === "one_se" ? "the one-standard-error rule" : "cross-validation";
   const sentences = [
-    `${modelName(model)}${isTuned ? ", chosen by cross-validation," : ""} predicts ${fit.target}`,
+    `${modelName(model)}${isTuned ? `, chosen by ${rule},` : ""} predicts ${fit.target}`,
     `with a typical error (RMSE) of ${shown(fit.cv_rmse, 3)} on held-out rows.`,
     `On the rows it was fitted to, the error is ${shown(fit.rmse, 3)} and R² is ${percent(fit.r_squared, 3)}.`,
     model.method === "lasso" && featuresKept(model),

@@ -23,8 +23,12 @@ export function modelName(model) {
 /** What a job was done on, in one line. */
 export function inputsOf({ body, tableName }, rows) {
   const steps = body.transforms?.map(({ kind }) => TRANSFORMS[kind]).join(", then ");
-  const transformed = steps ? ` Transforms: ${steps}.` : "";
-  return `From ${counted(rows, "row")} and ${counted(body.features.length, "feature")} of ${tableName}.${transformed}`;
+  const sentences = [
+    `From ${counted(rows, "row")} and ${counted(body.features.length, "feature")} of ${tableName}.`,
+    steps && `Transforms: ${steps}.`,
+    body.standardize === false && "The features are not scaled.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** How a request's `cv` holds rows out. */

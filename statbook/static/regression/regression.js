@@ -74,6 +74,7 @@ function featureFields() {
 
 function fitWith(method) {
   fields.method.value = method;
+  reserveColumns();
   view.inputsChanged();
   view.submitAndShow();
 }

@@ -3,7 +3,7 @@
 import { element, fullRows, linesOf } from "./dom.js";
 
 // In characters, at the size in print.css.
-const PAGE_WIDTH = 100; // fits on A4 and on Letter
+const PAGE_WIDTH = 96; // fits on A4 and on Letter
 const WIDEST_COLUMN = 40; // longer text wraps
 const GAP = 2;
 

@@ -41,7 +41,9 @@ export class Source {
   }
 
   get name() {
-    return this.#file?.name ?? "the pasted table";
+    if (!this.#file) return "the pasted table";
+    const menu = this.#options.querySelector("select[name=sheet]");
+    return menu.length > 1 ? `${this.#file.name} (${menu.value})` : this.#file.name;
   }
 
   useFile(file) {
@@ -84,13 +86,13 @@ export class Source {
 
   /** How one table was to be read says nothing of another. */
   #replace(file, text) {
+    if (this.#file || this.#text.trim()) this.#hooks.onReplace();
     this.#file = file;
     this.#text = text;
     reset(this.#options);
     this.#offerSheets([]);
     this.#options.hidden = !file && !text.trim();
     this.#options.querySelector(".for-files").hidden = !file;
-    this.#hooks.onReplace();
   }
 
   #readSoon(delay = PAUSE_IN_TYPING) {

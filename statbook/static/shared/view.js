@@ -87,8 +87,10 @@ export class View {
     const message = element("p", attributes, this.inPageWords(mistake.message));
     control?.setAttribute("aria-invalid", "true");
     control?.setAttribute("aria-describedby", message.id);
-    const mentioned = controlsIn(this.form).filter((each) => message.textContent.includes(`“${labelOf(each)}”`));
-    for (const each of [control, ...mentioned]) each?.closest("details")?.setAttribute("open", "");
+    const isMentioned = (each) => message.textContent.includes(`“${labelOf(each)}”`);
+    for (const options of this.form.querySelectorAll("details")) {
+      options.open ||= options.contains(control ?? null) || controlsIn(options).some(isMentioned);
+    }
     (control?.closest("label, fieldset") ?? this.#button.parentElement).after(message);
     message.scrollIntoView({ block: "nearest" });
   }
