@@ -99,3 +99,21 @@ def test_penalties_set_the_trace_of_a_given_penalty(api, method):
     x, y = generate(20, 3)
     result = api.fit(method, x=x, y_matrix=y, penalty=2, penalties=[1, 5], include=["trace"])
     assert (result["penalty"], result["trace"]["penalties"], codes(result)) == (2, [5, 1], [])
+
+
+@pytest.mark.parametrize("drift", [0.01, 0.1, 3])
+def test_scans_that_differ_by_an_offset_and_a_gain_are_replicates_too(drift):
+    rng = np.random.default_rng(0)
+    sample, bands = np.repeat(np.arange(40), 3), np.sin(np.outer(np.arange(1, 13), np.linspace(0, 3, 90)))
+    x = (5 * bands[0] + 0.1 * rng.normal(size=(40, 12)) @ bands)[sample]
+    x = x * (1 + drift * rng.normal(size=(120, 1)) / 5) + drift * rng.normal(size=(120, 1))
+    groups = find_replicates(x - x.mean(axis=0) + 1e-3 * rng.normal(size=x.shape), rng.normal(size=(40, 1))[sample])
+    assert len(set(zip(sample, groups, strict=True))) == 40
+
+
+@pytest.mark.parametrize("features", [60, 200])
+def test_slow_features_that_absorb_the_dependence_are_flagged_too(api, features):
+    rng = np.random.default_rng(features)
+    x, y = rng.normal(size=(120, features)).cumsum(axis=0), np.convolve(rng.normal(size=131), np.ones(12), "valid")
+    assert "dependent_rows" in codes(api.fit("ridge", x=x, y=y))
+    assert "dependent_rows" not in codes(api.fit("ridge", x=x[:, :5], y=x[:, :5].sum(axis=1) + rng.normal(size=120)))

@@ -71,7 +71,7 @@ def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes:
         residuals=solution.residuals,
         notes=[
             *setup.notes,
-            *(notes_on_folds(setup, held_out.errors) if held_out and of_rows else ()),
+            *(notes_on_folds(setup, held_out) if held_out and of_rows else ()),
             *notes,
             *_doubts(setup),
         ],

@@ -4,16 +4,21 @@ import math
 
 import numpy as np
 
-from core_kit.errors import quote
-from regression_api.core.algebra.numerics import Floats, Indices
+from core_kit.errors import InputError, quote
+from regression_api.core.algebra.numerics import Floats, Indices, length_of, squares
 from regression_api.core.dataset import Note
 from regression_api.core.fitting.setup import Setup
+from regression_api.core.tuning.cross_validation import Validator
+from regression_api.core.tuning.driver import HeldOut
+from regression_api.core.tuning.training_sets import Folds
 
 MOST_OUTLYING_ROWS = 100
 _OUTLYING_DEVIATIONS = 5
 _DEVIATIONS_PER_MAD = 1.482602218505602  # for normal errors
 _ROUNDING = 1e-9  # of the response's spread: smaller errors are no evidence of anything
 _WEAKEST_CORRELATION, _CHANCE_DEVIATIONS = 0.2, 3.3  # chance reaches the second in one data set in a thousand
+_SLOW_RESPONSE, _SLOW_FEATURES = 0.5, 0.8  # correlations between neighbouring rows
+_STRETCHES, _FAR_WORSE = 10, 1.7
 
 
 def outlying_rows(errors: Floats) -> Indices:
@@ -26,30 +31,52 @@ def outlying_rows(errors: Floats) -> Indices:
     return rows[far[np.argsort(-distances[far], kind="stable")[:MOST_OUTLYING_ROWS]]]
 
 
-def notes_on_folds(setup: Setup, errors: Floats) -> list[Note]:
-    """`errors` are rows × responses, in the design's units."""
+def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
     if setup.replicates is not None:
-        found = f"The {len(errors):,} rows look like {setup.replicates.max() + 1:,} samples, some measured repeatedly"
-        message = f"{found}, so each sample's rows share a fold. Give cv to choose the folds yourself."
-        return [Note("replicate_rows", message)]
+        found = "Some rows look like repeated measurements of one sample, so each sample's rows share a fold"
+        return [Note("replicate_rows", f"{found}. Give cv to choose the folds yourself.")]
     if setup.split and (setup.split.pairs is not None or setup.split.method in ("groups", "forward")):
         return []
-    correlations = _serial_correlations(errors)
-    worst = int(np.abs(correlations).argmax())
-    if abs(correlations[worst]) < max(_WEAKEST_CORRELATION, _CHANCE_DEVIATIONS / math.sqrt(len(errors))):
+    if not (evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out)):
         return []
-    message = (
-        f"Neighbouring rows' errors in {quote(setup.data.target_names[worst])} have a correlation of "
-        f"{correlations[worst]:.2f}, so these folds may flatter the fit. If the rows are in time order, use "
-        "cv.method forward; if they come in batches, use groups."
-    )
-    return [Note("dependent_rows", message)]
+    remedy = "If the rows are in time order, use cv.method forward; if they come in batches, use groups."
+    return [Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {remedy}")]
 
 
-def _serial_correlations(errors: Floats) -> Floats:
-    centred = errors - errors.mean(axis=0)
-    total = (centred**2).sum(axis=0) + len(errors) * _ROUNDING**2
-    return np.nan_to_num((centred[1:] * centred[:-1]).sum(axis=0) / total)
+def _correlated_errors(setup: Setup, held_out: HeldOut) -> str | None:
+    correlations = _serial_correlations(held_out.errors)
+    worst = int(np.abs(correlations).argmax())
+    if abs(correlations[worst]) < max(_WEAKEST_CORRELATION, _CHANCE_DEVIATIONS / math.sqrt(len(held_out.errors))):
+        return None
+    name = quote(setup.data.target_names[worst])
+    return f"Neighbouring rows' errors in {name} have a correlation of {correlations[worst]:.2f}"
+
+
+def _worse_in_stretches(setup: Setup, held_out: HeldOut) -> str | None:
+    """Many slow features can trace any slow response between its neighbours, and leave no correlation in the errors."""
+    design = setup.design
+    persistence = _serial_correlations(design.y)
+    target = int(persistence.argmax())
+    if design.n < 4 * _STRETCHES or persistence[target] < _SLOW_RESPONSE:
+        return None
+    if _serial_correlations(design.x).mean() < _SLOW_FEATURES:
+        return None
+    stretches = Folds(np.arange(design.n) * _STRETCHES // design.n)
+    try:
+        errors = Validator(design, stretches).run(held_out.methods[target]).errors_at(0)[:, target]
+    except InputError:  # the rest of the rows can't take this setting
+        return None
+    ratio = length_of(errors) / max(length_of(held_out.errors[:, target]), _ROUNDING)
+    if ratio < _FAR_WORSE:
+        return None
+    name = quote(setup.data.target_names[target])
+    return f"The error in {name} is {ratio:.1f} times as large when whole stretches of rows are held out"
+
+
+def _serial_correlations(columns: Floats) -> Floats:
+    centred = columns - columns.mean(axis=0)
+    total = squares(centred) + len(columns) * _ROUNDING**2
+    return np.einsum("ij,ij->j", centred[1:], centred[:-1]) / total
 
 
 def _median(values: Floats) -> float:

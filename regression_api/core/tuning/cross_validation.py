@@ -31,15 +31,15 @@ class Validation:
 
     curves: ErrorCurves
     rank: int  # the lowest among the training sets, as far as the method looked
+    method: Method
     _tally: Tally
     _validator: "Validator"
-    _method: Method
 
     def errors_at(self, step: int) -> Floats:
         """Rows × responses: the design's Y minus its held-out prediction. NaN for a row that is never held out."""
         if self._tally.keeps_errors:
             return self._tally.errors_at(step)
-        return self._validator.run(self._method.at(step)).errors_at(0)
+        return self._validator.run(self.method.at(step)).errors_at(0)
 
 
 class Validator:
@@ -58,7 +58,7 @@ class Validator:
             too_hard = self._in_stacks(method, tally)
         self._one_by_one(method, tally, too_hard)
         curves = tally.curves(method.grid[: method.steps_within(tally.rank)])
-        return Validation(curves, tally.rank, tally, self, method)
+        return Validation(curves, tally.rank, method, tally, self)
 
     def training_designs(self, wanted: list[int]) -> Iterator[tuple[int, Design]]:
         """Each wanted fold's training set, centred and scaled from its own rows."""

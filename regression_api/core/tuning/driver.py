@@ -19,13 +19,15 @@ class HeldOut:
 
     curves: ErrorCurves
     steps: Indices  # the one chosen for each response
+    methods: list[Method]  # each response's, with only that step
     errors: Floats  # rows × responses at those steps, in the design's units; NaN for a row that is never held out
 
     @classmethod
     def side_by_side(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
         """That of responses that were tuned apart, on the same folds."""
         curves = ErrorCurves.side_by_side([part.curves for part in parts])
-        return cls(curves, np.concatenate([part.steps for part in parts]), np.hstack([part.errors for part in parts]))
+        steps, errors = np.concatenate([part.steps for part in parts]), np.hstack([part.errors for part in parts])
+        return cls(curves, steps, [method for part in parts for method in part.methods], errors)
 
 
 @dataclass(frozen=True)
@@ -87,5 +89,6 @@ def check_rank(components: int, rank: int) -> None:
 
 def _at(validation: Validation, step: int) -> Choice:
     curves = validation.curves
-    held_out = HeldOut(curves, np.full(curves.mse.shape[1], step), validation.errors_at(step))
+    responses, method = curves.mse.shape[1], validation.method.at(step)
+    held_out = HeldOut(curves, np.full(responses, step), [method] * responses, validation.errors_at(step))
     return Choice(float(curves.grid[step]), held_out)

@@ -1,5 +1,7 @@
 """Finding repeated measurements of one sample, which would leak from training sets into their held-out rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import special
 
@@ -10,42 +12,65 @@ _PROBES = 48  # rows whose neighbours are examined
 _MOST_SCANS = 30  # of one sample
 _FAR_NEARER = 0.6  # a cluster's reach, over the distance to the nearest row outside it
 _TIGHT_BY_CHANCE = 0.02  # among p features, chance gives a ratio r to about a share rᵖ of the rows
+_DRIFTS = 3  # ways in which scans of one sample may differ: an offset, a slope and a gain
+_FEWEST_FEATURES_WITH_DRIFTS = 12
 _FEWEST_SAMPLES = 4
 _BY_CHANCE = 1e-3
 _ROWS_AT_ONCE = 64
 
 
 def find_replicates(x: Floats, y: Floats) -> Indices | None:
-    """Each row's sample, numbered from 0, if some rows have the same response and are far nearer than other rows."""
+    """A group for each row, numbered from 0, if some rows have the same response and are far nearer than other rows.
+
+    Each sample's rows are in one group, which may hold other samples with that response too.
+    """
     first_response = np.sort(y[:, 0])
     if len(y) <= _FEWEST_SAMPLES or not (first_response[1:] == first_response[:-1]).any():
         return None
     response = np.unique(y[:, 0] if y.shape[1] == 1 else y, axis=0, return_inverse=True)[1]
-    reach = _reach_of_replicates(x, response)
-    if reach is None:
-        return None
-    sample_of_row = _link(x, response, reach)
-    scans = np.bincount(sample_of_row)
-    # A few large clusters are classes. Holding out a whole class would ask a different question.
-    return sample_of_row if len(scans) >= max(_FEWEST_SAMPLES, scans.max()) else None
-
-
-def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
-    """The distance within which rows are one sample. None unless tight clusters share a response beyond chance."""
     tied = np.flatnonzero(np.bincount(response)[response] > 1)
     if not len(tied):
         return None
     probes = tied[np.linspace(0, len(tied) - 1, min(len(tied), _PROBES)).astype(int)]
-    each = np.arange(len(probes))
+    for drifts, squared in _ways_to_measure(x, probes, with_drifts=2 * len(tied) > len(x)):
+        if (reach := _reach_of_replicates(squared, probes, response, x.shape[1])) is None:
+            continue
+        # A response with many values can be kept whole, so that no stray scan is missed.
+        groups = response if _are_many(response) else _link(x - x @ drifts @ drifts.T, response, reach)
+        return groups if _are_many(groups) else None
+    return None
+
+
+def _are_many(groups: Indices) -> bool:
+    """A few large groups are classes, and holding out a whole class would ask a different question."""
+    sizes = np.bincount(groups)
+    return len(sizes) >= max(_FEWEST_SAMPLES, sizes.max())
+
+
+def _ways_to_measure(x: Floats, probes: Indices, with_drifts: bool) -> Iterator[tuple[Floats, Floats]]:
+    """The directions ignored, and the probes' squared distances to every row: as they are, then without drifts.
+
+    Drifts between scans can be larger than what tells samples apart, but then they are the leading components.
+    """
     squared = _squared_distances(x[probes], x)
-    squared[each, probes] = np.inf
-    if np.count_nonzero(response[squared.argmin(axis=1)] == response[probes]) < len(probes) / 5:
+    squared[np.arange(len(probes)), probes] = np.inf
+    yield np.empty((x.shape[1], 0)), squared
+    if with_drifts and min(x.shape[1], len(probes)) >= _FEWEST_FEATURES_WITH_DRIFTS:
+        some = x[probes] - x[probes].mean(axis=0)
+        drifts = np.linalg.qr(some.T @ np.linalg.eigh(some @ some.T)[1][:, -_DRIFTS:])[0]
+        along = x @ drifts
+        yield drifts, squared - _squared_distances(along[probes], along)
+
+
+def _reach_of_replicates(squared: Floats, probes: Indices, response: Indices, features: int) -> float | None:
+    """The distance within which rows are one sample. None unless tight clusters share a response beyond chance."""
+    if np.count_nonzero(response[squared.argmin(axis=1)] == response[probes]) < len(probes) / 8:
         return None  # the usual case, which needs no sorting
 
-    count = min(_MOST_SCANS, len(x) // 2)
+    each, count = np.arange(len(probes)), min(_MOST_SCANS, len(response) // 2)
     neighbours = np.argpartition(squared, count, axis=1)[:, :count]
     neighbours = np.take_along_axis(neighbours, np.take_along_axis(squared, neighbours, 1).argsort(axis=1), 1)
-    distances = np.sqrt(np.maximum(np.take_along_axis(squared, neighbours, 1), 1e-12 * squares(x).mean()))
+    distances = np.sqrt(np.maximum(np.take_along_axis(squared, neighbours, 1), 1e-12))  # under that is rounding
     alike = response[neighbours] == response[probes, None]
 
     # A probe's cluster ends at the widest gap among its neighbours.
@@ -53,18 +78,17 @@ def _reach_of_replicates(x: Floats, response: Indices) -> float | None:
     inside, outside = distances[each, last], distances[each, last + 1]
     first_member = np.minimum(probes, np.minimum.accumulate(neighbours, axis=1)[each, last])
     counted = np.isin(each, np.unique(first_member, return_index=True)[1])  # once, if several probes are in it
-    ratio = min(_FAR_NEARER, _TIGHT_BY_CHANCE ** (1 / x.shape[1]))
-    tight = counted & (inside < ratio * outside)
-    replicated = tight & np.logical_and.accumulate(alike, axis=1)[each, last]
+    one_response = np.logical_and.accumulate(alike, axis=1)[each, last]
     chance = (1 + np.count_nonzero(alike[each, last + 1])) / (2 + len(probes))
-    clusters, hits = np.count_nonzero(tight), np.count_nonzero(replicated)
-    if (
-        not hits
-        or clusters - hits > clusters * (1 - chance) / 4
-        or special.bdtrc(hits - 1, clusters, chance) > _BY_CHANCE
-    ):
-        return None
-    return float(max(1.5 * np.median(inside[replicated]), ratio * np.median(outside[replicated])))
+
+    loosest = min(_FAR_NEARER, _TIGHT_BY_CHANCE ** (1 / features))
+    for ratio in (loosest, loosest / 3):  # a few replicates may stand out only among the tightest
+        tight = counted & (inside < ratio * outside)
+        clusters, hits = np.count_nonzero(tight), np.count_nonzero(replicated := tight & one_response)
+        nearly_all = clusters - hits <= clusters * (1 - chance) / 4
+        if hits and nearly_all and special.bdtrc(hits - 1, clusters, chance) <= _BY_CHANCE:
+            return float(max(1.5 * np.median(inside[replicated]), loosest * np.median(outside[replicated])))
+    return None
 
 
 def _link(x: Floats, response: Indices, reach: float) -> Indices:
