@@ -15,7 +15,7 @@ from regression_api.core.algebra.numerics import Indices
 from regression_api.core.dataset import Dataset, Note, refuse_failures
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.fitting.test_set import set_aside
+from regression_api.core.fitting.test_set import notes_on_related_rows, set_aside
 from regression_api.core.folds import Split
 from regression_api.core.model import Model, accuracy
 from regression_api.core.pipeline import check_expansion
@@ -108,7 +108,8 @@ def compare(
 
     entries = [entry(name, fit) for name, fit in fits.items()]
     best = min(entries, key=lambda each: each.cv_rmse).method
-    return Comparison(entries, best, skipped, setup.design.n, data.row_numbers[tested], fits[best].notes)
+    notes = fits[best].notes + ([] if test_rows is None else notes_on_related_rows(data, cv, tested))
+    return Comparison(entries, best, skipped, setup.design.n, data.row_numbers[tested], notes)
 
 
 def _checked_methods(methods: Sequence[MethodName] | None) -> list[MethodName]:

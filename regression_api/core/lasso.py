@@ -31,6 +31,7 @@ class LassoFit(Fit):
     trace: Trace | None
 
 
+@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     penalty: float | None = None,

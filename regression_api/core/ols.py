@@ -29,6 +29,7 @@ class OlsFit(Fit):
     tables: list[OlsTable]
 
 
+@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     *,

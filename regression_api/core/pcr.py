@@ -28,6 +28,7 @@ class PcrFit(ComponentsFit):
     pca: pca.Components
 
 
+@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     components: int | None = None,

@@ -32,6 +32,7 @@ class PlsFit(ComponentsFit):
     scores: Floats | None  # one row an observation
 
 
+@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     components: int | None = None,

@@ -36,6 +36,7 @@ class RidgeFit(Fit):
     trace: RidgeTrace | None
 
 
+@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     penalty: float | None = None,

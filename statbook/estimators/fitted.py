@@ -1,14 +1,15 @@
 """What an estimator does with its model, whether it fitted that model or loaded it."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from core_kit.errors import InputError, check_flags
+from core_kit.errors import InputError, check_flags, quote_all
 from regression_api.core.algebra.numerics import Floats
-from regression_api.core.dataset import Note
+from regression_api.core.dataset import Note, default_names
 from regression_api.core.model import Model
 from regression_api.data import prediction
 from regression_api.data.new_rows import NewRows, from_table, source_columns
@@ -121,6 +122,9 @@ class Predictor:
         was_named = hasattr(self, "feature_names_in_")
         if given.is_named and (was_named or set(self._columns) <= set(given.names)):
             return given, []
+        if was_named and not given.is_named and _are_positions_out_of_place(self._columns):
+            cause = f"The model reads {quote_all(self._columns, 5)}, so an array's order is ambiguous."
+            raise InputError(f"{cause} Pass a frame with those names.", "X")
         if len(given.names) != self.n_features_in_:
             expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
             raise InputError(f"X has {len(given.names)} features, but {expected}.", "X")
@@ -129,3 +133,8 @@ class Predictor:
         lacking = "X has no column names" if was_named else "The fit was given no column names"
         note = Note("unnamed_columns", f"{lacking}, so the columns are taken to be in the fit's order.")
         return replace(given, names=self._columns), [note]
+
+
+def _are_positions_out_of_place(names: list[str]) -> bool:
+    """As in a stored model that was fitted to some of an array's columns, or to them in another order."""
+    return all(re.fullmatch(r"x[1-9]\d*", name) for name in names) and names != default_names("x", len(names))

@@ -1,5 +1,6 @@
 """X and y as the core's `Dataset`, and `cv` as its `Split`."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
@@ -51,8 +52,9 @@ def split(cv: Any, x: Any, y: Any, groups: Any) -> Split | None:
     if isinstance(cv, Real | str):
         return _from_fields({"method" if isinstance(cv, str) else "folds": cv}, groups)
     try:
-        return Split(pairs=list(check_cv(cv).split(x, y, groups)))
-    except (TypeError, ValueError) as error:
+        with warnings.catch_warnings(action="error", category=UserWarning):  # such as that it ignores the groups
+            return Split(pairs=list(check_cv(cv).split(x, y, groups)))
+    except (TypeError, ValueError, UserWarning) as error:
         raise InputError(f"cv can't split these rows. {error}", "cv") from None
 
 

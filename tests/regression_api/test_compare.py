@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.oracles.regression import generate
-from tests.regression_api.calls import estimates
+from tests.regression_api.calls import codes, estimates
 
 X, Y = generate(60, 5, noise=3)
 Y = Y[:, 0]
@@ -52,3 +52,10 @@ def test_a_method_that_the_data_do_not_allow_is_skipped(api):
     assert [entry["method"] for entry in result["methods"]] == ["pls", "mean"]
     assert [(each["method"], "12 rows" in each["reason"]) for each in result["skipped"]] == [("ols", True)]
     assert "one response" in api.refused_fit("compare", x=x, y_matrix=x[:, :2])["detail"]
+
+
+def test_test_rows_that_part_replicates_are_flagged(api):
+    sample = np.arange(60) // 3
+    for rows, flagged in (([0, 3, 6], True), ([0, 1, 2], False)):
+        result = api.fit("compare", x=X[sample] + 1e-3 * X, y=Y[sample], methods=["ridge"], test_rows=rows)
+        assert ("test_rows_related" in codes(result)) == flagged

@@ -117,3 +117,9 @@ def test_slow_features_that_absorb_the_dependence_are_flagged_too(api, features)
     x, y = rng.normal(size=(120, features)).cumsum(axis=0), np.convolve(rng.normal(size=131), np.ones(12), "valid")
     assert "dependent_rows" in codes(api.fit("ridge", x=x, y=y))
     assert "dependent_rows" not in codes(api.fit("ridge", x=x[:, :5], y=x[:, :5].sum(axis=1) + rng.normal(size=120)))
+
+
+def test_a_choice_where_one_rare_row_cuts_the_grid_is_flagged(api):
+    x = np.random.default_rng(0).normal(size=(60, 4))
+    x[:, 3] = np.arange(60) == 7
+    assert "grid_cut" in codes(api.fit("pcr", x=x, y=x[:, :3].sum(axis=1) + 0.01 * np.sin(np.arange(60) ** 2)))

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from core_kit.errors import InputError, check_number, numbers_in, refuse_given, require
 from regression_api.core.algebra.numerics import Indices, Mask
-from regression_api.core.dataset import Dataset
+from regression_api.core.dataset import Dataset, Note
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split, groups_of, shuffled
 
@@ -33,6 +33,18 @@ def set_aside(
     return data.take(np.flatnonzero(training)), np.flatnonzero(tested)
 
 
+def notes_on_related_rows(data: Dataset, cv: Split | None, tested: Indices) -> list[Note]:
+    groups = _related_rows(data, cv)
+    if groups is None or not np.isin(groups[tested], np.delete(groups, tested)).any():
+        return []
+    cause = f"Some test rows have {'rows of their group' if cv else 'replicates'} among the training rows"
+    return [Note("test_rows_related", f"{cause}, so test_rmse may flatter. List whole groups, or give test_fraction.")]
+
+
+def _related_rows(data: Dataset, cv: Split | None) -> Indices | None:
+    return groups_of(data, cv) if cv else Setup(data).replicates
+
+
 def _listed(data: Dataset, rows: ArrayLike) -> Mask:
     numbers, sent = numbers_in(rows, "test_rows"), data.sample.n + len(data.dropped_rows)
     valid = (numbers >= 0) & (numbers < sent) & (numbers == np.floor(numbers))
@@ -42,7 +54,7 @@ def _listed(data: Dataset, rows: ArrayLike) -> Mask:
 
 def _share(data: Dataset, cv: Split | None, fraction: float) -> tuple[Mask, Mask]:
     """Whole groups, up to the nearest number of rows: the last periods for `forward`, and otherwise at random."""
-    groups = groups_of(data, cv) if cv else Setup(data).replicates
+    groups = _related_rows(data, cv)
     groups = np.arange(data.sample.n) if groups is None else groups
     count, forward = int(groups.max()) + 1, cv is not None and cv.method == "forward"
     turn = (count - 1 - groups) if forward else shuffled(count, cv.seed if cv else None)[groups]

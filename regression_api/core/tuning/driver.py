@@ -66,6 +66,10 @@ def tune_components(
         tried = min(2 * tried, possible)
         validation = validator.run(method_for(np.arange(tried + 1)))
     choice = _at(validation, validation.curves.choose(rule))
+    if choice.setting == validation.rank < tried and validation.rank < design.spectrum.rank:
+        cause = f"One training set has rank {validation.rank}, so the grid stops there, though more may do better."
+        remedy = "Look for a level or a feature that only a row or two have, or compare with ridge."
+        return replace(choice, notes=[Note("grid_cut", f"{cause} {remedy}")])
     if choice.setting != most:
         return choice
     advice = " More may do better: raise it." if most < possible else ""
