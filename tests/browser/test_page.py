@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.tool import Tool, needs_emulation
+from tests.browser.tool import Tool, chromium_only
 
 
 def test_the_example_on_a_phone(page):
@@ -17,7 +17,7 @@ def test_the_example_on_a_phone(page):
     assert page.locator("input, select, textarea").evaluate_all(unlabelled) == []
 
 
-@needs_emulation
+@chromium_only
 def test_the_page_is_dark_on_request_but_not_on_paper(page):
     page.emulate_media(color_scheme="dark")
     page.goto("/#predict")

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
-from tests.browser.tool import Tool, needs_emulation
+from tests.browser.tool import Tool, chromium_only
 
 A4_WIDTH_IN_PIXELS = 688  # less the margins
 
@@ -42,14 +42,19 @@ def test_every_table_and_distribution_in_the_catalogue_is_offered(page, url):
             expect(tool.result.locator(".hint")).to_contain_text(distribution["label"])
 
 
-def test_a_reload_and_back_show_the_form_with_its_own_result(page):
+def go_away_and_back(page):
+    page.goto("/docs")
+    page.go_back()
+
+
+@pytest.mark.parametrize("leave_and_return", [Page.reload, pytest.param(go_away_and_back, marks=chromium_only)])
+def test_a_reload_or_back_shows_the_form_with_its_own_result(page, leave_and_return):
     tool = Tool(page, "tables")
     tool.submit(name="f", df1="12", df2="40 inf", alpha="1%")
-    for leave_and_return in (page.reload, lambda: (page.goto("/healthz"), page.evaluate("history.back()"))):
-        leave_and_return()
-        expect(tool.view.locator("tbody td")).to_have_text(["2.66", "2.18"])
-        expect(tool.field("name")).to_have_value("f")
-        expect(tool.field("df2")).to_have_value("40 inf")
+    leave_and_return(page)
+    expect(tool.view.locator("tbody td")).to_have_text(["2.66", "2.18"])
+    expect(tool.field("name")).to_have_value("f")
+    expect(tool.field("df2")).to_have_value("40 inf")
 
 
 def test_typing_marks_the_result_until_it_is_updated(page):
@@ -101,14 +106,14 @@ def test_headings_stay_in_view(page):
     expect(tool.view.locator("tbody th").last).to_be_in_viewport()
 
 
-@needs_emulation
+@chromium_only
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_the_normal_table_prints_on_one_page(page, paper):
     expect(Tool(page, "tables?name=normal").view.locator("tbody tr")).to_have_count(60)
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
 
 
-@needs_emulation
+@chromium_only
 def test_a_wide_table_prints_all_its_columns(page):
     columns = list(map(str, range(1, 41)))
     tool = Tool(page, f"tables?name=f&digits=4&df1={'+'.join(columns)}")

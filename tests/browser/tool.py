@@ -15,8 +15,9 @@ HOSTILE = "<img src=x>"
 DOWNLOADS = TemporaryDirectory()
 UNFINISHED = (".crdownload", ".part")
 
-needs_emulation = pytest.mark.skipif(
-    "FIREFOX" in os.environ, reason="Playwright can't emulate paper or dark mode in an unpatched Firefox"
+chromium_only = pytest.mark.skipif(
+    "FIREFOX" in os.environ,
+    reason="Playwright can't emulate paper or dark mode, or follow Back, in an unpatched Firefox",
 )
 
 

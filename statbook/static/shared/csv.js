@@ -10,7 +10,7 @@ const DIALECTS = {
   comma: { label: "decimal comma", separator: ";", mark: "," },
 };
 const BYTE_ORDER_MARK = "\uFEFF"; // without it, Excel misreads names that are not ASCII
-const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/; // but a code like 007 is text
 const STARTS_A_FORMULA = /^\s*[=+\-@]/;
 
 let chosen;
