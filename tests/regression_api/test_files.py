@@ -223,3 +223,20 @@ BOMBS = {
 def test_what_would_unpack_past_the_limit_is_refused(kind):
     with pytest.raises(InputError, match="STATBOOK_MAX_CELLS"):
         read_file(BOMBS[kind](), Reading(max_cells=10**5))
+
+
+def test_a_label_merged_down_its_rows_belongs_to_each():
+    workbook = openpyxl.Workbook()
+    for row in [[], *([None, *row] for row in ROWS)]:
+        workbook.active.append(row)
+    workbook.active["C7"] = "west"
+    for cells in ("C3:C6", "C7:C10"):
+        workbook.active.merge_cells(cells)
+    data = to_dataset(read_file(saved(workbook.save)), ["sales"])
+    assert data.feature_names == ["price", "region=west"]
+    assert data.sample.rows[:, 1].tolist() == [0] * 4 + [1] * 4
+
+
+def test_durations_are_seconds():
+    waits = [datetime.timedelta(seconds=seconds) for seconds in (2.5, 90, 7)]
+    assert from_arrow(pa.table({"wait": waits})).numbers.tolist() == [[2.5, 90, 7]]

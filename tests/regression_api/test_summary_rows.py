@@ -184,3 +184,57 @@ def false_alarms(kind, tables, seed=0):
 @pytest.mark.parametrize("kind", OBSERVATIONS)
 def test_observations_are_not_taken_for_summaries(kind):
     assert false_alarms(kind, tables=60) == []
+
+
+def in_groups(rng, n_groups, statistic, whole_numbers):
+    rows = rng.integers(1, 40, (10 * n_groups, 3)) if whole_numbers else rng.uniform(2, 30, (10 * n_groups, 3)).round(1)
+    rows[:, 2] += 2 * rows[:, 0] + 100
+    parts = np.split(rows, np.arange(10, len(rows), 10) + rng.integers(-3, 4, n_groups - 1))
+    return flat(data(part) + summary(part, statistic) for part in parts)
+
+
+@pytest.mark.parametrize("statistic", ["total", "mean"])
+@pytest.mark.parametrize("n_groups", [4, 30])
+def test_a_series_of_subtotals_is_followed_to_its_end(statistic, n_groups):
+    rng = np.random.default_rng(n_groups)
+    for trial in range(10):
+        rows = in_groups(rng, n_groups, statistic, whole_numbers=trial % 2)
+        assert list(read_csv(written(rows)).set_aside) == [at for at, (is_summary, _) in enumerate(rows) if is_summary]
+
+
+@pytest.mark.parametrize(("statistic", "label"), [("total", "r"), ("mean", "Alue ")], ids=["size", "label"])
+def test_the_rest_of_a_series_that_breaks_off_is_not_fitted(statistic, label):
+    rows = in_groups(np.random.default_rng(0), 12, statistic, whole_numbers=False)
+    places = [at for at, (is_summary, _) in enumerate(rows) if is_summary]
+    rows[places[4]] = (True, rows[places[4]][1] * 1.2)
+    csv = written(rows)
+    for at in places:
+        csv = csv.replace(f"r{at},", f"{label}{at},")
+    with pytest.raises(InputError, match=f"line {places[4] + 2} looks like a total"):
+        read_csv(csv)
+
+
+def test_a_last_row_that_chance_could_just_explain_is_asked_about():
+    rows = np.random.default_rng(1).normal(0, 1, (40, 2)).round(1)
+    with pytest.raises(InputError, match=r"line 42 .* matches the other rows' total"):
+        read_csv(written(data(rows) + summary(rows), digits=1))
+
+
+@pytest.mark.parametrize("statistics", [("min", "max"), ("count", "mean", "sd", "min", "median", "max")])
+def test_statistics_below_ratings(statistics):
+    rng = np.random.default_rng(0)
+    rows = np.c_[rng.integers(1, 6, (40, 2)), rng.normal(100, 9, (40, 2)).round(1)]
+    found = read_csv(written(data(rows) + flat(summary(rows, each) for each in statistics))).set_aside
+    assert list(found) == list(range(40, 40 + len(statistics)))
+
+
+def test_max_may_be_a_person():
+    rows = data(np.random.default_rng(0).uniform(1, 9, (20, 2)))
+    assert read_csv(written(rows).replace("r19,", "Max,")).observed.all()
+
+
+def test_a_long_run_of_fibonacci_numbers_is_data():
+    numbers = [1, 2]
+    while len(numbers) < 50:
+        numbers.append(sum(numbers[-2:]))
+    assert read_csv(written(data(np.outer(numbers, [1, 3])), digits=0)).observed.all()

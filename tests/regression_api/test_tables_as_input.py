@@ -374,3 +374,35 @@ def test_rows_are_known_by_their_lines_and_names():
     )
     assert dataset(",x,y\n07,1,2\n08,3,5\n").source.labels() == ("", ["07", "08"])
     assert dataset("x,y\n1,2\n3,5\n").source.labels() is None
+
+
+SHOPS = "price,area,sales\n" + "".join(f"{at * 7 % 11},{at * 5 % 13},{at * at % 17}\n" for at in range(12))
+
+
+def test_a_second_table_under_a_header_of_years():
+    assert read_csv(SHOPS + "\nTotals by year\n2020,2021,2022\n400,90,950\n").n_rows == 12
+
+
+@pytest.mark.parametrize(("title", "wanted"), [("Sales, by shop, 2024", []), ("Sales, by shop, final", ["sales"])])
+def test_a_title_as_wide_as_the_table(title, wanted):
+    assert read_csv(f"{title}\n\n{SHOPS}", wanted).names == ["price", "area", "sales"]
+
+
+@pytest.mark.parametrize("convert", [lambda nm: nm / 1000, lambda nm: 1239.84 / nm], ids=["µm", "eV"])
+def test_a_second_axis_of_the_same_size_as_the_data(convert):
+    nm = np.linspace(900, 2500, 9)
+    rows = [nm, convert(nm), *np.random.default_rng(0).uniform(0.1, 0.9, (6, 9))]
+    table = read_csv("\n".join(",".join(f"{value:.3f}" for value in row) for row in rows))
+    assert [row.reason for row in table.left_out] == ["a second axis"]
+
+
+def test_responses_in_proportion_to_the_doses_in_the_header_are_data():
+    rows = np.outer([2, 3.5, 7, 1.5, 4, 9], [10, 20, 30, 40, 50])
+    csv = "name,10,20,30,40,50\n" + "\n".join(f"r{at}," + ",".join(map(str, row)) for at, row in enumerate(rows))
+    assert read_csv(csv, header=True).n_rows == 6
+
+
+def test_months_after_a_point_run_in_time_order():
+    months = ["2019.8", "2019.9", "2019.10", "2019.11", "2019.12", "2020.1"]
+    table = read_csv("t,x,y\n" + "".join(f"{month},{at * at % 7},{at % 4}\n" for at, month in enumerate(months)))
+    assert to_dataset(table, ["y"], group_column="t", in_time_order=True).periods.tolist() == list(range(6))

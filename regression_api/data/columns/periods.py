@@ -8,11 +8,13 @@ import numpy as np
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Indices, Mask
+from regression_api.data.columns.kinds import spellings
 from regression_api.data.table import Table
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTH_NAMES)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])")
 _YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
+_YEAR_AND_MONTH = re.compile(rf"{_YEAR.pattern}[.,](?:[1-9]|1[0-2])")
 _ENDS_IN_SHORT_YEAR = re.compile(r"(\d\d?[-./]\d\d?[-./]|(?:\d\d?[- ])?[a-z]{3}-)(\d\d)(?= |$)")
 _CLOCK = re.compile(r"(\d\d?)(:[\d:]+) ?([ap])m\b")
 
@@ -26,6 +28,9 @@ def periods_of(
 
     Dates that could be in either of two orders are an error if the order is `needed`, and otherwise give None.
     """
+    written, _, places = spellings(table, column, rows)
+    if all(map(_YEAR_AND_MONTH.fullmatch, written)):  # 2019.10 follows 2019.9
+        return time_orders(written)[0][places]
     values = table.numbers[column, rows]
     # Numbers run by value, unless 2020.1 and 2020.10 are both among them.
     if not np.isnan(values).any() and (len(np.unique(values)) == len(labels) or not time_orders(labels)):

@@ -15,6 +15,7 @@ from regression_api.data.table import Table
 
 _BYTES_PER_CELL = 16  # what a file may unpack to, for each cell of the limit
 _PARQUET_BATCH_CELLS = 1_000_000
+_IN_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def from_arrow(
@@ -22,6 +23,7 @@ def from_arrow(
 ) -> Table:
     """Numbers stay numbers and text stays text. Truths, dates and categories are read as their text.
 
+    Durations are numbers of seconds.
     `source` is what messages call the table, and `kind` is the format that it came in.
     """
     reading = reading or Reading()
@@ -118,6 +120,8 @@ def _as_doubles(cells: pa.Array) -> pa.Array | None:
         return cells.cast(TEXT).cast(pa.float64())
     if pa.types.is_floating(kind) or pa.types.is_null(kind):
         return cells.cast(pa.float64())
+    if pa.types.is_duration(kind):
+        return pc.divide(cells.cast(pa.int64()).cast(pa.float64(), safe=False), _IN_A_SECOND[kind.unit])
     if pa.types.is_integer(kind):
         ends = pc.min_max(cells).as_py()
         return cells.cast(pa.float64()) if max(-(ends["min"] or 0), ends["max"] or 0) < EXACT_INTEGERS else None

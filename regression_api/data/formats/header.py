@@ -1,17 +1,14 @@
 """Which of a sheet's first rows is its header."""
 
-import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from core_kit.errors import InputError, clip
 from core_kit.names import fold_name
-from regression_api.core.algebra.numerics import Floats
 from regression_api.data.cells.grid import LeftOut, Origin, Reading
 from regression_api.data.cells.numbers import MISSING, SPOILT_NUMBER, is_number
-from regression_api.data.rows.axis import is_axis
+from regression_api.data.rows.axis import is_axis, rough_values
 
 TOP_ROWS = 60
 _COLUMNS_SEEN = 200
@@ -50,6 +47,8 @@ def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
     naming = _naming(rows, wide, reading)
     candidates = naming or wide
     at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
+    if at + 1 in candidates and _is_title(rows[at : at + 3], is_named_below=bool(naming)):
+        at += 1
     if not naming and _is_data(rows[at:], reading):
         # A header may leave columns unnamed, and so be less full than the rows below it.
         above = [earlier for earlier in wide if earlier < at and not _is_data([rows[earlier], *rows[at:]], reading)]
@@ -62,6 +61,15 @@ def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
             raise InputError(f"{detail} Set header to true or false, or add one.", origin.field)
     titles = [LeftOut(row.line, "a title", clip(" ".join(filter(None, row.cells)))) for row in rows[:at]]
     return Header(rows[at].cells, rows[at].last_line, titles, origin)
+
+
+def _is_title(rows: list[Row], is_named_below: bool) -> bool:
+    """Of the first of `rows`, which is as wide as the table, as "Sales, by shop, 2024" may be between commas."""
+    if len(rows) < 3 or rows[0].cells == rows[1].cells or any(map(is_number, rows[1].cells)):
+        return False
+    gap_above, gap_below = (lower.line - upper.last_line for upper, lower in pairwise(rows))
+    signs = is_named_below + (gap_above > gap_below) + is_number(rows[0].cells[-1])
+    return signs > 1 and not all(map(is_number, rows[0].cells[-2:]))  # those would be an axis, with units below
 
 
 def _no_header(rows: list[Row], origin: Origin) -> Header:
@@ -95,13 +103,5 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
         return False
     if not above_numbers or (above_numbers == [""] and not seen[0][0]):  # only text, perhaps beside a saved index
         return False
-    values = _rough_values([row for row in seen if len(row) == len(seen[0])])
+    values = rough_values([row for row in seen if len(row) == len(seen[0])])
     return not is_axis(values[0], values[1:])
-
-
-def _rough_values(rows: list[list[str]]) -> Floats:
-    """Good enough to see a trend, before the decimal mark is known."""
-    plain = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d\d?)?", re.ASCII)
-    return np.array(
-        [[float(cell.replace(",", ".")) if plain.fullmatch(cell) else np.nan for cell in row] for row in rows]
-    )

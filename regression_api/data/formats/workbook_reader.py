@@ -3,8 +3,10 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 from xml.parsers.expat import ExpatError
 
 import numpy as np
@@ -15,19 +17,21 @@ from core_kit.names import Names
 from regression_api.core.dataset import Note
 from regression_api.data.cells.grid import Origin, Reading, as_text, check_size, from_objects
 from regression_api.data.formats.header import TOP_ROWS, Row, find_header
-from regression_api.data.formats.workbook_size import check_unpacked_size
+from regression_api.data.formats.workbook_size import survey
 from regression_api.data.rows.observations import tabulate
 from regression_api.data.table import Table
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, OSError, RuntimeError, ValueError)
 
+_Place = tuple[int, int]  # a cell's row and column, from 0
+
 
 def read_workbook(data: bytes, reading: Reading, sheet: str | None) -> Table:
     try:
-        check_unpacked_size(data, reading.max_cells)
+        may_merge = survey(data, reading.max_cells)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         origin = _choose_sheet(workbook, sheet)
-        found = workbook.get_sheet_by_name(origin.sheet or "", load_merged_cells=False)
+        found = workbook.get_sheet_by_name(origin.sheet or "", load_merged_cells=may_merge)
         check_size(found.height, found.width, reading.max_cells, "file")
         rows = found.to_python(preserve_errors=True, empty_as_none=True)
     except InputError:
@@ -38,14 +42,28 @@ def read_workbook(data: bytes, reading: Reading, sheet: str | None) -> Table:
         detail = "file is a damaged workbook, or an archive that is not one. Save it again as xlsx, xls or ods."
         raise InputError(detail, "file") from None
 
-    first_line = (found.start or (0, 0))[0] + 1
+    first_row, first_column = found.start or (0, 0)
+    first_line = first_row + 1
     filled = ((line, row) for line, row in enumerate(rows, first_line) if row.count(None) < len(row))
     top = [Row([as_text(cell).strip() for cell in row], line, line) for line, row in islice(filled, TOP_ROWS)]
     header = find_header(top, reading, origin)
     body = rows[max(header.last_line + 1 - first_line, 0) :]
     lines = np.arange(first_line + len(rows) - len(body), first_line + len(rows))
+    if may_merge and body:
+        _fill_down(body, found.merged_cell_ranges or (), corner=(int(lines[0]) - 1, first_column))
     cells = from_objects(header.origin, header.names, list(zip(*body, strict=True)), lines)
     return tabulate(replace(cells, titles=header.titles), reading)
+
+
+def _fill_down(body: list[list[Any]], merged: Iterable[tuple[_Place, _Place]], corner: _Place) -> None:
+    """A cell that is merged down several rows, as a group's name often is, belongs to each of them."""
+    filled_to = dict[int, int]()  # ranges overlap only in a damaged file
+    for (top, left), (bottom, right) in sorted(merged):
+        first, column = top - corner[0], left - corner[1]
+        if left == right and filled_to.get(column, 0) <= first < len(body) and 0 <= column < len(body[first]):
+            filled_to[column] = max(bottom - corner[0], first) + 1
+            for row in body[first + 1 : filled_to[column]]:
+                row[column] = body[first][column]
 
 
 def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> Origin:

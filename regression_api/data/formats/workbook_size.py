@@ -13,26 +13,31 @@ _CHUNK, _SEARCHED = 2**20, 2**16
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
-def check_unpacked_size(data: bytes, max_cells: float) -> None:
+def survey(data: bytes, max_cells: float) -> bool:
+    """Refuse a workbook that is too large. Returns whether it may have merged cells, which take a second reading."""
     if not data.startswith(b"PK"):  # an xls is not compressed, and its sheets have at most 17 million cells
-        return
+        return True
+    may_merge = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > _BYTES_PER_CELL * max_cells + _CHUNK:
             raise too_large("file unpacks to a size", max_cells, "file")
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                _check_xlsx_sheet(archive.open(name), max_cells)
+                may_merge |= _survey_xlsx_sheet(archive.open(name), max_cells)
             elif name == "content.xml":
                 _OdsExtent(max_cells).check(archive.open(name))
+    return may_merge
 
 
-def _check_xlsx_sheet(xml: IO[bytes], max_cells: float) -> None:
+def _survey_xlsx_sheet(xml: IO[bytes], max_cells: float) -> bool:
     """Cells come in order of rows, so the end of each chunk shows how far the sheet reaches."""
-    columns = 0
+    columns, may_merge = 0, False
     while chunk := xml.read(_CHUNK):
+        may_merge = may_merge or b"mergeCell" in chunk
         if places := _FILLED_CELL.findall(chunk[-_SEARCHED:]):
             columns = max(columns, *map(_column_number, {letters for letters, _ in places}))
             check_size(int(places[-1][1]), columns, max_cells, "file")
+    return may_merge
 
 
 def _column_number(letters: bytes) -> int:

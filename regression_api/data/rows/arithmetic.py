@@ -68,6 +68,14 @@ def could_match(scales: Scales, stated: Floats, totals: Floats, counts: Floats) 
     return mostly_totals | all_means
 
 
+def roughly(scales: Scales, stated: Floats, totals: Floats, counts: Floats) -> Floats:
+    """For rows that could match, a number that is smaller where chance is less likely to have done it."""
+    digit, spread = scales.digit[:SCREENED_COLUMNS, None], scales.spread[:SCREENED_COLUMNS, None]
+    as_total = (np.abs(stated - totals) + digit / 4) / np.maximum(np.abs(stated) * (counts > 1), spread)
+    as_mean = (np.abs(stated - totals / counts) + digit / 4) / spread
+    return np.fmin(np.fmin(as_total, as_mean), 1).prod(axis=0)
+
+
 class Comparison:
     """One row against a block of others, in the columns that both have. Arrays have an entry for each column."""
 
@@ -98,7 +106,7 @@ class Comparison:
         dwarfing = np.clip(np.abs(stated) / np.maximum(largest, self._digit), 1, self._count) ** 2
         chances = self._chances(self._total, np.maximum(np.abs(stated), self._sd) * dwarfing)
         ways = math.comb(len(stated), int(is_total.sum())) * 4.0 ** np.count_nonzero(~is_total & ~is_mean)
-        chance = chances[is_total & ~self._doubles()].prod()
+        chance = chances[is_total & ~self._multiplies()].prod()
         if chance < 1 and is_mean.any():  # as where amounts are added up and rates are averaged
             chance *= np.minimum(2 * as_means[is_mean & ~is_total], 1).prod()
         return Match("a total", float(chance * ways))
@@ -137,6 +145,7 @@ class Comparison:
         stated, parts, grid = self._stated, self._parts, self._scales.grid[self._shared]
         low, high = np.fmin.reduce(parts, axis=1), np.fmax.reduce(parts, axis=1)
         on_grid = np.abs(((stated - low) / grid + 0.5) % 1 - 0.5) < 1e-6
+        on_grid &= grid >= self._digit / 2  # a finer one is the summaries' own
         nearness = np.maximum(
             np.where(on_grid, np.maximum(grid, self._finest), self._finest), 2 * abs(stated - expected)
         )
@@ -147,12 +156,16 @@ class Comparison:
         is_design = 2 * np.count_nonzero(is_centre) >= len(stated) and parts.shape[1] > 2
         return np.where((stated == 0) | is_common | is_design, 1, np.fmin(chances, 1))
 
-    def _doubles(self) -> Mask:
-        """In data that double, every value is about the total of the smaller ones."""
-        if self._parts.shape[1] < 3:
+    def _multiplies(self) -> Mask:
+        """In data that double, or grow by another steady factor, a value may be the total of smaller ones."""
+        n_parts = self._parts.shape[1]
+        if n_parts < 3:
             return np.zeros(len(self._parts), dtype=bool)
-        shares = np.sort(np.nan_to_num(np.abs(self._parts)), axis=1)[:, -2:] / np.abs(self._total[:, None])
-        return (np.abs(shares / [0.25, 0.5] - 1) < 0.15).all(axis=1)
+        largest = np.sort(np.nan_to_num(np.abs(self._parts)), axis=1)[:, -6:]
+        doubles = (np.abs(largest[:, -2:] / np.abs(self._total[:, None]) / [0.25, 0.5] - 1) < 0.15).all(axis=1)
+        factors = largest[:, 1:] / largest[:, :-1]
+        is_steady = (factors.min(axis=1) > 1.2) & (factors.max(axis=1) < 1.05 * factors.min(axis=1))
+        return doubles | (is_steady & (n_parts > 5))
 
     @property
     def _spread(self) -> Floats:

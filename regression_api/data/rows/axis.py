@@ -1,10 +1,13 @@
 """A row of wavelengths, wavenumbers or years, which labels the columns and is not an observation."""
 
+import re
+
 import numpy as np
 
 from regression_api.core.algebra.numerics import Floats
 
 _FEWEST = 5
+_PLAIN = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d\d?)?", re.ASCII)
 
 
 @np.errstate(all="ignore")
@@ -24,6 +27,36 @@ def is_axis(row: Floats, below: Floats, *, must_be_regular: bool = False) -> boo
     if must_be_regular:
         return bool(far and alone and len(below) >= _FEWEST and (_steps_evenly(row) or _steps_evenly(1 / row)))
     return bool((far and (alone or len(below) > 4)) or (_steps_evenly(row) and not _steps_evenly(below[0])))
+
+
+@np.errstate(all="ignore")
+def restates_header(row: Floats, names: list[str], below: Floats) -> bool:
+    """It is the header's axis in another unit, as µm and eV are to nm, and the rows below are not."""
+    numeric = np.flatnonzero(np.isfinite(row))
+    if len(numeric) < _FEWEST or not _runs_one_way(row[numeric]):
+        return False
+    header = rough_values([[names[column] for column in numeric]])[0]
+    if not _runs_one_way(header):
+        return False
+    rows = np.vstack([row, below])[:, numeric]
+    factors = np.log(np.abs([rows / header, rows * header]))
+    scatter = np.ptp(factors, axis=2).min(axis=0) / np.ptp(np.log(np.abs(header)))
+    return bool(scatter[0] < 0.02 and np.mean(scatter[1:] > 0.3) > 0.5)
+
+
+def lists_years(row: Floats, others: Floats) -> bool:
+    """It has even steps from year to year, in columns where the other rows have other things."""
+    numeric = np.isfinite(row)
+    is_year = np.abs(np.vstack([row, others])[:, numeric] - 2000) <= 100
+    steps = np.unique(np.diff(row[numeric]))
+    return len(steps) == 1 and abs(steps[0]) in (1, 5, 10) and is_year[0].all() and is_year[1:].mean() <= 0.5
+
+
+def rough_values(rows: list[list[str]]) -> Floats:
+    """Good enough to see a trend, before the decimal mark is known."""
+    return np.array(
+        [[float(cell.replace(",", ".")) if _PLAIN.fullmatch(cell) else np.nan for cell in row] for row in rows]
+    )
 
 
 def _runs_one_way(row: Floats) -> bool:

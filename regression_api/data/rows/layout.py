@@ -10,7 +10,7 @@ from core_kit.names import fold_name
 from regression_api.core.algebra.numerics import Mask
 from regression_api.data.cells.numbers import SPOILT_NUMBER
 from regression_api.data.cells.values import AMBIGUOUS, BLANK, WORD
-from regression_api.data.rows.axis import is_axis
+from regression_api.data.rows.axis import is_axis, lists_years, restates_header
 from regression_api.data.table import Table
 
 SECOND_TABLE = "a second table, to the end"
@@ -43,6 +43,7 @@ class Layout:
         if not len(self.numeric_columns):
             return found
         is_odd = (self.words > 0) | (self.numbers == 0) | self._is_uneven | self.after_gap
+        is_odd[1:] |= (self.numbers == 0)[:-1] & (self.after_gap | (self.words > 0))[:-1]  # below a title
         is_odd[-_FOOTER_ROWS:] |= self.numbers[-_FOOTER_ROWS:] < len(self.numeric_columns)
         with contextlib.suppress(ValueError):  # a header of wavelengths may come again
             middle = self.numeric_columns[len(self.numeric_columns) // 2]
@@ -69,9 +70,10 @@ class Layout:
         """Units, or a second axis, right below the header."""
         found, table = dict[int, str](), self.table
         for row in range(min(_MOST_HEADER_ROWS, table.n_rows - 1) if table.origin.has_header else 0):
+            values, below = table.numbers[:, row], table.numbers[:, row + 1 : row + 13].T
             if self._holds_units(row):
                 found[row] = "units, or a second header"
-            elif is_axis(table.numbers[:, row], table.numbers[:, row + 1 : row + 13].T, must_be_regular=True):
+            elif is_axis(values, below, must_be_regular=True) or restates_header(values, table.names, below):
                 found[row] = "a second axis"
             else:
                 break
@@ -100,7 +102,8 @@ class Layout:
 
     def _heads_a_table(self, row: int) -> bool:
         """It is an axis such as years, or has only words, all different, with numbers below."""
-        if is_axis(self.table.numbers[:, row], self.table.numbers[:, max(row - 12, 0) : row].T, must_be_regular=True):
+        values, above = self.table.numbers[:, row], self.table.numbers[:, max(row - 12, 0) : row].T
+        if is_axis(values, above, must_be_regular=True) or lists_years(values, above):
             return True
         columns = np.flatnonzero(self.table.holds[:, row] != BLANK)[:20]
         words = {self.table.cell(column, row) for column in columns if self.table.holds[column, row] == WORD}

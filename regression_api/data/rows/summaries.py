@@ -6,20 +6,23 @@ A label or a gap that sets a row apart counts as evidence, but never leaves a ro
 from collections import Counter
 
 import numpy as np
+import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Indices, Mask
 from regression_api.data.cells.numbers import matches
 from regression_api.data.cells.values import BLANK, WORD
 from regression_api.data.rows.layout import Layout
-from regression_api.data.rows.summary_search import FOOTER_ROWS, LEVELS, search
+from regression_api.data.rows.summary_search import FOOTER_ROWS, LEVELS, UNSURE, search
 from regression_api.data.table import Table
 
 _COLUMNS_SEEN = 8
+_TOTALS = "totals?|totale|totaal|sum|summe|gesamt"
+_STATISTICS = r"average|avg|mean|median|sd|std|std?\.? ?dev|variance|count|min(imum)?|max(imum)?"
 _SUMMARY_WORD = (
-    r"(?i)^((grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|average|avg|mean|median|sd|std)|合计|总计|小计)"
-    r"\.?:?$|^(sub-?|grand )total|^total\b|\btotal$"
+    rf"(?i)^((grand |sub-?)?({_TOTALS})|{_STATISTICS}|合计|总计|小计)\.?:?$|^(sub-?|grand )total|^total\b|\btotal$"
 )
+_ALSO_NAMES = ("Max", "Min")
 
 
 @np.errstate(all="ignore")
@@ -30,17 +33,26 @@ def find_summaries(layout: Layout, rows: Indices, keep_doubtful: bool) -> dict[i
         return {}
     worded = [_is_worded(layout, column) for column in layout.label_columns[:2].tolist()]
     is_apart = np.any([_set_apart(layout), *worded], axis=0)
-    found = dict[int, str]()
+    found, doubtful = dict[int, str](), list[int]()
     for _ in range(LEVELS + 1):
         values = table.numbers[columns] if len(rows) == table.n_rows else table.numbers[columns].take(rows, axis=1)
         if len(rows) < 3 or not (new := search(values, is_apart[rows])):
             break
+        if UNSURE in new.values():
+            doubtful = [row for row in rows[list(new)].tolist() if _has_own_label(layout, row)]
+            break
         found |= {int(rows[at]): what for at, what in new.items()}
         rows = np.delete(rows, list(new))
-    if len(rows) and not keep_doubtful:
-        named = _named_as_summaries(layout, rows, found, worded[0]) if worded else []
-        if doubtful := named + _labelled_alike(layout, rows, found) + _below_the_summaries(rows, found):
-            raise _doubtful_error(table, min(doubtful))
+    if keep_doubtful or not len(rows):
+        return found
+    if doubtful:
+        raise _doubtful_error(table, doubtful[0], "since it matches the other rows' total or mean")
+    doubtful = _named_as_summaries(layout, rows, found, worded[0]) if worded else []
+    if found:
+        doubtful += _labelled_alike(layout, rows, found) + _sized_alike(table, columns, rows, found)
+        doubtful += _below_the_summaries(rows, found)
+    if doubtful:
+        raise _doubtful_error(table, min(doubtful), "though the other rows don't add up to it")
     return found
 
 
@@ -70,39 +82,65 @@ def _set_apart(layout: Layout) -> Mask:
     return layout.after_gap | (layout.words > 0) | unlabelled
 
 
+def _has_own_label(layout: Layout, row: int) -> bool:
+    if not len(layout.label_columns):
+        return False
+    column = int(layout.label_columns[0])
+    label = layout.table.cell(column, row)
+    return bool(label) and layout.table.text(column).to_pylist().count(label) == 1
+
+
 def _named_as_summaries(layout: Layout, rows: Indices, found: dict[int, str], is_worded: Mask) -> list[int]:
     """Rows labelled Total or the like that are last, or largest, or beside summaries that do add up."""
     named = rows[is_worded[rows]].tolist()
-    if not named or len(named) > max(len(found), 1):  # many are a level, such as Average between Good and Poor
+    labels = [layout.table.cell(layout.label_columns[0], row) for row in named[:1000]]
+    is_a_level = len(set(labels)) < len(labels) and len(named) > len(found)  # such as Average, between Good and Poor
+    if not named or is_a_level or (len(named) == 1 and labels[0] in _ALSO_NAMES):
         return []
     sizes = np.nan_to_num(np.abs(layout.table.numbers[layout.numeric_columns[:50]][:, rows]))
-    is_largest = np.mean(rows[sizes.argmax(axis=1)] == named[0]) > 0.5
-    return named if found or is_largest or named[0] == rows[-1] else []
+    is_largest = np.isin(rows[sizes.argmax(axis=1)], named).mean() > 0.5
+    return named if found or is_largest or named[-1] == rows[-1] else []
+
+
+def _labelled_alike(layout: Layout, rows: Indices, found: dict[int, str]) -> list[int]:
+    """Rows with a label that mostly summaries have, or that differs from theirs only in its digits."""
+    table, alike = layout.table, list[int]()
+    parts = rows[(rows > min(found)) & (rows < max(found))].tolist()
+    for column in layout.label_columns[:3].tolist():
+        stems = pc.replace_substring_regex(table.text(column), r"\d+", "0").to_pylist()
+        in_summaries = Counter(stems[row] for row in found if table.holds[column, row] == WORD)
+        others = [row for row in rows.tolist() if stems[row] in in_summaries]
+        in_others = Counter(stems[row] for row in others)
+        theirs = {stem for stem, times in in_summaries.items() if times > in_others[stem]}
+        if parts:  # a series may break off early, and then its label is one that none of its parts has
+            theirs |= {stem for stem, times in in_summaries.items() if times > 1} - {stems[row] for row in parts}
+        alike += [row for row in others if stems[row] in theirs]
+    return alike
+
+
+def _sized_alike(table: Table, columns: Indices, rows: Indices, found: dict[int, str]) -> list[int]:
+    """Rows beyond the last of a series of subtotals that are as large as those, and far larger than their parts."""
+    totals = [row for row, what in found.items() if what == "a total"]
+    is_covered = (rows > min(found)) & (rows < max(found))
+    if len(totals) < 2 or not is_covered.any():
+        return []
+    sizes = np.nan_to_num(np.abs(table.numbers[columns]))
+    largest_part, usual_total = sizes[:, rows[is_covered]].max(axis=1), np.median(sizes[:, totals], axis=1)
+    telling = usual_total > 2 * largest_part
+    others = rows[~is_covered]
+    is_large = sizes[telling][:, others] > ((largest_part + usual_total) / 2)[telling, None]
+    return others[2 * is_large.sum(axis=0) > telling.sum()].tolist()
 
 
 def _below_the_summaries(rows: Indices, found: dict[int, str]) -> list[int]:
     """A few rows below the summaries of the whole table are likely to be further statistics."""
-    if not found:
-        return []
     later = rows[rows > min(found)]
     is_footer = len(later) <= FOOTER_ROWS and 2 * len(later) < len(rows) and max(found) - min(found) <= FOOTER_ROWS
     are_subtotals = len(set(found.values())) == 1  # the rows between those are observations
     return later[later > (max(found) if are_subtotals else 0)].tolist() if is_footer else []
 
 
-def _doubtful_error(table: Table, row: int) -> InputError:
-    detail = f"{quote(table.row_text(row))} on {table.place(row)} looks like a total or another summary"
+def _doubtful_error(table: Table, row: int, why: str) -> InputError:
+    detail = f"{quote(table.row_text(row))} on {table.place(row)} looks like a total or another summary, {why}."
     remedy = "Remove it or, if it is an observation, set keep_all_rows and remove any summaries yourself."
-    return InputError(f"{detail}, though the other rows don't add up to it. {remedy}", table.origin.field)
-
-
-def _labelled_alike(layout: Layout, rows: Indices, found: dict[int, str]) -> list[int]:
-    """Rows with a label that mostly summaries have."""
-    table, alike = layout.table, list[int]()
-    for column in layout.label_columns[:3].tolist() if found else ():
-        labels = table.text(column).to_pylist()
-        in_summaries = Counter(labels[row] for row in found if table.holds[column, row] == WORD)
-        others = [row for row in rows.tolist() if labels[row] in in_summaries]
-        in_others = Counter(labels[row] for row in others)
-        alike += [row for row in others if in_summaries[labels[row]] > in_others[labels[row]]]
-    return alike
+    return InputError(f"{detail} {remedy}", table.origin.field)
