@@ -3,6 +3,7 @@
 import doctest
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def comparable(answer):
 
 @pytest.mark.parametrize("name", with_examples("console"))
 def test_curl_examples(name, url):
+    if "| jq" in PAGES[name].read_text() and not shutil.which("jq"):
+        pytest.skip("jq is not installed")
     for block in re.findall(r"```console\n(.*?)```", text_for(name, url), re.DOTALL):
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             assert comparable(
