@@ -58,7 +58,7 @@ def test_links_lead_somewhere(name):
 def test_the_table_of_settings_has_every_default():
     rows = dict(re.findall(r"^\| `([A-Z_]+)` \| ?([^|]*?) ?\|", PAGES["deployment.md"].read_text(), re.MULTILINE))
     defaults = {
-        name.upper(): "" if field.default in (None, []) else str(field.default).lower()
+        name.upper(): "" if field.default_factory or field.default in (None, []) else str(field.default).lower()
         for name, field in Settings.model_fields.items()
     }
     assert {name: default.replace(",", "") for name, default in rows.items()} == defaults
