@@ -24,9 +24,7 @@ class Settings(BaseSettings, Limits):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     workers: PositiveInt | None = None  # one for each core, up to 8
-    blas_threads: PositiveInt | None = Field(
-        default_factory=_openblas_threads
-    )  # None: 1, and folds share the idle cores
+    blas_threads: PositiveInt | None = Field(default_factory=_openblas_threads)  # None: 1, with idle cores for folds
     cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_commas)] = []
     access_log: bool = True
     lame_duck_seconds: int = Field(0, ge=0)

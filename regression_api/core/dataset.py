@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from core_kit.errors import InputError, numbers_in, require
 from core_kit.names import check_distinct
-from regression_api.core.algebra.numerics import LARGEST_VALUE as LARGEST_VALUE
-from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.pipeline import Failures, Pipeline, settle
 from regression_api.core.transforms import Transform

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
-from regression_api.core.algebra.numerics import Floats, checked_units, length_of, norms
+from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, checked_units, length_of, norms
 from regression_api.core.curves import fitting
 from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
 from regression_api.core.curves.fitting import Line, UnfitError
-from regression_api.core.dataset import LARGEST_VALUE, Dataset
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
 
 Estimation = Literal["linearized", "nonlinear"]
