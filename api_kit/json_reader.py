@@ -3,7 +3,9 @@
 import codecs
 import json
 from collections import Counter, deque
-from typing import Any
+from functools import cache
+from itertools import islice
+from typing import Any, get_args
 
 import numpy as np
 import orjson
@@ -15,14 +17,18 @@ from pydantic import BaseModel
 from api_kit.arrays import Array
 from api_kit.limits import Limits
 from api_kit.problems import ProblemError, repeated
+from api_kit.records import RecordList
 from api_kit.schemas import MOST_ERRORS
 from api_kit.validation import Request, Shape, field_shapes, validated
+from core_kit.counting import count_of
+from core_kit.records import Records
 
 Where = tuple[str | int, ...]
 
 # One parser is kept between requests: touching fresh memory costs half as much again as the parsing.
 _spare_parser = deque[simdjson.Parser](maxlen=1)
 _LARGEST_KEPT_BYTES = 32 * 2**20
+_RECORDS_AT_A_TIME = 64  # few enough for their dicts to stay in the cache
 
 
 def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Request:
@@ -37,7 +43,7 @@ def parse_field(text: memoryview, name: str, schema: type[BaseModel], limits: Li
 def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
     text = text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
     if len(text) > 2 * limits.max_cells:  # shorter bodies can't hold that many
-        limits.check("max_cells", _count(text, ","), "values in the body", "Send moments (blocks) in place of rows.")
+        limits.check("max_cells", count_of(",", text), "values in the body", "Send moments (blocks) in place of rows.")
     try:
         parser = _spare_parser.pop()
     except IndexError:
@@ -88,7 +94,7 @@ class _Unpacker:
     def unpack(self, document: Any, shape: Shape, where: Where) -> Any:
         fields = self._value(document, shape, where)
         # as_buffer flattens a nested cell silently. There is none if we have met every "[" of the body.
-        if self.took_buffers and self.arrays_seen != _count(self.body, "["):
+        if self.took_buffers and self.arrays_seen != count_of("[", self.body):
             self.check_each_array = True
             fields = self._value(document, shape, where)
         return fields
@@ -113,7 +119,9 @@ class _Unpacker:
         for name in value:
             if name in fields:
                 raise repeated(name, where)
-            if name in shapes:
+            if name in shapes and _takes_records(schema, name):
+                fields[name] = self._records(value[name], (*where, name))
+            elif name in shapes:
                 fields[name] = self._value(value[name], shapes[name], (*where, name))
             elif (unknown := unknown + 1) <= MOST_ERRORS:
                 fields[name] = self._value(value.get(name), None, (*where, name))
@@ -127,7 +135,7 @@ class _Unpacker:
         numbers, rows = np.frombuffer(buffer, dtype=shape.dtype), len(value)
         if not len(numbers):
             return None
-        if self.check_each_array and _count(value.mini, "[") != 1 + (rows if shape.ndim == 2 else 0):  # type: ignore[arg-type]
+        if self.check_each_array and count_of("[", value.mini) != 1 + (rows if shape.ndim == 2 else 0):  # type: ignore[arg-type]
             return None
         if shape.ndim == 1:
             return numbers if len(numbers) == rows else None
@@ -143,24 +151,38 @@ class _Unpacker:
             return orjson.loads(value.mini)
         if not len(value) or not isinstance(value[0], simdjson.Array | simdjson.Object):
             return value.as_list()
-        items, names = [], list[str]()
+        items = list[Any]()
         for index, item in enumerate(value):
             if isinstance(item, simdjson.Object):
-                fields = item.as_dict()
-                if len(fields) != len(item):
-                    raise repeated(Counter(iter(item)).most_common(1)[0][0], (*where, index))
-                names = names if list(fields) == names else list(fields)  # records share their keys' strings
-                items.append(dict(zip(names, fields.values(), strict=True)))
+                items += _as_dicts([item], index, where)
             else:
-                items.append(item.as_list() if isinstance(item, simdjson.Array) else item)  # type: ignore[arg-type]
+                items.append(item.as_list() if isinstance(item, simdjson.Array) else item)
         return items
+
+    def _records(self, value: Any, where: Where) -> Any:
+        if isinstance(value, simdjson.Array) and len(value) and not self._too_long_for_simdjson:
+            records, items = Records(), iter(value)
+            while (batch := list(islice(items, _RECORDS_AT_A_TIME))) and set(map(type, batch)) == {simdjson.Object}:
+                records.extend(_as_dicts(batch, len(records), where))
+            if not batch:
+                self.arrays_seen += 1
+                return records
+        return self._value(value, None, where)
 
     @cached_property
     def _too_long_for_simdjson(self) -> bool:
         """Its conversions overrun their buffer on an array of 2²⁴ items."""
-        return len(self.body) >= 2**25 and _count(self.body, ",") >= 2**24 - 1
+        return len(self.body) >= 2**25 and count_of(",", self.body) >= 2**24 - 1
 
 
-def _count(text: bytes | memoryview, character: str) -> int:
-    codes, block = np.frombuffer(text, np.uint8), 2**18  # several times faster than bytes.count
-    return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in range(0, len(codes), block))
+@cache
+def _takes_records(schema: type[BaseModel], name: str) -> bool:
+    return RecordList in get_args(schema.model_fields[name].annotation)
+
+
+def _as_dicts(items: list[Any], first_index: int, where: Where) -> list[dict[str, Any]]:
+    dicts = list(map(simdjson.Object.as_dict, items))
+    if sum(map(len, dicts)) < sum(map(len, items)):
+        at = next(at for at, item in enumerate(items) if len(dicts[at]) < len(item))
+        raise repeated(Counter(iter(items[at])).most_common(1)[0][0], (*where, first_index + at))
+    return dicts

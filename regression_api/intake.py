@@ -86,7 +86,8 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
         return read_file(body.file, reading, body.encoding, body.sheet)
     if body.csv is not None:
         return read_text(body.csv, reading, Origin("csv", "text"))
-    return read_records(body.records or (), reading)
+    assert body.records is not None
+    return read_records(body.records, reading)
 
 
 def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":

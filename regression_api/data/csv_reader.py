@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from core_kit.counting import count_of
 from core_kit.errors import InputError
 from regression_api.data.cells.grid import Cells, Origin, Reading, check_size, too_large
 from regression_api.data.cells.numbers import DecimalMark, is_number
@@ -52,12 +53,12 @@ def read_text(text: str, reading: Reading, origin: Origin) -> Table:
     data = text.removeprefix("\ufeff").rstrip("\r\n\x1a").encode(errors="replace")  # DOS ends a file with 1A
     found = reading.delimiter or find_separator(_first_lines(data), reading)
     origin, separator = replace(origin, delimiter=found), found or _NO_SEPARATOR
-    line_count = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0) + 1
+    line_count = max(count_of("\n", data), count_of("\r", data) if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
     if separator == " ":
         _check_words(data, reading.max_cells, origin.field)
         data, separator = close_gaps(data.splitlines())
-    if len(data) > reading.max_cells and data.count(separator.encode()) > reading.max_cells:
+    if len(data) > reading.max_cells and count_of(separator, data) > reading.max_cells:
         raise too_large(f"The number of cells in {origin.field} is", reading.max_cells, origin.field)
     return tabulate(_cells(data, separator, line_count, reading, origin), reading)
 

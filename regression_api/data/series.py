@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core_kit.errors import InputError, quote, quote_all
 from regression_api.core.algebra.numerics import Floats
-from regression_api.data.cells.numbers import matches
+from regression_api.data.cells.scanning import matches
 from regression_api.data.cells.values import AMBIGUOUS
 from regression_api.data.columns.kinds import check_numbers, kinds_of, numbers_the_rows
 from regression_api.data.table import Table

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from api_kit.arrays import Matrix, Vector
-from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, Record, Upload
+from api_kit.records import RecordList
+from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, Upload
 
 Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
 
@@ -22,7 +23,7 @@ class Block(BodySchema):
 
 
 class TableData(BodySchema):
-    records: Items[Record] | None = None
+    records: RecordList | None = None
     """A table as one object for each row. Cells are numbers, text or null."""
     csv: str | None = None
     """A table as the text of a file, or as cells pasted from a spreadsheet."""

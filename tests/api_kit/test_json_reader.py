@@ -40,7 +40,8 @@ def read_plainly(body, schema, limits):
 
 def outcome(read, body):
     try:
-        return to_json(read(body, RidgeRequest, Limits()))
+        request = read(body, RidgeRequest, Limits())
+        return to_json(request.model_copy(update={"records": None})), request.records and vars(request.records)
     except ProblemError as error:
         return error.status, error.mistakes
 
@@ -71,6 +72,7 @@ def test_numbers_survive_exactly():
     [
         (b'{"penalty":1,"penalty":2}', "/penalty"),
         (b'{"records":[{"a":1},{"a":1,"a":2}]}', "/records/1/a"),
+        (b'{"records":[' + b'{"a":1},' * 100 + b'{"a":1,"a":2}]}', "/records/100/a"),
         (b'{"penalty":1,"penalty":2,"y":[100000000000000000000000]}', "/penalty"),
         (b'{"records":[{"a":1},{"a":100000000000000000000000,"a":2}]}', "/records/1/a"),
         (b'{"cv":{"folds":2.5}}', "/cv/folds"),

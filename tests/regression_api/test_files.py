@@ -148,6 +148,8 @@ def test_a_refusal_names_its_cause(api, file, fields, words):
     ("encoding", "names"),
     [
         ("cp1252", ["Größe", "Région", "Umsätze €", "Köln", "Besançon"]),
+        ("cp1252", ["price", "town", "sales", "Köln", "Bonn"]),
+        ("gbk", ["price", "sex", "sales", "男", "女"]),
         ("gbk", ["价格", "地区", "销售额", "北京", "上海"]),
         ("cp932", ["価格", "地域", "売上高", "東京", "おおさか"]),
         ("cp1251", ["цена", "регион", "продажи", "Москва", "Самара"]),

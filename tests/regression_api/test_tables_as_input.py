@@ -406,3 +406,24 @@ def test_months_after_a_point_run_in_time_order():
     months = ["2019.8", "2019.9", "2019.10", "2019.11", "2019.12", "2020.1"]
     table = read_csv("t,x,y\n" + "".join(f"{month},{at * at % 7},{at % 4}\n" for at, month in enumerate(months)))
     assert to_dataset(table, ["y"], group_column="t", in_time_order=True).periods.tolist() == list(range(6))
+
+
+@pytest.mark.parametrize("padding", range(6))
+def test_lines_keep_their_numbers_in_a_text_of_several_megabytes(padding):
+    """With some padding, a line's two ending characters fall on either side of a block's end."""
+    lines = ["a,b", "1" * (padding + 1) + ",2", *["12,3", "45,6"] * 200_000, "7,8,9", "1,2"]
+    with pytest.raises(InputError, match="line 400003 has 3"):
+        read_csv("\r\n".join(lines))
+
+
+def test_a_line_that_is_longer_than_a_block():
+    lines = ["a,note", *(f"{at * at % 7},x" for at in range(100)), "1," + "x" * 3_000_000, "2,x"]
+    assert read_csv("\n".join(lines)).n_rows == 102
+
+
+def test_records_may_differ_in_their_keys_and_in_the_order_of_those(api):
+    records = [dict(reversed(record.items())) if at % 3 else record for at, record in enumerate(RECORDS * 20)]
+    records[150:150] = [{"income": None, "rate": 1, "region": "Süd", "sales": 2}, {"sales": 2}]
+    found, clean = (api.fit("ols", records=each, targets=["sales"]) for each in (records, RECORDS * 20))
+    assert found["dropped_rows"] == [150, 151]
+    assert_allclose(estimates(found), estimates(clean))

@@ -5,7 +5,8 @@ import pyarrow as pa
 
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.data.cells.grid import Origin, joined
-from regression_api.data.cells.numbers import DecimalMark, matches, read_numbers
+from regression_api.data.cells.numbers import DecimalMark, read_numbers
+from regression_api.data.cells.scanning import containing, matches
 
 _BATCH_CELLS = 50_000  # read together, so that an odd cell slows only its own batch
 _SAMPLE_ROWS = 5
@@ -29,14 +30,11 @@ def read_columns(
         numbers[~by_comma], numbers[by_comma] = by_point, _read(text, n_rows, everything[by_comma], "comma")
 
     undecided = everything[shown == _UNKNOWN]
-    if by_comma.any() or origin.delimiter == ";" or _has(text, n_rows, undecided, _HINT_OF_COMMA).any():
-        undecided = undecided[_has(text, n_rows, undecided, r"\d[.,]|[.,]\d").any(axis=1)]
-    else:  # all that is left to doubt is a column like 840, 1.240, 2.000
-        undecided = undecided[~np.isnan(numbers[undecided]).all(axis=1)]
-        pointed = _has(text, n_rows, undecided, r"\.")
-        shown[undecided[pointed.any(axis=1)]] = _POINT
-        undecided = undecided[pointed.any(axis=1) & ~(pointed | np.isnan(numbers[undecided])).all(axis=1)]
-        undecided = undecided[~_has(text, n_rows, undecided, _NO_THOUSANDS).any(axis=1)]
+    if len(undecided):
+        commas_are_likely = by_comma.any() or origin.delimiter == ";"
+        is_doubtful, has_point = _screen(_of_columns(text, n_rows, undecided), numbers[undecided], commas_are_likely)
+        shown[undecided[has_point]] = _POINT
+        undecided = undecided[is_doubtful]
     ambiguous = np.zeros(numbers.shape, dtype=bool)
     if len(undecided):
         _read_both_ways(text, undecided, numbers, ambiguous, shown, origin)
@@ -50,6 +48,22 @@ def _shown_by_sample(text: pa.Array, n_rows: int, columns: Indices) -> Indices:
     rows = np.linspace(2, n_rows - 3, _SAMPLE_ROWS).astype(int)
     sample = text.take((columns[:, None] * n_rows + rows).ravel())
     return _evidence(_read(sample, _SAMPLE_ROWS, columns, "point"), _read(sample, _SAMPLE_ROWS, columns, "comma"))
+
+
+def _screen(text: pa.Array, as_point: Floats, commas_are_likely: bool) -> tuple[Mask, Mask]:
+    """The columns that a reading with commas could change, and those that show a point where there are no commas."""
+    is_word, pointed, with_comma = np.isnan(as_point).ravel(), containing(text, "."), containing(text, ",")
+
+    def in_column(cells: Mask) -> Mask:
+        return np.logical_or.reduce(cells.reshape(as_point.shape), axis=1)
+
+    if commas_are_likely or matches(text, _HINT_OF_COMMA, among=with_comma | (pointed & is_word)).any():
+        return in_column(matches(text, r"\d[.,]|[.,]\d", among=pointed | with_comma)), np.zeros(len(as_point), bool)
+    # All that is left to doubt is a column like 840, 1.240, 2.000.
+    has_point = in_column(pointed) & in_column(~is_word)
+    is_mixed = has_point & in_column(~pointed & ~is_word)
+    is_decimal = matches(text, _NO_THOUSANDS, among=pointed & is_mixed.repeat(as_point.shape[1]))
+    return is_mixed & ~in_column(is_decimal), has_point
 
 
 def _read_both_ways(

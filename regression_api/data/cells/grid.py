@@ -2,9 +2,9 @@
 
 import datetime
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -100,15 +100,15 @@ def joined(columns: Sequence[pa.Array]) -> pa.Array:
     return pa.concat_arrays(columns) if columns else pa.array([], TEXT)
 
 
-def from_objects(origin: Origin, names: list[str], columns: Sequence[Sequence[object]], lines: Indices) -> Cells:
+def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[object]], lines: Indices) -> Cells:
     """Cells that are Python's numbers, strings, truths, dates or None."""
     typed, texts = np.full((len(names), len(lines)), np.nan), dict[int, pa.Array]()
     for position, cells in enumerate(columns):
         types = set(map(type, cells)) - {type(None)}
         if types == {str}:
             texts[position] = pa.array(cells, TEXT)
-        elif types <= {float} or (types <= {int, float} and _are_doubles(cells)):
-            typed[position] = cells
+        elif types <= {int, float} and (numbers := _as_doubles(cells, int in types)) is not None:
+            typed[position] = numbers
         else:
             if types & {list, dict}:
                 row, name = next(at for at, cell in enumerate(cells) if isinstance(cell, list | dict)), names[position]
@@ -134,8 +134,13 @@ def as_text(cell: object) -> str:
     return str(getattr(cell, "value", cell))  # a spreadsheet's error has a value, such as #DIV/0!
 
 
-def _are_doubles(numbers: Sequence[Any]) -> bool:
-    return max(map(abs, filter(None, numbers)), default=0) < EXACT_INTEGERS
+def _as_doubles(cells: Sequence[object], has_integers: bool) -> Floats | None:
+    """None if that might round an integer."""
+    try:
+        numbers = np.fromiter(cells, float, len(cells))
+    except OverflowError:
+        return None
+    return None if has_integers and (np.abs(numbers) >= EXACT_INTEGERS).any() else numbers
 
 
 def _is_double(cell: object) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regression_api.core.algebra.numerics import Floats, Mask
+from regression_api.core.algebra.numerics import Floats
+from regression_api.data.cells.scanning import matches, translated, with_byte
 
 DecimalMark = Literal["point", "comma"]
 
@@ -23,6 +24,7 @@ _SPACES = " \u00a0\u2000-\u200a\u202f\u205f\u3000"
 _CURRENCIES = "$¢-¥֏؋৲৳૱௹฿៛\u20a0-\u20c0﷼﹩＄￠￡￥￦"
 _PLAIN = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 _COULD_BE_NUMBER = r"^(?:[A-Z]{1,2}[^\w ])?[^A-Za-z]*\d[^a-df-z]*$"
+_LETTERS = b"abcdfghijklmnopqrstuvwxyz"  # that no number has
 _TRIAL = 64
 
 
@@ -53,23 +55,16 @@ def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
     """NaN where a cell is not a number with that decimal mark. Words and plain numbers skip the full grammar."""
     values = _cast_all(_with_points(text, mark))
     if values is None:
-        values, is_candidate = np.full(len(text), np.nan), matches(text, _COULD_BE_NUMBER)
+        is_word = with_byte(text, 1, _LETTERS) | with_byte(text, -1, _LETTERS)
+        values, is_candidate = np.full(len(text), np.nan), matches(text, _COULD_BE_NUMBER, among=~is_word)
         if is_candidate.any():
             values[is_candidate] = _read_candidates(text.filter(is_candidate), mark)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
-def matches(text: pa.Array, pattern: str) -> Mask:
-    return as_mask(pc.match_substring_regex(text, pattern))
-
-
-def as_mask(truths: pa.Array) -> Mask:
-    return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
-
-
 def _with_points(text: pa.Array, mark: DecimalMark) -> pa.Array:
     """As Arrow reads plain numbers. Beside decimal commas, a number with a point is not plain."""
-    return text if mark == "point" else pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+    return text if mark == "point" else translated(text, b".,", b"_.")
 
 
 def _read_candidates(text: pa.Array, mark: DecimalMark) -> Floats:

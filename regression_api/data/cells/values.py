@@ -1,5 +1,6 @@
 """What each cell holds: a number, a word or nothing."""
 
+import string
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.data.cells.decimal_marks import read_columns
 from regression_api.data.cells.grid import TEXT, Cells, Reading
-from regression_api.data.cells.numbers import MISSING, DecimalMark, as_mask, matches, read_numbers
+from regression_api.data.cells.numbers import MISSING, DecimalMark, read_numbers
+from regression_api.data.cells.scanning import as_mask, matches, trimmed, with_byte
 
 # What a cell holds. An ambiguous number, like 1,234, has a value that depends on a decimal mark which is not known.
 NUMBER, AMBIGUOUS, WORD, MARKED_MISSING, BLANK = range(5)
 
 Holds = NDArray[np.int8]
 _MISSING = pa.array(sorted(MISSING), TEXT)
+_CAPITALS = string.ascii_uppercase.encode()
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Values:
 
 def read_values(cells: Cells, reading: Reading) -> Values:
     """Takes over `cells.typed`, to spare a copy."""
-    numbers, columns, text = cells.typed, cells.text_columns, pc.utf8_trim_whitespace(cells.text)
+    numbers, columns, text = cells.typed, cells.text_columns, trimmed(cells.text)
     holds = np.zeros(numbers.shape, dtype=np.int8)
     if cells.origin.format != "text" and not (finite := np.isfinite(numbers)).all():
         holds[~finite] = np.where(np.isnan(numbers[~finite]), BLANK, WORD)
@@ -54,22 +57,23 @@ def read_values(cells: Cells, reading: Reading) -> Values:
 
 
 def _holds_of_text(text: pa.Array, numbers: Floats, ambiguous: Mask, reading: Reading) -> Holds:
-    holds = ambiguous.astype(np.int8)
-    places = np.flatnonzero(np.isnan(numbers))
-    if len(places):
-        words = text.take(places)
-        marks = _MISSING if reading.missing is None else pa.array([mark.strip() for mark in reading.missing], TEXT)
-        found = np.where(as_mask(pc.is_in(words, marks)), MARKED_MISSING, WORD)
-        found[~as_mask(pc.not_equal(words, ""))] = BLANK
-        if reading.missing is None and (found == MARKED_MISSING).any():
-            found[_is_a_code(words, found, places // numbers.shape[1], len(numbers))] = WORD
-        holds.ravel()[places] = found
+    holds, is_other = ambiguous.astype(np.int8), np.isnan(numbers)
+    if not is_other.any():
+        return holds
+    others = text.filter(is_other.ravel())
+    marks = _MISSING if reading.missing is None else pa.array([mark.strip() for mark in reading.missing], TEXT)
+    found = np.full(len(others), WORD, dtype=np.int8)
+    found[as_mask(pc.is_in(others, marks))] = MARKED_MISSING
+    found[~as_mask(pc.not_equal(others, ""))] = BLANK
+    if reading.missing is None and (found == MARKED_MISSING).any():
+        found[_is_a_code(others, found, np.nonzero(is_other)[0], len(numbers))] = WORD
+    holds[is_other] = found
     return holds
 
 
-def _is_a_code(words: pa.Array, holds: NDArray[np.int64], columns: Indices, n_columns: int) -> Mask:
+def _is_a_code(words: pa.Array, holds: Holds, columns: Indices, n_columns: int) -> Mask:
     """NA is North America or Namibia in a column whose other words are all two capital letters."""
-    is_word, is_code = holds == WORD, matches(words, "^[A-Z][A-Z]$")
+    is_word, is_code = holds == WORD, matches(words, "^[A-Z][A-Z]$", among=with_byte(words, 1, _CAPITALS))
     codes = np.bincount(columns[is_word & is_code], minlength=n_columns)
     others = np.bincount(columns[is_word & ~is_code], minlength=n_columns)
     return is_code & (codes > 4 * others)[columns]  # a total's label or a note may be among them

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
-from regression_api.data.cells.numbers import as_mask, shortest
+from regression_api.data.cells.numbers import shortest
+from regression_api.data.cells.scanning import as_mask
 from regression_api.data.cells.values import AMBIGUOUS, WORD
 from regression_api.data.table import NOT_UTF8, UNDECODED, Table, listed
 

@@ -1,6 +1,9 @@
 """An uploaded file as a table. Its bytes say what kind it is."""
 
+import re
+
 import chardet
+import numpy as np
 
 from core_kit.errors import InputError, quote, refuse_given
 from regression_api.core.dataset import Note
@@ -13,6 +16,8 @@ from regression_api.data.table import Table
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARROW = (b"ARROW1", b"\xff\xff\xff\xff")
 _PARQUET = b"PAR1\x15"
+_CELL_END = re.compile(rb"[,;\t\r\n]")
+_SAMPLE_BYTES = 30_000
 # What tables are saved in. Among all the encodings that exist, a few euro signs are taken for Hebrew.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -52,10 +57,19 @@ def read_file(
 
 
 def _encoding_of(data: bytes) -> str:
-    found = chardet.detect(
-        data, max_bytes=len(data), include_encodings=_ENCODINGS, prefer_superset=False, compat_names=False
-    )
+    sample = data if b"\x00" in data[:1000] else _distinct_words(data)  # UTF-16 can't be cut at single bytes
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=False, compat_names=False)
     if found["encoding"] is None:
         kinds = "delimited text, a workbook (xlsx, xls, ods), Parquet or Arrow"
         raise InputError(f"file is not {kinds}, or is damaged. Save the table as one of those.", "file")
     return found["encoding"]
+
+
+def _distinct_words(data: bytes) -> bytes:
+    """From the top, and from where ASCII ends. chardet knows prose, and numbers and repeated levels mislead it."""
+    first = 0 if data.isascii() else int(np.argmax(np.frombuffer(data, np.uint8) > 127))
+    cells = list[bytes]()
+    for start in sorted({0, max(first - 100, 0)}):
+        stop = _CELL_END.search(data, start + _SAMPLE_BYTES)
+        cells += _CELL_END.split(data[start : stop.start() if stop else None])
+    return b" ".join(cell for cell in dict.fromkeys(cells) if cell.strip(b'0123456789.-" '))

@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from core_kit.counting import count_of
 from core_kit.errors import InputError
 from regression_api.core.algebra.numerics import Indices
 from regression_api.data.cells.grid import TEXT, Cells, Origin, joined
-from regression_api.data.cells.numbers import is_number, matches
+from regression_api.data.cells.numbers import is_number
+from regression_api.data.cells.scanning import containing, matches
 
 _BREAK = r"\r\n?|\n"
+_LINE_FEED = re.compile(b"\n")
 _MOST_UNEVEN_ROWS = 1_100_000  # a spreadsheet's full height
 
 
@@ -22,16 +25,17 @@ def split_rows(
     body: memoryview, separator: str, width: int, names: list[str], first_line: int, origin: Origin
 ) -> Cells:
     """`width` is the number of cells in most rows. The others are cut or padded, and listed as uneven."""
-    columns, others = _split(body, separator, width, origin)
-    n_even, n_columns = len(columns[0]), max(width, len(names))
+    has_quotes = count_of('"', body) > 0
+    even, others = _split(body, separator, width, has_quotes, origin)
+    n_even, n_columns = sum(map(len, even)) // width, max(width, len(names))
     n_rows = n_even + len(others)
-    text = joined([*columns, pa.nulls((n_columns - width) * n_even, TEXT)])
+    text = joined([*even, pa.nulls((n_columns - width) * n_even, TEXT)])
     counts = np.full(n_rows, width)
     if others:
         text = _with_rows(text, n_columns, n_even, others)
         counts[list(others)] = list(map(len, others.values()))
     lines = np.arange(first_line, first_line + n_rows)
-    if re.search(b'"', body):
+    if has_quotes:
         lines += _breaks_above(text, lines, separator, min(width, len(names)), origin)
         text = _without_late_quotes(text)
     # A row is uneven if it stops short of a named column, or has something beyond the header's last cell.
@@ -41,12 +45,14 @@ def split_rows(
         is_uneven |= matches(text[position * n_rows : (position + 1) * n_rows], r"\S")
     is_uneven[[row for row, cells in others.items() if "".join(cells[n_columns:]).strip()]] = True
     uneven = dict(zip(np.flatnonzero(is_uneven).tolist(), counts[is_uneven].tolist(), strict=True))
-    typed = np.full((len(names), n_rows), np.nan)
+    typed = np.broadcast_to(np.nan, (len(names), n_rows))
     return Cells(origin, names, lines, typed, text[: typed.size], np.arange(len(names)), uneven=uneven)
 
 
-def _split(body: memoryview, separator: str, width: int, origin: Origin) -> tuple[list[pa.Array], dict[int, list[str]]]:
-    """The columns of the rows that have `width` cells, and the cells of each other row."""
+def _split(
+    body: memoryview, separator: str, width: int, has_quotes: bool, origin: Origin
+) -> tuple[list[pa.Array], dict[int, list[str]]]:
+    """The rows that have `width` cells, column after column in pieces, and the cells of each other row."""
     others = dict[int, str]()
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -54,14 +60,17 @@ def _split(body: memoryview, separator: str, width: int, origin: Origin) -> tupl
         return "skip" if len(others) <= _MOST_UNEVEN_ROWS else "error"
 
     if not body:
-        return [pa.array([], TEXT)] * width, {}
-    names = list(map(str, range(width)))
+        return [], {}
+    names, block_size = list(map(str, range(width))), len(body) + 1 if has_quotes else _block_size(body, width)
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(body),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(body) + 1),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=separator,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True, check_utf8=False
@@ -71,7 +80,14 @@ def _split(body: memoryview, separator: str, width: int, origin: Origin) -> tupl
     except (pa.ArrowInvalid, csv.Error):
         detail = f"{origin.field} can't be split into rows of {width} cells."
         raise InputError(f"{detail} Look for a quote that is not closed, or set delimiter.", origin.field) from None
-    return [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns], cells
+    return [piece for column in table.columns for piece in column.chunks], cells
+
+
+def _block_size(body: memoryview, width: int) -> int:
+    """Arrow is quickest on blocks that stay in the cache, but each must have the end of a line in it."""
+    size = max(2**20, 4000 * width)
+    is_enough = all(_LINE_FEED.search(body, start, start + size) for start in range(0, len(body) - size, size))
+    return size if is_enough else len(body) + 1
 
 
 def _with_rows(text: pa.Array, n_columns: int, n_even: int, others: dict[int, list[str]]) -> pa.Array:
@@ -88,7 +104,7 @@ def _with_rows(text: pa.Array, n_columns: int, n_even: int, others: dict[int, li
 def _breaks_above(text: pa.Array, lines: Indices, separator: str, width: int, origin: Origin) -> Indices:
     """The number of line breaks inside the cells above each row. A cell that has swallowed rows is refused."""
     breaks = np.zeros(len(lines), dtype=np.intp)
-    broken = np.flatnonzero(matches(text, r"[\r\n]"))
+    broken = np.flatnonzero(containing(text, "\r\n"))
     if not len(broken):
         return breaks
     rows, cells = broken % len(lines), text.take(broken)
@@ -114,6 +130,6 @@ def _holds_rows(cell: str, separator: str, width: int) -> bool:
 
 def _without_late_quotes(text: pa.Array) -> pa.Array:
     """Arrow does not take a quote after a space as one."""
-    if not pc.any(pc.starts_with(text, " ")).as_py():
+    if not containing(text, '"').any():
         return text
     return pc.replace_substring_regex(text, r'^ +"(.*)" *$', r"\1")

@@ -10,18 +10,19 @@ import pyarrow.compute as pc
 
 from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Indices, Mask
-from regression_api.data.cells.numbers import matches
+from regression_api.data.cells.scanning import matches, with_byte
 from regression_api.data.cells.values import BLANK, WORD
 from regression_api.data.rows.layout import Layout
 from regression_api.data.rows.summary_search import FOOTER_ROWS, LEVELS, UNSURE, search
 from regression_api.data.table import Table
 
 _COLUMNS_SEEN = 8
-_TOTALS = "totals?|totale|totaal|sum|summe|gesamt"
-_STATISTICS = r"average|avg|mean|median|sd|std|std?\.? ?dev|variance|count|min(imum)?|max(imum)?"
-_SUMMARY_WORD = (
-    rf"(?i)^((grand |sub-?)?({_TOTALS})|{_STATISTICS}|合计|总计|小计)\.?:?$|^(sub-?|grand )total|^total\b|\btotal$"
+_WORDS = (
+    "total|totals|totale|totaal|sum|summe|gesamt|合计|总计|小计"
+    r"|average|avg|mean|median|sd|std|std?\.? ?dev|variance|count|min|minimum|max|maximum"
 )
+_SUMMARY_WORD = rf"(?i)^(grand |sub-?)?({_WORDS})\.?:?$|^(sub-?|grand )total|^total\b|\btotal$"
+_INITIALS = bytes(word.encode()[0] for word in f"{_WORDS}|{_WORDS.upper()}".split("|"))
 _ALSO_NAMES = ("Max", "Min")
 
 
@@ -69,7 +70,7 @@ def _columns_seen(layout: Layout, rows: Indices) -> Indices:
 def _is_worded(layout: Layout, column: int) -> Mask:
     """The rows whose label is a word like Total. Among states, SD is not one."""
     text = layout.table.text(column)
-    is_worded = matches(text, _SUMMARY_WORD)
+    is_worded = matches(text, _SUMMARY_WORD, among=with_byte(text, 0, _INITIALS) | with_byte(text, -1, b"lL"))
     if is_worded.any() and (is_code := matches(text, "^[A-Za-z]{2}$")).mean() > 0.5:
         return is_worded & ~is_code
     return is_worded

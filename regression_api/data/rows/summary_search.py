@@ -114,7 +114,7 @@ class _Search:
         # Among sure summaries, even a minimum that many rows share is no observation.
         beside = {at: other for at, other in others.items() if at in telling or (chance < _ELSEWHERE and at > row)}
         found = {row: match.what} | {at: other.what for at, other in beside.items()}
-        if match.chance > _LINK and len(telling) < 2:
+        if match.chance > _LINK and (len(telling) < 2 or len(self._values) == 1):
             return None
         is_whole = len(found) == self._n_rows - stop
         if chance < (_AT_AN_END if is_whole else _ELSEWHERE):
