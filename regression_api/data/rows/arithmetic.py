@@ -13,7 +13,7 @@ _SAMPLE_ROWS = 64
 _COARSEST = 0.02  # of a column's spread: a summary may be shown to fewer digits than the data, up to this
 _PRECISION = 1e-6  # relative: single precision, or seven printed digits
 _DIGITS = 10.0 ** -np.arange(10)
-_QUANTILES = (("a minimum", 0), ("a quartile", 0.25), ("a median", 0.5), ("a quartile", 0.75), ("a maximum", 1))
+_QUANTILES = (("a minimum", 0), ("a maximum", 1), ("a median", 0.5), ("a quartile", 0.25), ("a quartile", 0.75))
 
 
 class Match(NamedTuple):

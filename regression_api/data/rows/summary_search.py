@@ -140,10 +140,12 @@ class _Search:
     def _extremes(self) -> Found:
         """The last two rows, if they are the minima and the maxima of the rest."""
         stop, column = self._n_rows - 2, self._values[0]
-        if stop < 5 or sorted(column[stop:]) != [np.fmin.reduce(column[:stop]), np.fmax.reduce(column[:stop])]:
+        low, high = sorted(column[stop:].tolist())
+        if stop < 5 or not (low < high and np.fmin.reduce(column[:_NEAR]) >= low and np.fmax.reduce(column) <= high):
             return {}
         matches = {row: match for row in (stop, stop + 1) if (match := self._statistic(row, np.arange(stop)))}
-        is_sure = len(matches) == 2 and math.prod(match.chance for match in matches.values()) < _AT_AN_END
+        are_extremes = {match.what for match in matches.values()} == {"a minimum", "a maximum"}
+        is_sure = are_extremes and math.prod(match.chance for match in matches.values()) < _AT_AN_END
         return {row: match.what for row, match in matches.items()} if is_sure else {}
 
     def anywhere(self) -> Found:
