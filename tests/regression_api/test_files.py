@@ -7,6 +7,7 @@ import io
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pytest
 import xlwt
@@ -242,3 +243,8 @@ def test_a_label_merged_down_its_rows_belongs_to_each():
 def test_durations_are_seconds():
     waits = [datetime.timedelta(seconds=seconds) for seconds in (2.5, 90, 7)]
     assert from_arrow(pa.table({"wait": waits})).numbers.tolist() == [[2.5, 90, 7]]
+
+
+def test_a_category_of_numbers_stays_one_in_parquet():
+    frame = pd.DataFrame({"plant": pd.Categorical([1, 2, 3, 1, 2, 3, 1, 2]), "sales": SALES})
+    assert to_dataset(read_file(frame.to_parquet()), ["sales"]).feature_names == ["plant=2", "plant=3"]

@@ -143,6 +143,12 @@ def imputed(rng, n, k):
     return rows.round(2)
 
 
+def visits(rng, n, k):
+    """Each subject is seen on the same days, and the last is the total of the others."""
+    days = np.resize([[1, 2, 3, 4, 5, 6, 7, 28], [0, 1, 2, 3, 4, 5, 6, 21]][rng.integers(2)], max(n, 16))
+    return np.c_[days, rng.normal(50, 10, (len(days), k)).round(1)]
+
+
 OBSERVATIONS = {
     "normal": lambda rng, n, k: rng.normal(50, 10, (n, k)).round(rng.integers(0, 4)),
     "centred": lambda rng, n, k: rng.normal(0, 1, (n, k)).round(rng.integers(1, 4)),
@@ -162,6 +168,7 @@ OBSERVATIONS = {
     "duplicates": lambda rng, n, k: rng.normal(50, 9, (n, k)).repeat(3, 0).round(2),
     "a design with centre points": design,
     "a row filled in with means": imputed,
+    "a schedule of visits": visits,
 }
 
 

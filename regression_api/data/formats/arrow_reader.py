@@ -77,7 +77,20 @@ def read_parquet(data: bytes, reading: Reading) -> Table:
         table = _gathered(batches, file.schema_arrow, reading)
     except (pa.ArrowException, OSError, UnicodeError):
         raise _damaged("a Parquet") from None
-    return from_arrow(table, reading, "file", "parquet")
+    return from_arrow(_with_categories(table), reading, "file", "parquet")
+
+
+def _with_categories(table: pa.Table) -> pa.Table:
+    """Parquet stores a pandas category of numbers as plain numbers, and only pandas' own note says what it was."""
+    try:
+        columns = table.schema.pandas_metadata["columns"]
+        noted = {each["field_name"] for each in columns if each["pandas_type"] == "categorical"}
+    except (LookupError, TypeError, ValueError):  # there is no such note
+        return table
+    for at, column in enumerate(table.schema):
+        if column.name in noted and pa.types.is_primitive(column.type):
+            table = table.set_column(at, column.name, table.column(at).cast(TEXT))
+    return table
 
 
 def _gathered(batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: Reading) -> pa.Table:

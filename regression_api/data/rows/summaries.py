@@ -12,8 +12,11 @@ from core_kit.errors import InputError, quote
 from regression_api.core.algebra.numerics import Indices, Mask
 from regression_api.data.cells.scanning import matches, with_byte
 from regression_api.data.cells.values import BLANK, WORD
+from regression_api.data.rows.footers import UNSURE
 from regression_api.data.rows.layout import Layout
-from regression_api.data.rows.summary_search import FOOTER_ROWS, LEVELS, UNSURE, search
+from regression_api.data.rows.subtotals import LEVELS
+from regression_api.data.rows.summary_search import search
+from regression_api.data.rows.sweep import FOOTER_ROWS
 from regression_api.data.table import Table
 
 _COLUMNS_SEEN = 8
