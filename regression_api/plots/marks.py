@@ -39,8 +39,7 @@ def name_rows(axes: Axes, x: Floats, y: Floats, names: Sequence[str], meaning: s
     """Marks these points, and writes the first few's `names` where they hide no other. Set the axes first."""
     if not names:
         return
-    counted = f"{meaning} (rows count from 0)"
-    axes.plot(x[:_SAMPLE_POINTS], y[:_SAMPLE_POINTS], "o", color=ACCENT, markersize=4.5, label=counted)
+    axes.plot(x[:_SAMPLE_POINTS], y[:_SAMPLE_POINTS], "o", color=ACCENT, markersize=4.5, label=meaning)
     axes.autoscale_view()
     points = (axes.transScale + axes.transLimits).transform(np.column_stack([x, y])[: len(names)])
     boxes = [(point, np.full(2, _POINT_SIZE)) for point in points]  # each centre and size

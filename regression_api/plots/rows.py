@@ -33,7 +33,7 @@ def held_out(fit: Fit, data: Dataset) -> str:
         held, numbers = ~np.isnan(predictions), fit.outlying_rows[target]
         _against_observed(axes, observed[held], predictions[held], "Predicted when held out")
         odd = np.searchsorted(data.row_numbers, numbers)
-        name_rows(axes, observed[odd], predictions[odd], _row_names(data, numbers), "outlying")
+        _mark_rows(axes, observed[odd], predictions[odd], data, numbers, "outlying")
         return f"RMSE {figure_text(fit.cv_rmse[target])}. Each row is predicted by a fit that left it out."
 
     return draw("Held-out predictions", panel, data.target_names)
@@ -68,10 +68,10 @@ def distances(found: Calibration, data: Dataset) -> str:
             axes.set_ylabel("Q: distance from the components")
             _squeeze_far_values(axes, "y", q, q_limit)
         else:
-            heights = data.row_numbers.astype(float)
+            heights = _row_positions(data)
             axes.set_ylabel("Row (Q is 0, since every component is kept)")
         scatter(axes, t2, heights)
-        name_rows(axes, t2[odd], heights[odd], _row_names(data, data.row_numbers[odd]), "past a limit")
+        _mark_rows(axes, t2[odd], heights[odd], data, data.row_numbers[odd], "past a limit")
         return f"From fits that left each row out. Past a limit: {len(odd):,} of {len(t2):,}. Chance gives about 1%."
 
     return draw("T² and Q", panel)
@@ -85,7 +85,7 @@ def scores(values: Floats, shares: Floats, data: Dataset) -> str:
         if not names:
             return say_no_components(axes)
         if len(names) == 1:
-            scatter(axes, data.row_numbers.astype(float), values[:, 0])
+            scatter(axes, _row_positions(data), values[:, 0])
             axes.set(xlabel="Row", ylabel=names[0])
         else:
             scatter(axes, values[:, 0], values[:, 1])
@@ -110,10 +110,23 @@ def curves(ranking: Ranking) -> str:
     return draw("The best-fitting curves" if len(ranking.curves) > _MOST_CURVES else "Fitted curves", panel)
 
 
-def _row_names(data: Dataset, numbers: Indices) -> list[str]:
-    """The first few's numbers among the rows sent, with their names if the table has a column of them."""
-    labels = data.source.labels() if data.source and len(numbers) else None
-    return [f"{row}: {label(labels[1][row], 18)}" if labels else str(row) for row in numbers[:_MOST_NAMED_ROWS]]
+def _mark_rows(axes: Axes, x: Floats, y: Floats, data: Dataset, numbers: Indices, meaning: str) -> None:
+    """Names the first few as messages do, and by their labels too. `numbers` count from 0 among the rows sent."""
+    source, named = data.source, numbers[:_MOST_NAMED_ROWS].tolist()
+    if source and source.lines is not None:
+        names = [source.place(row) for row in named]
+    else:
+        names, meaning = [str(row) for row in named], f"{meaning} (rows count from 0)"
+    if source and named and (labels := source.labels()):
+        cells = [label(labels[1][row], 18) for row in named]
+        names = [f"{name}: {cell}" if cell else name for name, cell in zip(names, cells, strict=True)]
+    name_rows(axes, x, y, names, meaning)
+
+
+def _row_positions(data: Dataset) -> Floats:
+    """For an axis of rows: their lines in a text or a sheet, or else their numbers from 0."""
+    lines = data.source.lines if data.source else None
+    return (data.row_numbers if lines is None else lines[data.row_numbers]).astype(float)
 
 
 def _observed(data: Dataset, target: int) -> Floats:

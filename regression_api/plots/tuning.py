@@ -17,6 +17,7 @@ from regression_api.plots.marks import figure_text, log_ticks, name_at_edge, pla
 
 _MOST_LINES, _MOST_STEPS, _MOST_EIGENVALUES, _MOST_DOTS = 60, 200, 40, 30
 _WIDEST_LINEAR = 5  # the largest error shown over the smallest
+_LEAST, _ONE_SE = "least error", "one-SE rule"
 
 
 def trace(along: Trace, fit: Fit, data: Dataset) -> str:
@@ -51,7 +52,7 @@ def cross_validation(curves: ErrorCurves, fit: Fit) -> str:
     def panel(axes: Axes, target: int) -> str:
         assert fit.cv_rmse is not None
         settings = {"used": _setting(fit, target)}
-        for name, step in (("least error", curves.choose("min", target)), ("one_se", curves.choose("one_se", target))):
+        for name, step in ((_LEAST, curves.choose("min", target)), (_ONE_SE, curves.choose("one_se", target))):
             if curves.grids[step, target] not in settings.values():
                 settings[name] = curves.grids[step, target]
         steps = _telling_steps(curves, target, list(settings.values()))
@@ -60,7 +61,7 @@ def cross_validation(curves: ErrorCurves, fit: Fit) -> str:
         axes.fill_between(grid, low, high, color=MAIN, alpha=0.18, linewidth=0, label="± 1 standard error")
         axes.plot(grid, errors, color=MAIN, marker="o" if len(grid) <= _MOST_DOTS else "", markersize=3.5)
         for name, setting in settings.items():
-            colour, style = {"used": (ACCENT, "-"), "least error": (INK, "--"), "one_se": (INK, ":")}[name]
+            colour, style = {"used": (ACCENT, "-"), _LEAST: (INK, "--"), _ONE_SE: (INK, ":")}[name]
             axes.axvline(setting, color=colour, linestyle=style, linewidth=1.1, label=f"{name}: {figure_text(setting)}")
         if fit.model.penalty is None:
             _count_axis(axes, "Components")

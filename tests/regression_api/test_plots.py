@@ -98,6 +98,18 @@ def test_odd_rows_are_named_by_their_numbers_as_sent(api):
     assert "23: <s23>" in texts(plots(api, "pls", records=named, targets=["y"], components=3, cv={})["held_out"])
 
 
+def test_odd_rows_of_a_text_are_named_by_their_lines(api):
+    x, y = spectra()
+    y[23] += 1
+    x[37] += 0.05 * np.sin(np.arange(60))
+    header = ",".join(["sample", *(f"nm{900 + 2 * j}" for j in range(60)), "y"])
+    lines = [",".join([f"s{at}", *map(str, row)]) for at, row in enumerate(np.column_stack([x, y]))]
+    lines[37] = lines[37].removeprefix("s37")
+    drawn = plots(api, "pls", csv="\n".join(["A title", header, "", *lines]), targets=["y"], components=3, cv={})
+    assert {"line 27: s23", "outlying"} <= texts(drawn["held_out"])
+    assert {"line 41", "past a limit"} <= texts(drawn["distances"])
+
+
 @pytest.mark.parametrize(("method", "select"), [("ridge", "gcv"), ("ridge", "one_se"), ("lasso", "min")])
 def test_the_curve_marks_the_setting_used_and_gives_its_error(api, method, select):
     x, y = generate(40, 6)
