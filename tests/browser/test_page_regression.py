@@ -52,7 +52,7 @@ def test_from_a_workbook_to_the_best_method_and_predictions_with_intervals(page,
     tool.submit(sheet="new", level="90%")
     header, near, far, gap = tool.csv("Predictions")
     (expected,) = post(tool, url, "predict", model=model, x=[new_rows[0][1:]], level=0.9)["predictions"]
-    assert header == ["shop", "Line", "Predicted y", "Lower 90%", "Upper 90%", "Note"]
+    assert header == ["shop", "Row", "Predicted y", "Lower 90%", "Upper 90%", "Note"]
     assert near[:2] == ["Zoë", "2"]
     assert list(map(float, near[2:5])) == pytest.approx([expected[key][0] for key in ("values", "lower", "upper")])
     assert (near[5], far[5]) == ("", "Unlike the training rows")
@@ -85,6 +85,28 @@ def test_least_squares_and_a_typed_penalty_lead_with_the_held_out_error(page, ur
     *_, left_out, last = tool.csv("Rows")
     assert left_out == ["32", "", "", "", "", "Left out"]
     assert [float(cell) for cell in last[:4]] == [33, 0, fit["fitted"][-1], fit["held_out"][-1]]
+
+
+def test_a_mistyped_value_is_named_beside_the_headline(page):
+    rows = [[f"shop {at}", *row] for at, row in enumerate(ROWS)]
+    rows[7][-1] += 50
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["name", "a", "b", "c", "y"], rows))
+    tool.submit()
+    expect(tool.result.locator(".warning", has_text="typing errors: line 9 (shop 7)")).to_be_visible()
+
+
+def test_least_squares_through_every_point_is_fitted_without_intervals(page):
+    table = as_text(["a", "b", "c", "y"], ROWS[:4])
+    tool = Tool(page, "regression")
+    tool.paste(table)
+    tool.submit(method="ols")
+    expect(tool.result).to_contain_text("fitted exactly")
+    tool = Tool(page, "predict")
+    tool.paste(table)
+    tool.submit()
+    expect(tool.sentence).to_contain_text("no intervals")
+    assert [float(row[1]) for row in tool.csv("Predictions")[1:]] == pytest.approx([row[-1] for row in ROWS[:4]])
 
 
 def test_transforms_and_folds(page, url):

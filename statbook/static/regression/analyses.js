@@ -6,12 +6,12 @@ import { element } from "../shared/dom.js";
 import { collinearityReport } from "./collinearity-report.js";
 import { comparisonReport, comparisonSummary } from "./comparison-report.js";
 import { curvesReport } from "./curves-report.js";
-import { fitDetails, fitSummary, modelButtons } from "./fit-report.js";
+import { fitDetails, fitSummary, modelButtons, outlierWarning } from "./fit-report.js";
 import { useFit } from "./predict.js";
 
 /**
  * A job has the `method` and the `target`; `body`, the other fields of the request; the `view`, its `signal`, and the
- * `tableName`; and `fitWith(method)`, which chooses another method in the form.
+ * `tableName` and `format`; and `fitWith(method)`, which chooses another method in the form.
  */
 export function analyse(job) {
   return ({ compare, collinearity, curves }[job.method] ?? fit)(job);
@@ -26,8 +26,14 @@ async function ask({ signal }, operation, body) {
 
 /** `held_out` makes every fit cross-validate, and `uncertainty` gives its predictions their intervals. */
 async function fitModel(job, method, body) {
-  const include = ["fitted", "held_out", "uncertainty", "rows", "plots"];
-  const fitted = await ask(job, method, { targets: [job.target], include, ...body });
+  const include = ["fitted", "held_out", "rows", "plots"];
+  const fitIncluding = (...more) =>
+    ask(job, method, { targets: [job.target], include: [...include, ...more], ...body });
+  // Least squares through every point has no intervals, but it is still a fit.
+  const fitted = await fitIncluding("uncertainty").catch((error) => {
+    if (error.field === "include") return fitIncluding();
+    throw error;
+  });
   useFit(fitted.answer, job.tableName);
   return fitted;
 }
@@ -38,7 +44,8 @@ async function fit(job) {
     fitSummary(answer, job),
     modelButtons(answer.model),
     job.view.warnings(answer.warnings),
-    fitDetails(answer),
+    outlierWarning(answer, job),
+    fitDetails(answer, job),
     curl,
   ];
 }
@@ -50,6 +57,7 @@ async function compare(job) {
     comparisonSummary(answer, job),
     best.buttons,
     job.view.warnings(distinct([...answer.warnings, ...best.warnings])),
+    best.outliers,
     comparisonReport(answer, job),
     best.report,
     curl,
@@ -62,8 +70,9 @@ async function fitBest(job, method) {
   try {
     const { answer } = await fitModel(job, method, { ...job.body, test_fraction: undefined });
     const heading = element("h2", {}, "The best method, fitted to all rows");
-    const report = [heading, fitSummary(answer, job).slice(1), fitDetails(answer)];
-    return { buttons: modelButtons(answer.model), warnings: answer.warnings, report };
+    const report = [heading, fitSummary(answer, job).slice(1), fitDetails(answer, job)];
+    const outliers = outlierWarning(answer, job);
+    return { buttons: modelButtons(answer.model), warnings: answer.warnings, outliers, report };
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
     return { warnings: [{ message: `The best method could not be fitted on its own. ${error.message}` }] };

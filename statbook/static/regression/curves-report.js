@@ -9,7 +9,7 @@ export function curvesReport({ curves, skipped, warnings, plots, n_rows: rows },
   const [best] = curves;
   const values = best.parameters.map((value, at) => `${parameterName(best, at)} = ${shown(value)}`).join(", ");
   const estimation = body.estimation === "nonlinear" ? "nonlinear least squares" : "least squares on a linearised form";
-  const whyNot = ({ family, reason }) => paragraph("hint", `${family}: ${view.inPageWords(reason)}`);
+  const whyNot = ({ reason }) => paragraph("hint", view.inPageWords(reason));
   return [
     paragraph("figure", `The ${best.family} curve is closest`),
     paragraph("sentence", `${best.equation}, with ${values}. Its R² is ${percent(best.r_squared, 4)}.`),

@@ -1,11 +1,11 @@
 // A fit, for reading: its held-out error first, then plots, coefficients and rows.
 
 import { button, buttonRow, disclosure, paragraph, save } from "../shared/dom.js";
-import { counted, percent, shown, shownWithin } from "../shared/format.js";
+import { counted, listed, percent, shown, shownWithin } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, modelName } from "./names.js";
-import { rowColumns } from "./rows.js";
+import { rowColumns, rowName } from "./rows.js";
 
 const MOST_IN_TABLE_ORDER = 20; // a longer list of coefficients starts with the largest
 
@@ -43,12 +43,20 @@ export function modelButtons(model) {
   );
 }
 
-export function fitDetails(answer) {
+/** One mistyped value can double every method's error, so it is said beside the headline. */
+export function outlierWarning({ fits: [fit], rows }, { format }) {
+  const names = (fit.outlying_rows ?? []).map((row) => rowName(rows, row, format));
+  const message = `Predicted far worse than the other rows, so check for typing errors: ${listed(names, 5)}.`;
+  return names.length > 0 && paragraph("warning", message);
+}
+
+export function fitDetails(answer, { format }) {
   const outliers = answer.fits[0].outlying_rows?.length;
+  const rowsTitle = `Each row's prediction${outliers ? ` (${counted(outliers, "outlier")})` : ""}`;
   return [
     gallery(answer.plots),
     coefficients(answer),
-    disclosure(`Each row's prediction${outliers ? ` (${counted(outliers, "outlier")})` : ""}`, eachRow(answer)),
+    disclosure(rowsTitle, eachRow(answer, format)),
     answer.cv?.grid.length > 1 && disclosure("Each setting's error", eachSetting(answer)),
   ];
 }
@@ -77,7 +85,7 @@ function coefficients({ model, fits: [fit], vip }) {
 }
 
 /** A row that was left out keeps its place, so that the download lines up with the user's table. */
-function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }) {
+function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }, tableFormat) {
   const [dropped, outlying] = [new Set(droppedRows), new Set(fit.outlying_rows)];
   const sent = [...Array(fit.fitted.length + dropped.size).keys()];
   const withGaps = (values) => {
@@ -93,7 +101,7 @@ function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }) {
     title: "Rows",
     fileName: "rows",
     columns: [
-      ...rowColumns(rows, sent.length),
+      ...rowColumns(rows, sent.length, tableFormat),
       { name: "Observed", values: withGaps(observed), format },
       { name: "Fitted", values: withGaps(fit.fitted), format },
       { name: "Held-out prediction", values: withGaps(fit.held_out), format },

@@ -56,11 +56,12 @@ async function openModel(file) {
 async function answer(signal) {
   if (!inUse) throw new Mistake("Fit a model under Regression, or open a saved one.", "model");
   const { model, description } = inUse;
-  const { table } = await source.read();
+  const { table, reading } = await source.read();
   const body = { ...valuesIn(options), skip_bad_rows: true, include: ["rows"], ...table, model };
   const request = { path: "v1/regression/predict", body };
   const found = await call(request, signal);
-  return [predictionReport(found, `${description} New rows: ${source.name}.`, view), curlPanel(request)];
+  const inputs = `${description} New rows: ${source.name}.`;
+  return [predictionReport(found, inputs, view, reading.format), curlPanel(request)];
 }
 
 whenFileChosen(document.getElementById("model-file"), openModel);

@@ -5,12 +5,14 @@ import { counted, percent, shown, shownWithin } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
 import { rowColumns } from "./rows.js";
 
-export function predictionReport(answer, inputs, view) {
+const ROUNDING = 1e-9; // of the error: the training rows' bias is 0, but for this
+
+export function predictionReport(answer, inputs, view, tableFormat) {
   const { predictions, level, skipped_rows: skipped } = answer;
   const predicted = predictions[0].values.length - skipped.length;
   const intervals = level
     ? `Each comes with a ${percent(level)} prediction interval.`
-    : "This model was saved without its uncertainty, so there are no intervals or flags.";
+    : "This model holds no measure of its uncertainty, so there are no intervals or flags.";
   return [
     paragraph("figure", `${counted(predicted, "row")} predicted`),
     paragraph("sentence", [intervals, ...predictions.filter(({ rmse }) => rmse !== undefined).map(score)].join(" ")),
@@ -18,15 +20,16 @@ export function predictionReport(answer, inputs, view) {
     skipped.length > 0 &&
       paragraph("warning", `No prediction for ${counted(skipped.length, "row")}. The note beside each says why.`),
     view.warnings(answer.warnings),
-    predictionsListing(answer),
+    predictionsListing(answer, tableFormat),
   ];
 }
 
 function score({ target, rmse, bias }) {
-  return `Against the true ${target}, the typical error (RMSE) is ${shown(rmse, 3)} and the bias ${shown(bias, 3)}.`;
+  const offset = shown(Math.abs(bias) < ROUNDING * rmse ? 0 : bias, 3);
+  return `Against the true ${target}, the typical error (RMSE) is ${shown(rmse, 3)} and the bias ${offset}.`;
 }
 
-function predictionsListing({ predictions, level, outside, rows, skipped_rows: skipped }) {
+function predictionsListing({ predictions, level, outside, rows, skipped_rows: skipped }, tableFormat) {
   const notes = predictions[0].values.map((_, row) => (outside?.[row] ? "Unlike the training rows" : ""));
   for (const { row, reason } of skipped) notes[row] = reason;
   const columnsOf = ({ target, values, lower, upper, observed }) => {
@@ -43,7 +46,11 @@ function predictionsListing({ predictions, level, outside, rows, skipped_rows: s
   return listing({
     title: "Predictions",
     fileName: "predictions",
-    columns: [...rowColumns(rows, notes.length), ...predictions.flatMap(columnsOf), { name: "Note", values: notes }],
+    columns: [
+      ...rowColumns(rows, notes.length, tableFormat),
+      ...predictions.flatMap(columnsOf),
+      { name: "Note", values: notes },
+    ],
     isMarked: (row) => notes[row] !== "",
   });
 }

@@ -58,12 +58,12 @@ function reserveColumns() {
 }
 
 async function answer(signal) {
-  const { table } = await regression.read();
+  const { table, reading } = await regression.read();
   const method = fields.method.value;
   const target = fields.targets.value;
   if (!target && method !== "collinearity") throw new Mistake("Choose the column to predict.", "targets");
   const body = { ...valuesIn(options), ...(method !== "curves" && featureFields()), ...table };
-  return analyse({ method, target, body, view, signal, tableName: regression.name, fitWith });
+  return analyse({ method, target, body, view, signal, tableName: regression.name, format: reading.format, fitWith });
 }
 
 function featureFields() {

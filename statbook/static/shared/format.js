@@ -36,3 +36,8 @@ export function listed(names, most = 8) {
   const rest = names.length > most ? [`${(names.length - most).toLocaleString("en")} more`] : [];
   return new Intl.ListFormat("en-GB").format([...names.slice(0, most), ...rest]);
 }
+
+/** As in the service's messages, a text has lines and a sheet has rows. */
+export function placeHeading(tableFormat) {
+  return tableFormat === "text" ? "Line" : "Row";
+}

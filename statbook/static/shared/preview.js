@@ -1,7 +1,7 @@
 // How the service read a table, for the user to check.
 
 import { element } from "./dom.js";
-import { counted, listed } from "./format.js";
+import { counted, listed, placeHeading } from "./format.js";
 import { listing } from "./listing.js";
 
 const KINDS = {
@@ -33,7 +33,7 @@ export function preview(reading) {
       ],
       isMarked: (row) => columns[row].kind === "mixed",
     }),
-    leftOut.length > 0 && leftOutListing(leftOut),
+    leftOut.length > 0 && leftOutListing(leftOut, reading.format),
   ];
 }
 
@@ -51,11 +51,11 @@ function formatOf({ format, sheet, encoding, delimiter, decimal, header }) {
   return `${kind.filter(Boolean).join(" ")}, with ${listed(traits.filter(Boolean))}.`;
 }
 
-function leftOutListing(rows) {
+function leftOutListing(rows, tableFormat) {
   return listing({
     title: "Left out, as not observations",
     columns: [
-      { name: "Line", values: rows.map(({ line }) => line), format: String },
+      { name: placeHeading(tableFormat), values: rows.map(({ line }) => line), format: String },
       { name: "Taken for", values: rows.map(({ reason }) => reason) },
       { name: "Text", values: rows.map(({ text }) => text) },
     ],

@@ -14,6 +14,7 @@ const PHRASES = [
   [/\buse cv\.method forward\b/g, "set cv.method to “In time order”"],
   [/batches, use groups/g, "batches, to “Whole groups”"],
   [/^cv\.method groups needs .*/g, "Choose the column that says which group each row is in."],
+  [/, change the folds, or give the setting and leave out cv\b/g, ", or change the folds"],
   [/\bgive cv\b/gi, "set cv.method"],
   [/\bwhen (penalty|components) is given/g, "when you type the $1"],
   [/^file\b/g, "The file"],
