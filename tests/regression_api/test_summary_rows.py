@@ -145,8 +145,8 @@ def imputed(rng, n, k):
 
 def visits(rng, n, k):
     """Each subject is seen on the same days, and the last is the total of the others."""
-    days = np.resize([[1, 2, 3, 4, 5, 6, 7, 28], [0, 1, 2, 3, 4, 5, 6, 21]][rng.integers(2)], max(n, 16))
-    return np.c_[days, rng.normal(50, 10, (len(days), k)).round(1)]
+    days = np.resize([1, 2, 3, 4, 5, 6, 7, 28], max(n, 16))
+    return np.c_[days, 24 * days, rng.normal(50, 10, (len(days), k)).round(1)]
 
 
 OBSERVATIONS = {
