@@ -63,5 +63,6 @@ def _worker_environment(blas_threads: int, cores: int) -> dict[str, str]:
     """BLAS's last digits depend on its number of threads, so that number never changes."""
     return dict.fromkeys(_BLAS_VARIABLES, str(blas_threads)) | {
         "OMP_NUM_THREADS": str(cores),  # for Arrow, which doesn't know the container's limit
+        "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own would keep freed memory that numpy can't use
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS ends a forked process that uses its frameworks
     }

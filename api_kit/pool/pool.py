@@ -113,7 +113,7 @@ class Pool:
 
     def _is_bloated(self, worker: RemoteWorker) -> bool:
         """What a job leaves behind would count against the next one."""
-        most = self._limits.max_memory_bytes // 8
+        most = self._limits.max_memory_bytes // 4
         return worker.memory > most and worker.measure() > most
 
     def _spare_memory(self, room: int) -> int:

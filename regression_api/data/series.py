@@ -28,6 +28,8 @@ def choose_columns(table: Table, **roles: str | None) -> list[int]:
     if unnamed and not len(unnamed) == len(left) == 1:
         raise which_column_error(table, " and ".join(unnamed), left, unnamed[0])
     columns = [named[field] if field in named else left[0] for field in roles]
+    if len(set(columns)) < len(columns):
+        raise InputError(f"{' and '.join(roles)} name the same column. Name one for each.", list(roles)[-1])
     table.check_unique(columns)
     return columns
 

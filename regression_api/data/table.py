@@ -76,7 +76,7 @@ class Table:
         each = [f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out]
         message = f"Left out because they are not observations: {listed(each)}."
         if any(row.reason != "a title" for row in self.left_out):
-            message += " If those below the header are, set keep_all_rows."
+            message += " To fit every row below the header, set keep_all_rows."
         return [*self.origin.notes, Note("rows_left_out", message)]
 
     def with_rows(self, rows: Indices) -> "Table":
@@ -103,7 +103,8 @@ class Table:
 
     def row_text(self, row: int) -> str:
         """Enough of a row to know it by."""
-        return clip(" ".join(self.cell(column, row) for column in np.flatnonzero(self.holds[:, row] != BLANK)[:4]))
+        filled = np.flatnonzero(self.holds[:, row] != BLANK)
+        return clip(" ".join(self.cell(column, row) for column in filled[:4]) + " …" * (len(filled) > 4))
 
     def place(self, row: int) -> str:
         return self.origin.place(int(self.lines[row]))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.oracles.regression import generate
+from tests.service import Client
 
 X, Y = [[1, 2], [2, 1], [3, 5], [4, 3], [5, 8]], [1, 2, 4, 3, 7]
 
@@ -113,6 +114,6 @@ def test_an_empty_optional_array_is_absent(api):
     assert api.fit("ridge", x=X, y=Y, **unset) == api.fit("ridge", x=X, y=Y)
 
 
-def test_work_that_would_take_minutes_is_refused_with_the_remedy(api):
-    x, y = generate(3000, 500)
+def test_work_that_would_take_minutes_is_refused_with_the_remedy():
+    api, (x, y) = Client(max_work_seconds=2), generate(3000, 500)
     assert "kfold" in api.refused_fit("ridge", x=np.round(x, 1), y_matrix=y, cv={"method": "loo"})["detail"]
