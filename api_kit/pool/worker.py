@@ -1,5 +1,6 @@
 """What a worker process does: one job after another, until its connection closes."""
 
+import gc
 import pickle
 import socket
 from typing import Any, BinaryIO
@@ -18,6 +19,7 @@ def work(connection: socket.socket, inbox_descriptor: int) -> None:
     inbox = Inbox(inbox_descriptor, limits.max_body_bytes)
     while True:
         _answer(_message(incoming), inbox, limits, connection)
+        gc.collect(0)  # a cycle, such as an error's traceback, would keep the job's arrays
 
 
 def _answer(order: Order, inbox: Inbox, limits: Limits, connection: socket.socket) -> None:

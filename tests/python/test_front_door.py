@@ -1,4 +1,5 @@
 import ast
+import gc
 import inspect
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import sys
 import pytest
 
 import statbook
+from tests.oracles.regression import generate
 
 ESTIMATORS = ["Ridge", "Lasso", "PCR", "PLS", "OLS"]
 
@@ -48,3 +50,16 @@ def test_options_have_the_services_names(name):
 def test_help_explains_every_option(name):
     estimator = getattr(statbook, name)
     assert [option for option in estimator().get_params() if option not in estimator.__doc__] == []
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_fit_frees_its_arrays_without_waiting_for_the_garbage_collector(name):
+    x, y = generate(40, 5, 2)
+    getattr(statbook, name)().fit(x, y)  # imports leave cycles of their own
+    gc.collect()
+    gc.disable()
+    try:
+        getattr(statbook, name)().fit(x, y)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

@@ -86,8 +86,10 @@ class Validator:
 
         def measure(batch: Indices) -> tuple[Measured, Indices] | None:
             stack = Stack(design, [self.folds.held[fold] for fold in batch.tolist()])
-            if not stack.sound.all():
-                return measure(batch[stack.sound]) if stack.sound.any() else None
+            while not stack.sound.all():
+                if not len(batch := batch[stack.sound]):
+                    return None
+                stack = Stack(design, [self.folds.held[fold] for fold in batch.tolist()])
             held = stack.left_out_rows()
             forecast = method.forecast(stack, held[..., :p], held[..., p:])
             errors, units = forecast.path.errors(forecast.inputs, held[..., p:]), 1 / stack.rescale[:, p:]
