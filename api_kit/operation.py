@@ -51,8 +51,8 @@ def add_operations(app: FastAPI, router: APIRouter) -> None:
         app.router.routes.extend(router.routes)
 
 
-def quick_when(is_quick: Callable[[Any], bool]) -> Callable[[Endpoint], Endpoint]:
-    """Run a plain `def` on the event loop for the queries that pass `is_quick`. They must take under a millisecond."""
+def quick_when(is_quick: Callable[..., bool]) -> Callable[[Endpoint], Endpoint]:
+    """Run a plain `def` on the event loop when its arguments pass `is_quick`. It must then take under a millisecond."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
         vars(endpoint)["is_quick"] = is_quick
@@ -97,7 +97,7 @@ class Operation(APIRoute):
             job = self._job(scope)
             if self._on_loop:
                 await _send(written(await job.call(_NO_BYTES, limits)), body, send)
-            elif self._is_quick and self._is_quick(job.arguments["query"]):
+            elif self._is_quick and self._is_quick(**job.arguments):
                 await _send(job.answer(_NO_BYTES, limits), body, send)
             else:
                 await body.read_start()

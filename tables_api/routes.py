@@ -27,6 +27,10 @@ def _is_quick(query: schemas.CriticalValueQuery | schemas.PValueQuery) -> bool:
     return not registry.FAMILIES[query.distribution].slow
 
 
+def _is_quick_table(name: str, query: schemas.TableQuery) -> bool:
+    return name in ("t", "chi2", "f") and not _given(query, "digits")
+
+
 @lookups.get("/critical-value")
 @quick_when(_is_quick)
 def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
@@ -70,6 +74,7 @@ async def list_tables() -> catalogue.TableList:
 
 
 @book.get("/{name}")
+@quick_when(_is_quick_table)
 def get_table(name: TableName, query: Annotated[schemas.TableQuery, Query()], limits: CurrentLimits) -> schemas.Table:
     """The book's table or the same table for other values. Repeat a parameter for several rows or columns."""
     return schemas.Table(**vars(_table(name, query, limits)))

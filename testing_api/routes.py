@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import Query
 
-from api_kit.operation import CurrentLimits, operations
+from api_kit.operation import CurrentLimits, operations, quick_when
 from core_kit.errors import require
 from regression_api.schemas.diagnostics import Note
 from tables_api.core import multiple_testing
@@ -16,6 +16,7 @@ router = operations("/v1/multiple-testing", "testing")
 
 
 @router.get("/thresholds")
+@quick_when(lambda query: query.ranks is None and query.df is None)
 def thresholds(query: Annotated[schemas.ThresholdsQuery, Query()], limits: CurrentLimits) -> schemas.Thresholds:
     """Before any data: what the 1st, 2nd, … smallest p-value has to reach."""
     ranks = query.ranks or min(query.tests, 100)
