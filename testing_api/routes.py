@@ -16,7 +16,7 @@ router = operations("/v1/multiple-testing", "testing")
 
 
 @router.get("/thresholds")
-@quick_when(lambda query: query.ranks is None and query.df is None)
+@quick_when(lambda query: query.ranks is None and query.df is None and query.alpha >= 1e-6)  # far tails are slower
 def thresholds(query: Annotated[schemas.ThresholdsQuery, Query()], limits: CurrentLimits) -> schemas.Thresholds:
     """Before any data: what the 1st, 2nd, … smallest p-value has to reach."""
     ranks = query.ranks or min(query.tests, 100)
