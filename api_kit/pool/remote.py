@@ -14,6 +14,8 @@ from api_kit.limits import Limits
 from api_kit.pool.wire import LENGTH_BYTES, Order, Reply, pickled
 from api_kit.problems import Fault, FaultError
 
+_PIECE_BYTES = 2**20
+
 
 class RemoteWorker:
     """Its coroutines raise ConnectionError if the process has ended."""
@@ -80,9 +82,11 @@ class RemoteWorker:
     async def _read(self, size: int) -> memoryview:
         buffer, filled = np.empty(size, np.uint8).data, 0
         with contextlib.suppress(BlockingIOError):  # what is already there needs no turn of the event loop
-            filled = self._connection.recv_into(buffer)
+            filled = self._connection.recv_into(buffer[:_PIECE_BYTES])
         while filled < size:
-            if not (count := await asyncio.get_running_loop().sock_recv_into(self._connection, buffer[filled:])):
+            await asyncio.sleep(0)  # a read that finds data gives no other request a turn
+            piece = buffer[filled : filled + _PIECE_BYTES]
+            if not (count := await asyncio.get_running_loop().sock_recv_into(self._connection, piece)):
                 raise ConnectionError("the worker has ended")
             filled += count
         return buffer
