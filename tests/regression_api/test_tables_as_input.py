@@ -427,3 +427,13 @@ def test_records_may_differ_in_their_keys_and_in_the_order_of_those(api):
     found, clean = (api.fit("ols", records=each, targets=["sales"]) for each in (records, RECORDS * 20))
     assert found["dropped_rows"] == [150, 151]
     assert_allclose(estimates(found), estimates(clean))
+
+
+@pytest.mark.parametrize("slip", ["NEW YORK", "New York.", "New  York", "\uff2eew York"])
+def test_a_level_typed_another_way_is_not_taken_for_a_new_one(api, slip):
+    text = written().replace("Nord", "New York").replace("New York", slip, 1)
+    detail = api.refused_fit("ols", csv=text, targets=["sales"])["detail"]
+    assert "line 3" in detail
+    assert "Spell them alike" in detail
+    kept_apart = api.fit("ols", csv=text, targets=["sales"], categorical=["region"])
+    assert len(kept_apart["model"]["feature_names"]) == 2 + 3

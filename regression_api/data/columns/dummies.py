@@ -1,5 +1,6 @@
 """Columns as a matrix, with dummy variables for each category."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -20,9 +21,9 @@ Dummies = tuple[Category, Indices]  # and each row's level
 def to_dummies(table: Table, column: int, rows: Mask, forced: bool, notes: list[Note]) -> Dummies:
     levels, codes = levels_of(table, column, rows)
     check_distinct(levels, table.origin.field)
-    spelling, ways = Counter(map(str.casefold, levels)).most_common(1)[0]
+    spelling, ways = Counter(map(_plain_spelling, levels)).most_common(1)[0]
     if ways > 1 and not forced:
-        alike = [level for level in levels if level.casefold() == spelling]
+        alike = [level for level in levels if _plain_spelling(level) == spelling]
         rarer, usual = sorted(alike, key=lambda level: np.count_nonzero(codes == levels.index(level)))[:2]
         row = int(np.flatnonzero(rows)[np.argmax(codes == levels.index(rarer))])
         remedy = "Spell them alike or, if they do differ, name the column in categorical."
@@ -30,6 +31,11 @@ def to_dummies(table: Table, column: int, rows: Mask, forced: bool, notes: list[
     if len(levels) == 1:
         notes.append(Note("constant_feature", f"Set aside because it has one level: {quote(table.names[column])}."))
     return Category(table.names[column], levels), codes
+
+
+def _plain_spelling(level: str) -> str:
+    """Without what typing varies by accident: letter case, full-width forms, doubled spaces and a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", level).split()).casefold().removesuffix(".")
 
 
 def assemble(table: Table, columns: Sequence[int], dummies: Mapping[int, Dummies], rows: Mask) -> Floats:
