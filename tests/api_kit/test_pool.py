@@ -164,6 +164,15 @@ def test_idle_workers_and_the_fork_server_are_replaced_at_no_cost_to_a_request(s
     assert http.get(f"{server.url}/readyz").status_code == 200
 
 
+@pytest.fixture
+def outside_nohup():
+    """A service inherits an ignored SIGHUP from the test run, and rightly goes on ignoring it."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
+@pytest.mark.usefixtures("outside_nohup")
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
 def test_a_busy_worker_ends_with_the_service(ending):
     with (
