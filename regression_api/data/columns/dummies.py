@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from core_kit.errors import InputError, quote
-from core_kit.names import check_distinct
+from core_kit.names import check_distinct, fold_name
 from regression_api.core.algebra.numerics import Floats, Indices, Mask
 from regression_api.core.dataset import Category, Note
 from regression_api.data.columns.kinds import levels_of
@@ -35,7 +35,7 @@ def to_dummies(table: Table, column: int, rows: Mask, forced: bool, notes: list[
 
 def _plain_spelling(level: str) -> str:
     """Without what typing varies by accident: letter case, full-width forms, doubled spaces and a closing full stop."""
-    return " ".join(unicodedata.normalize("NFKC", level).split()).casefold().removesuffix(".")
+    return fold_name(unicodedata.normalize("NFKC", level)).removesuffix(".")
 
 
 def assemble(table: Table, columns: Sequence[int], dummies: Mapping[int, Dummies], rows: Mask) -> Floats:
