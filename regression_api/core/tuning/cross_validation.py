@@ -85,11 +85,10 @@ class Validator:
             return set(tally.remaining.tolist())
 
         def measure(batch: Indices) -> tuple[Measured, Indices] | None:
-            stack = Stack(design, [self.folds.held[fold] for fold in batch.tolist()])
-            while not stack.sound.all():
-                if not len(batch := batch[stack.sound]):
+            while not (stack := Stack(design, [self.folds.held[fold] for fold in batch.tolist()])).sound.all():
+                if not stack.sound.any():
                     return None
-                stack = Stack(design, [self.folds.held[fold] for fold in batch.tolist()])
+                batch = batch[stack.sound]
             held = stack.left_out_rows()
             forecast = method.forecast(stack, held[..., :p], held[..., p:])
             errors, units = forecast.path.errors(forecast.inputs, held[..., p:]), 1 / stack.rescale[:, p:]
