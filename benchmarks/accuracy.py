@@ -12,7 +12,7 @@ import scipy
 from scipy import stats
 
 from benchmarks import scipy_tails
-from core_kit.errors import InputError
+from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tests.oracles import sweep, tails
 

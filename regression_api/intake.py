@@ -1,31 +1,20 @@
 """From a validated request to named arrays."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from api_kit.limits import Limits
-from core_kit.errors import InputError, refuse_given
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import Dataset
 from regression_api.core.model import Model
 from regression_api.data import moments
-from regression_api.schemas.data import PredictorData, TableData
+from regression_api.schemas.data import PredictorData
 from regression_api.schemas.predict import PredictRequest
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, refuse_given
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.table_data import TABLE_FORMS, form_of, table
 
 if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
     from regression_api.data.new_rows import NewRows
-    from regression_api.data.table import Table
 
-TABLE_FORMS = ("records", "csv", "file")
-_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows"}
-_FIELDS_OF_FORM = {
-    "x": {"y", "y_matrix", "feature_names", "target_names"},
-    "records": _TABLE_FIELDS,
-    "csv": _TABLE_FIELDS | {"delimiter", "header"},
-    "file": _TABLE_FIELDS | {"delimiter", "header", "encoding", "sheet"},
-    "blocks": {"feature_names", "target_names"},
-}
-_ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
 _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
@@ -65,31 +54,6 @@ def dataset(body: PredictorData, limits: Limits) -> Dataset:
     return Dataset.from_arrays(body.x, y_matrix if y is None else y, body.feature_names, fields.get("target_names"))
 
 
-def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
-    """`wanted` are names that the header should have. `leniency` is those flags of `Reading` that a route sets."""
-    from regression_api.data.cells.grid import Origin, Reading
-    from regression_api.data.csv_reader import read_text
-    from regression_api.data.formats.records_reader import read_records
-
-    reading = Reading(
-        wanted=wanted,
-        delimiter=body.delimiter,
-        decimal=body.decimal,
-        missing=body.missing,
-        header=body.header,
-        max_cells=limits.max_cells,
-        **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
-    )
-    if body.file is not None:
-        from regression_api.data.formats.file_reader import read_file
-
-        return read_file(body.file, reading, body.encoding, body.sheet)
-    if body.csv is not None:
-        return read_text(body.csv, reading, Origin("csv", "text"))
-    assert body.records is not None
-    return read_records(body.records, reading)
-
-
 def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":
     from regression_api.data.new_rows import NewRows, from_table, source_columns
 
@@ -110,20 +74,6 @@ def _true_responses(body: PredictRequest, n_rows: int, n_targets: int) -> Floats
         sizes = f"{field} is {truth.shape[0]} × {truth.shape[1]}, for {n_rows} rows and {n_targets} targets."
         raise InputError(f"{sizes} Send a value for each, in y for one target or y_matrix for several.", field)
     return truth
-
-
-def form_of(body: TableData, lists: Sequence[str] = ()) -> str:
-    """Which form the data came in, having refused the fields of the others. `lists` are an operation's own forms."""
-    fields = vars(body)
-    known = [form for form in (*lists, *_FIELDS_OF_FORM) if form in fields]
-    forms = [form for form in known if fields[form] is not None]
-    if len(forms) != 1:
-        choices = ", ".join(known)
-        found = f"It has {' and '.join(forms)}." if forms else "It has none, or an empty one."
-        raise InputError(f"The request needs its data in exactly one of {choices}. {found}", *(forms[1:2] or lists[:1]))
-    foreign = {name: fields.get(name) for name in _ALL_FIELDS if name not in _FIELDS_OF_FORM.get(forms[0], ())}
-    refuse_given(f"to data sent as {forms[0]}", **foreign)
-    return forms[0]
 
 
 def _required(body: PredictorData, field: str, meaning: str) -> list[str]:

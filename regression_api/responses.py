@@ -9,13 +9,15 @@ import numpy as np
 from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
 from regression_api.core.compare import Comparison
 from regression_api.core.curves import ranking as curves
-from regression_api.core.dataset import Dataset, Note, RowSource
+from regression_api.core.dataset import Dataset, RowSource
 from regression_api.core.fitting.components import ComponentsFit
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.trace import RidgeTrace
 from regression_api.schemas import compare, diagnostics, fits
 from regression_api.stored_model import to_stored
+from statbook_kit.http import schemas
+from statbook_kit.notes import Note
 
 Fields = dict[str, Any]
 Include = Collection[str]
@@ -111,11 +113,11 @@ def of_comparison(found: Comparison, data: Dataset, include: Include, list_test_
     )
 
 
-def warnings(notes: Sequence[Note]) -> list[diagnostics.Note]:
+def warnings(notes: Sequence[Note]) -> list[schemas.Note]:
     if len(notes) > _MOST_WARNINGS:  # the last are about the fit, so they stay
         cut = Note("more_warnings", f"{len(notes) - _MOST_WARNINGS} more warnings are not listed.")
         notes = [*notes[: _MOST_WARNINGS // 2], cut, *notes[-_MOST_WARNINGS // 2 :]]
-    return [diagnostics.Note(code=code, message=message) for code, message in notes]
+    return [schemas.Note(code=code, message=message) for code, message in notes]
 
 
 def row_labels(source: RowSource | None) -> diagnostics.RowLabels | None:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from core_kit.errors import InputError
 from regression_api.core.dataset import Category
 from regression_api.core.model import Model
 from regression_api.core.pipeline import Pipeline, transform_from
 from regression_api.core.uncertainty import Region, Uncertainty
 from regression_api.schemas import model as stored
+from statbook_kit.errors import InputError
 
 
 def to_stored(model: Model) -> stored.Model:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 # Each name is imported on first use, since the command line sets BLAS's variables before numpy may load.
 _MODULE_OF = {
-    "InputError": "core_kit.errors",
+    "InputError": "statbook_kit.errors",
     "compare": "statbook.estimators.comparison",
     "StatbookWarning": "statbook.estimators.display",
     "OLS": "statbook.estimators.methods",
@@ -29,7 +29,6 @@ _MODULE_OF = {
 }
 
 if TYPE_CHECKING:
-    from core_kit.errors import InputError as InputError
     from statbook.estimators.comparison import compare as compare
     from statbook.estimators.display import StatbookWarning as StatbookWarning
     from statbook.estimators.methods import OLS as OLS
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
     from statbook.estimators.methods import Lasso as Lasso
     from statbook.estimators.methods import Ridge as Ridge
     from statbook.estimators.methods import from_json as from_json
+    from statbook_kit.errors import InputError as InputError
     from tables_api.core.distributions import critical_value as critical_value
     from tables_api.core.distributions import p_value as p_value
     from tables_api.core.multiple_testing import adjust as adjust

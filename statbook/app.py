@@ -10,17 +10,17 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from api_kit.openapi import polish
-from api_kit.operation import add_operations, operations
-from api_kit.pool.pool import Pool
-from api_kit.problems import ProblemError
-from api_kit.schemas import Schema
 from regression_api import routes as regression
 from statbook.observe import Observer
 from statbook.pages import add_pages
 from statbook.settings import Settings
+from statbook_kit.http.openapi import polish
+from statbook_kit.http.operation import add_operations, operations
+from statbook_kit.http.pool.pool import Pool
+from statbook_kit.http.problems import ProblemError
+from statbook_kit.http.schemas import Schema
 from tables_api import routes as tables
-from testing_api import routes as testing
+from tables_api.testing import routes as testing
 
 _TAGS = {
     "tables": "The tables at the back of the book, for its rows and columns or any others.",

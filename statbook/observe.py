@@ -11,7 +11,7 @@ import orjson
 from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api_kit.problems import Fault, ProblemError
+from statbook_kit.http.problems import Fault, ProblemError
 
 _SECONDS = Histogram(
     "statbook_request_duration_seconds",

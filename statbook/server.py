@@ -8,10 +8,10 @@ import sys
 import loky
 import uvicorn
 
-from api_kit.pool.fork_server import ForkServer
 from statbook.connection import connection_class
 from statbook.server_log import LOG_CONFIG
 from statbook.settings import Settings
+from statbook_kit.http.pool.fork_server import ForkServer
 
 _MOST_DEFAULT_WORKERS = 8
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -23,9 +23,9 @@ def serve(settings: Settings) -> None:
     fork_server = ForkServer("statbook.worker", _worker_environment(settings.blas_threads or 1, available))
 
     # Only now, so that the fork server does its imports at the same time.
-    from api_kit.pool.pool import Cores, Pool
     from statbook.app import create_app
     from statbook.worker import tune_memory
+    from statbook_kit.http.pool.pool import Cores, Pool
 
     workers = settings.workers or min(available, _MOST_DEFAULT_WORKERS)
     cores = Cores(available, workers, shared=1 if settings.blas_threads else available)

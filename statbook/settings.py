@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from api_kit.limits import Limits
+from statbook_kit.http.limits import Limits
 
 
 def _split_commas(value: object) -> object:

@@ -6,10 +6,10 @@ import importlib
 import pkgutil
 import platform
 
-from api_kit.pool.fork_server import fork_on_request
-from api_kit.pool.worker import work
+from statbook_kit.http.pool.fork_server import fork_on_request
+from statbook_kit.http.pool.worker import work
 
-PACKAGES = ("tables_api", "testing_api", "regression_api")
+PACKAGES = ("tables_api", "regression_api", "statbook_kit")
 # What those packages import only when they need it, to spare the HTTP process and callers from Python.
 LATE_IMPORTS = ("pyarrow.parquet", "scipy.ndimage", "scipy.optimize")
 

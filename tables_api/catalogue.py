@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from api_kit.schemas import Schema
+from statbook_kit.http.schemas import Schema
 from tables_api.core.distributions import Tail
 from tables_api.core.distributions.family import Family
 from tables_api.core.distributions.registry import FAMILIES, PAGES

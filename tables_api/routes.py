@@ -8,10 +8,10 @@ from fastapi import Path, Query
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from api_kit.limits import Limits
-from api_kit.operation import CurrentLimits, operations, quick_when
-from api_kit.problems import ProblemError
-from core_kit.errors import quote
+from statbook_kit.errors import quote
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.operation import CurrentLimits, operations, quick_when
+from statbook_kit.http.problems import ProblemError
 from tables_api import catalogue, schemas
 from tables_api.core import distributions, tables
 from tables_api.core.distributions import registry

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
-from api_kit.arrays import Array, Booleans, Vector, VectorWithNulls
-from api_kit.schemas import LARGEST_COUNT, BodySchema, QuerySchema, Schema
+from statbook_kit.http.arrays import Array, Booleans, Vector, VectorWithNulls
+from statbook_kit.http.schemas import LARGEST_COUNT, BodySchema, QuerySchema, Schema
 from tables_api import fields
 from tables_api.core.distributions import Distribution, Tail
 from tables_api.core.render import Format

@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 import psutil
 
-from core_kit.pace import time_limit
+from statbook_kit.pace import time_limit
 
 
 class InThisProcess:

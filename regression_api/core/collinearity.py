@@ -5,13 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from core_kit.errors import check_number
 from regression_api.core.algebra.dependence import Dependence, find_dependence
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, squares
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.algebra.numerics import squares
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.pca import signs
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_number
+from statbook_kit.notes import Note
 
 Severity = Literal["weak", "strong", "severe"]
 

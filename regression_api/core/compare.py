@@ -8,11 +8,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice, check_list
-from core_kit.names import check_distinct
 from regression_api.core import lasso, ols, pcr, pls, ridge
-from regression_api.core.algebra.numerics import Indices
-from regression_api.core.dataset import Dataset, Note, refuse_failures
+from regression_api.core.dataset import Dataset, refuse_failures
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.fitting.test_set import notes_on_related_rows, set_aside
@@ -20,6 +17,10 @@ from regression_api.core.folds import Split
 from regression_api.core.model import Model, accuracy
 from regression_api.core.pipeline import check_expansion
 from regression_api.core.transforms import Transform
+from statbook_kit.arrays import Indices
+from statbook_kit.errors import InputError, check_choice, check_list
+from statbook_kit.names import check_distinct
+from statbook_kit.notes import Note
 
 MethodName = Literal["mean", "ols", "ridge", "lasso", "pcr", "pls"]
 

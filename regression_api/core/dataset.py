@@ -7,19 +7,13 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, numbers_in, require
-from core_kit.names import check_distinct
-from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.pipeline import Failures, Pipeline, settle
 from regression_api.core.transforms import Transform
-
-
-class Note(NamedTuple):
-    """Something about a result that its reader should know."""
-
-    code: str
-    message: str
+from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
+from statbook_kit.errors import InputError, numbers_in, require
+from statbook_kit.names import check_distinct
+from statbook_kit.notes import Note
 
 
 class Category(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice, checked_count, refuse_given
-from regression_api.core.algebra.numerics import Indices
 from regression_api.core.dataset import Dataset
 from regression_api.core.tuning.training_sets import Folds, ForwardFolds, ListedFolds
+from statbook_kit.arrays import Indices
+from statbook_kit.errors import InputError, check_choice, checked_count, refuse_given
 
 SplitMethod = Literal["kfold", "loo", "groups", "forward"]
 

@@ -6,11 +6,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import check_choice
-from core_kit.pace import paced
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, checked_units
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.algebra.numerics import checked_units
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit, summarise
 from regression_api.core.fitting.setup import Setup
@@ -21,6 +19,10 @@ from regression_api.core.tuning import penalties as scales
 from regression_api.core.tuning.driver import HeldOut, assess, notes_on_edge, tune
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.trace import Trace, trace_of
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_choice
+from statbook_kit.notes import Note
+from statbook_kit.pace import paced
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_number, numbers_in, quote, require
-from core_kit.names import Names, check_distinct
-from regression_api.core.algebra.numerics import CANCELLATION, Floats, exact_dot, length_of
+from regression_api.core.algebra.numerics import CANCELLATION, exact_dot, length_of
 from regression_api.core.dataset import Category, column_names, default_names, refuse_failures
 from regression_api.core.pipeline import Failures, Pipeline
 from regression_api.core.uncertainty import Assessment, Uncertainty
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, check_number, numbers_in, quote, require
+from statbook_kit.names import Names, check_distinct
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core_kit.errors import require
+from statbook_kit.errors import require
 
 
 class Mspe(NamedTuple):

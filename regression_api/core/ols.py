@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice, checked_count, numbers_in, quote, refuse_given, require
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.covariance import ErrorModel, SeType
@@ -20,6 +18,8 @@ from regression_api.core.model import check_level
 from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
 from regression_api.core.tuning.driver import assess
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, check_choice, checked_count, numbers_in, quote, refuse_given, require
 
 _WIDEST_WEIGHTS = 1e100
 

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core_kit.errors import check_flags, checked_count
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, checked_units, squares
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.algebra.numerics import checked_units, squares
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.tuning.driver import check_rank
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_flags, checked_count
+from statbook_kit.notes import Note
 
 _TIE = 1e-9
 

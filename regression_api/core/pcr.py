@@ -6,10 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from core_kit.errors import check_choice, check_number, quote, refuse_given
 from regression_api.core import pca
-from regression_api.core.algebra.numerics import Floats
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, checked_options, with_distances
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import principal_region
@@ -19,6 +17,9 @@ from regression_api.core.solvers.pcr import PcrMethod
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
 from regression_api.core.tuning.rules import Rule
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_choice, check_number, quote, refuse_given
+from statbook_kit.notes import Note
 
 PcrRule = Literal["min", "one_se", "variance"]
 

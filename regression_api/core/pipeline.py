@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from core_kit.errors import InputError, check_choice, check_list, quote, refuse_given
-from core_kit.names import Names, check_distinct
-from regression_api.core.algebra.numerics import EPSILON, LARGEST_VALUE, Floats, norms
+from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.transforms import KINDS, Kind, Transform
+from statbook_kit.arrays import LARGEST_VALUE, Floats
+from statbook_kit.errors import InputError, check_choice, check_list, quote, refuse_given
+from statbook_kit.names import Names, check_distinct
 
 Failures = dict[int, str]  # row → why it can't be transformed
 

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from core_kit.errors import check_choice
 from regression_api.core import pca
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, squares
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.algebra.numerics import squares
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, checked_options, with_distances
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import region_along
@@ -20,6 +19,9 @@ from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.uncertainty import Region
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_choice
+from statbook_kit.notes import Note
 
 _FIRST_TRY = 20
 

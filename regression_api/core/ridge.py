@@ -6,9 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import check_choice, check_number, refuse_given
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit, summarise
@@ -21,6 +19,8 @@ from regression_api.core.tuning.driver import Choice, assess, notes_on_edge, tun
 from regression_api.core.tuning.ridge_diagnostics import RidgeDiagnostics
 from regression_api.core.tuning.trace import RidgeTrace, ridge_trace
 from regression_api.core.uncertainty import Region
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_choice, check_number, refuse_given
 
 RidgeRule = Literal["min", "one_se", "gcv", "vif", "sse_ratio"]
 

@@ -11,8 +11,9 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from core_kit.errors import InputError, check_flags, checked_count
-from regression_api.core.algebra.numerics import EPSILON, Floats, norms
+from regression_api.core.algebra.numerics import EPSILON, norms
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, check_flags, checked_count
 
 Kind = Literal["snv", "savgol", "log", "polynomial"]
 

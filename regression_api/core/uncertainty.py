@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares
+from regression_api.core.algebra.numerics import squares
+from statbook_kit.arrays import Floats, Indices, Mask
 from tables_api.core.distributions import critical_value
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core_kit.errors import InputError, quote, require
-from regression_api.core.algebra.numerics import EPSILON, LARGEST_VALUE, Floats
+from regression_api.core.algebra.numerics import EPSILON
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Dataset
+from statbook_kit.arrays import LARGEST_VALUE, Floats
+from statbook_kit.errors import InputError, quote, require
 
 _ROUNDING = 1e-7  # of a correlation: what single precision, or eight printed digits, leaves
 _RESOLUTION = 2e-7  # a covariance holds the square of a combination, so only half of its digits

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core_kit.errors import InputError, quote
-from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, Indices, Mask
-from regression_api.core.dataset import Category, Note, RowSource
+from regression_api.core.dataset import Category, RowSource
 from regression_api.core.model import Model
-from regression_api.data.cells.values import AMBIGUOUS, NUMBER, WORD
-from regression_api.data.columns.dummies import Dummies, assemble, check_cells
-from regression_api.data.columns.kinds import as_level, check_numbers, spellings, with_truths
-from regression_api.data.columns.labels import RowLabels, find_label_column
-from regression_api.data.table import Table, listed
+from regression_api.data.dummies import Dummies, assemble, check_cells
+from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices, Mask
+from statbook_kit.errors import InputError, quote
+from statbook_kit.notes import Note
+from statbook_kit.reader.cells.values import AMBIGUOUS, NUMBER, WORD
+from statbook_kit.reader.columns.kinds import as_level, check_numbers, spellings, with_truths
+from statbook_kit.reader.columns.labels import RowLabels, find_label_column
+from statbook_kit.reader.table import Table, listed
 
 
 @dataclass(frozen=True)

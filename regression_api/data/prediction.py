@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from core_kit.errors import InputError
-from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.core.dataset import Note, place_of, refuse_failures
+from regression_api.core.dataset import place_of, refuse_failures
 from regression_api.core.model import Model
 from regression_api.data.new_rows import NewRows
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError
+from statbook_kit.notes import Note
 
 
 def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core_kit.errors import InputError, quote
-from core_kit.names import check_distinct
-from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.sample import Sample
-from regression_api.core.dataset import Category, Dataset, Note
-from regression_api.data.cells.values import WORD
-from regression_api.data.columns.dummies import assemble, check_cells, to_dummies
-from regression_api.data.columns.features import Features, asked_features, check_names, default_features
-from regression_api.data.columns.kinds import check_numbers, levels_of, with_truths
-from regression_api.data.columns.labels import RowLabels, find_label_column
-from regression_api.data.columns.periods import periods_of
-from regression_api.data.table import Table
+from regression_api.core.dataset import Category, Dataset
+from regression_api.data.dummies import assemble, check_cells, to_dummies
+from regression_api.data.features import Features, asked_features, check_names, default_features
+from statbook_kit.arrays import Floats, Mask
+from statbook_kit.errors import InputError, quote
+from statbook_kit.names import check_distinct
+from statbook_kit.notes import Note
+from statbook_kit.reader.cells.values import WORD
+from statbook_kit.reader.columns.kinds import check_numbers, levels_of, with_truths
+from statbook_kit.reader.columns.labels import RowLabels, find_label_column
+from statbook_kit.reader.columns.periods import periods_of
+from statbook_kit.reader.table import Table
 
 
 def to_dataset(

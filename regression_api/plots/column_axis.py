@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Indices, norms
+from regression_api.core.algebra.numerics import norms
 from regression_api.core.dataset import Dataset
+from statbook_kit.arrays import Floats, Indices
 
 MOST_LISTED = 20  # up to this many features, a plot names each
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.compare import Comparison, Entry
 from regression_api.core.fitting.fit import Fit
 from regression_api.plots.canvas import ACCENT, FAINT_INK, MAIN, SMALL_TEXT, draw
 from regression_api.plots.marks import figure_text, list_down, log_ticks
+from statbook_kit.arrays import Floats
 
 _METHODS = {"mean": "The mean", "ols": "OLS", "ridge": "Ridge", "lasso": "Lasso", "pcr": "PCR", "pls": "PLS"}
 _HELD_OUT = "cross-validated, ± 1 standard error"

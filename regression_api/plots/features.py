@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.ols import OlsFit
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw, label
 from regression_api.plots.column_axis import MOST_LISTED, ColumnAxis, column_axis
 from regression_api.plots.marks import list_down, say_no_components
+from statbook_kit.arrays import Floats, Indices
 
 _MOST_LOADINGS = 3
 

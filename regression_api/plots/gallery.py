@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from core_kit.errors import InputError, quote
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.compare import Comparison
 from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
@@ -16,6 +14,8 @@ from regression_api.core.pcr import PcrFit
 from regression_api.core.pls import PlsFit
 from regression_api.core.ridge import RidgeFit
 from regression_api.plots import errors, features, rows, tuning
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, quote
 
 Result = Fit | Comparison | Components | Ranking
 Drawings = dict[str, Callable[[], str]]

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from regression_api.core.algebra.numerics import Floats
 from regression_api.plots.canvas import ACCENT, BEYOND_EDGE, FAINT_INK, MAIN, SMALL_TEXT, label, width_of
+from statbook_kit.arrays import Floats
 
 _SAMPLE_POINTS, _OUTLYING_POINTS = 1450, 50
 _PANEL_WIDTH = 340  # roughly, in points

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
 from regression_api.plots.canvas import COLOURS, FAINT_INK, INK, draw, label
 from regression_api.plots.marks import figure_text, name_rows, plain_ticks, say_no_components, scatter
+from statbook_kit.arrays import Floats, Indices
 
 _MOST_CURVES, _MOST_NAMED_ROWS = 5, 8
 _FAR = 8  # times the limit: past this, the other rows would be squeezed into a corner

@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.lasso import LassoFit
@@ -14,6 +13,7 @@ from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.trace import Trace
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw
 from regression_api.plots.marks import figure_text, log_ticks, name_at_edge, plain_ticks
+from statbook_kit.arrays import Floats, Indices
 
 _MOST_LINES, _MOST_STEPS, _MOST_EIGENVALUES, _MOST_DOTS = 60, 200, 40, 30
 _WIDEST_LINEAR = 5  # the largest error shown over the smallest

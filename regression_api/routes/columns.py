@@ -1,8 +1,9 @@
 """Showing how a table is read."""
 
-from api_kit.operation import CurrentLimits, operations
-from regression_api import intake, responses
+from regression_api import responses
 from regression_api.schemas.columns import ColumnsRequest, ColumnsResult, ColumnSummary, RowLeftOut
+from statbook_kit.http import table_data
+from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
 
@@ -12,10 +13,10 @@ _MOST_ROWS_LISTED = 1000
 @router.post("/columns")
 def describe_columns(body: ColumnsRequest, limits: CurrentLimits) -> ColumnsResult:
     """How a fit would read a table: its format, its columns, its first rows, and the rows that it leaves out."""
-    from regression_api.data.columns.description import describe
+    from statbook_kit.reader.columns.description import describe
 
-    intake.form_of(body)
-    table = intake.table(body, limits, header_optional=True)
+    table_data.form_of(body)
+    table = table_data.table(body, limits, header_optional=True)
     origin = table.origin
     return ColumnsResult(
         n_rows=int(table.observed.sum()),

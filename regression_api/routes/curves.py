@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from api_kit.limits import Limits
-from api_kit.operation import CurrentLimits, operations
-from core_kit.errors import InputError, refuse_given
-from regression_api import intake, responses
-from regression_api.core.algebra.numerics import Floats, Indices
+from regression_api import responses
 from regression_api.core.curves import ranking as curves
-from regression_api.core.dataset import Note
 from regression_api.schemas.curves import Curve, CurvesRequest, CurvesResult, SkippedCurve
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, refuse_given
+from statbook_kit.http import table_data
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.operation import CurrentLimits, operations
+from statbook_kit.notes import Note
 
 router = operations("/v1/regression", "regression")
 
@@ -37,14 +38,15 @@ def fit_curves(body: CurvesRequest, limits: CurrentLimits) -> CurvesResult:
 
 def _points(body: CurvesRequest, limits: Limits) -> Points:
     columns = {"x_column": body.x_column, "y_column": body.y_column}
-    if intake.form_of(body) not in intake.TABLE_FORMS:
+    if table_data.form_of(body) not in table_data.TABLE_FORMS:
         refuse_given("without a table", **columns)
         if body.x is None or body.y is None:
             raise InputError("With x, send y: the response at each point.", "y")
         return Points(body.x, body.y, np.empty(0, dtype=np.intp), [])
-    from regression_api.data import roles, series
+    from regression_api.data import roles
+    from statbook_kit.reader import series
 
-    table = intake.table(body, limits, list(filter(None, columns.values())))
+    table = table_data.table(body, limits, list(filter(None, columns.values())))
     chosen, notes = series.choose_columns(table, **columns), table.notes
     x, y = series.numbers_of(table, chosen)
     used = roles.complete_rows(table, chosen, [], notes)

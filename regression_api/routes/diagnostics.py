@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import Query
 
-from api_kit.operation import CurrentLimits, operations
 from regression_api import responses
 from regression_api.core import collinearity as diagnosis
 from regression_api.core import mspe as prediction_error
 from regression_api.core import pca as components
 from regression_api.routes.fits import transformed_data
 from regression_api.schemas import diagnostics, requests
+from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
 

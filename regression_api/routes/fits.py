@@ -2,9 +2,6 @@
 
 from typing import Any
 
-from api_kit.limits import Limits
-from api_kit.operation import CurrentLimits, operations
-from core_kit.errors import refuse_given
 from regression_api import intake, responses
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.compare import compare as compare_methods
@@ -12,6 +9,9 @@ from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from regression_api.schemas import fits, requests
 from regression_api.schemas.compare import CompareRequest, CompareResult
+from statbook_kit.errors import refuse_given
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
 

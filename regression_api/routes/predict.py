@@ -4,9 +4,7 @@ import math
 
 import numpy as np
 
-from api_kit.operation import CurrentLimits, operations
 from regression_api import intake, responses
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.model import accuracy
 from regression_api.core.pipeline import check_expansion
 from regression_api.core.uncertainty import Assessment
@@ -14,6 +12,8 @@ from regression_api.data.new_rows import NewRows
 from regression_api.data.prediction import for_each_row_sent, notes_on_unlike_rows, with_features, with_gaps
 from regression_api.schemas.predict import Prediction, PredictRequest, PredictResult, SkippedRow
 from regression_api.stored_model import from_stored
+from statbook_kit.arrays import Floats
+from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
 

@@ -1,9 +1,8 @@
 """How a table is read: the request and its response."""
 
-from api_kit.schemas import Schema
-from regression_api.schemas.data import TableData
-from regression_api.schemas.diagnostics import Note
 from regression_api.schemas.examples import CSV, example
+from statbook_kit.http.schemas import Note, Schema
+from statbook_kit.http.table_data import TableData
 
 
 class ColumnsRequest(TableData):

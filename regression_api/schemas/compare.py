@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from api_kit.arrays import Integers
-from api_kit.schemas import Items, Schema
 from regression_api.core.compare import MethodName
 from regression_api.schemas.diagnostics import DataResult, Plots
 from regression_api.schemas.examples import X, Y, example
 from regression_api.schemas.model import Model
 from regression_api.schemas.requests import FitRequest, Standardize
+from statbook_kit.http.arrays import Integers
+from statbook_kit.http.schemas import Items, Schema
 
 
 class CompareRequest(FitRequest):

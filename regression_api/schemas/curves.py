@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from api_kit.arrays import Integers, Vector, VectorWithNulls
-from api_kit.schemas import Items, Name, Schema
 from regression_api.core.curves.families import FamilyName
 from regression_api.core.curves.ranking import Estimation
-from regression_api.schemas.data import TableData
-from regression_api.schemas.diagnostics import Note, Plots
+from regression_api.schemas.diagnostics import Plots
 from regression_api.schemas.examples import example
+from statbook_kit.http.arrays import Integers, Vector, VectorWithNulls
+from statbook_kit.http.schemas import Items, Name, Note, Schema
+from statbook_kit.http.table_data import TableData
 
 
 class CurvesRequest(TableData):

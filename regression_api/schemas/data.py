@@ -1,12 +1,12 @@
 """The forms in which a request holds its data."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from api_kit.arrays import Matrix, Vector
-from api_kit.records import RecordList
-from api_kit.schemas import LARGEST_COUNT, BodySchema, Items, Name, Names, Upload
+from statbook_kit.http.arrays import Matrix, Vector
+from statbook_kit.http.schemas import LARGEST_COUNT, BodySchema, Items, Names
+from statbook_kit.http.table_data import TableData
 
 Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
 
@@ -20,29 +20,6 @@ class Block(BodySchema):
     """The mean of each column."""
     covariance: Matrix
     """Their covariance matrix, with divisor n − 1. Zeros if n is 1."""
-
-
-class TableData(BodySchema):
-    records: RecordList | None = None
-    """A table as one object for each row. Cells are numbers, text or null."""
-    csv: str | None = None
-    """A table as the text of a file, or as cells pasted from a spreadsheet."""
-    file: Upload | None = None
-    """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet or Arrow."""
-    encoding: str | None = Field(None, max_length=40)
-    """The encoding of a text `file`, such as utf-8, cp1252 or gbk. Default: found from its bytes."""
-    sheet: Name | None = None
-    """The sheet of a workbook to read. Default: the first."""
-    delimiter: str | None = Field(None, pattern=r"^[,;|\t ]$")
-    """What separates cells in text: a comma, semicolon, bar, tab, or a space for any gap. Default: found from it."""
-    decimal: Literal["point", "comma"] | None = None
-    """The decimal mark in a table's text. Default: found from the cells."""
-    missing: Items[str] | None = None
-    """What marks a missing value, beside an empty cell. Default: null, NA, N/A, #N/A, #NULL!, NaN, `.` and `..`."""
-    header: bool | None = None
-    """Whether text or a sheet has a header. Without one, columns are named column1, column2, … Default: found."""
-    keep_all_rows: bool | None = None
-    """Take no row below the header for a total, a mean, a note or units. Default: false."""
 
 
 class RowData(TableData):

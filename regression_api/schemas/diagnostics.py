@@ -4,18 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from api_kit.arrays import Integers, Matrix, Vector, VectorWithNulls
-from api_kit.schemas import Schema
 from regression_api.core.collinearity import Severity
-
-
-class Note(Schema):
-    """Something about the result that its reader should know."""
-
-    code: str
-    """A stable name for programs, such as `grid_edge`. More may be added."""
-    message: str
-    """The same for people."""
+from statbook_kit.http.arrays import Integers, Matrix, Vector, VectorWithNulls
+from statbook_kit.http.schemas import Note, Schema
 
 
 class Plot(Schema):

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from api_kit.arrays import Integers, Matrix, Vector, VectorWithNulls
-from api_kit.schemas import Schema
 from regression_api.core.tuning.trace import DropReason
 from regression_api.schemas.diagnostics import DataResult, Pca, Plots, Rows
 from regression_api.schemas.model import Model
+from statbook_kit.http.arrays import Integers, Matrix, Vector, VectorWithNulls
+from statbook_kit.http.schemas import Schema
 
 Target = Annotated[str, Field(description="The response's name.")]
 

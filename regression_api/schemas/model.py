@@ -4,10 +4,10 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from api_kit.arrays import Integers, Matrix, Vector
-from api_kit.schemas import Items, Schema
 from regression_api.core import dataset
 from regression_api.core.transforms import Kind
+from statbook_kit.http.arrays import Integers, Matrix, Vector
+from statbook_kit.http.schemas import Items, Schema
 
 FORMAT_VERSIONS = (1, 2)
 

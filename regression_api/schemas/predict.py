@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from api_kit.arrays import Matrix, Vector, VectorWithNulls
-from api_kit.schemas import Items, Schema
 from regression_api.schemas.data import RowData
-from regression_api.schemas.diagnostics import Note, Rows
+from regression_api.schemas.diagnostics import Rows
 from regression_api.schemas.examples import example
 from regression_api.schemas.fits import Target
 from regression_api.schemas.model import Model
+from statbook_kit.http.arrays import Matrix, Vector, VectorWithNulls
+from statbook_kit.http.schemas import Items, Note, Schema
 
 
 class PredictRequest(RowData):

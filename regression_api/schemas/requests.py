@@ -4,8 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from api_kit.arrays import Integers, Vector
-from api_kit.schemas import BodySchema, Items, Name, Names, QuerySchema
 from regression_api.core.fitting.covariance import SeType
 from regression_api.core.folds import SplitMethod
 from regression_api.core.pcr import PcrRule
@@ -15,6 +13,8 @@ from regression_api.core.tuning.rules import Rule
 from regression_api.schemas.data import Count, FitData, PredictorData
 from regression_api.schemas.examples import CSV, X, Y, example
 from regression_api.schemas.transforms import Transform
+from statbook_kit.http.arrays import Integers, Vector
+from statbook_kit.http.schemas import BodySchema, Items, Name, Names, QuerySchema
 
 Standardize = Annotated[
     bool, Field(description="Divide each centred feature by its standard deviation. PLS scales the responses too.")

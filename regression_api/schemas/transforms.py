@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from api_kit.schemas import BodySchema, Names
 from regression_api.core.transforms import Kind
+from statbook_kit.http.schemas import BodySchema, Names
 
 
 class Transform(BodySchema):

@@ -9,13 +9,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
-from core_kit.errors import InputError
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.transforms import Transform
 from statbook.estimators import frames, training
 from statbook.estimators.display import Columns, Plot, Plots, warn
 from statbook.estimators.fitted import Predictor
+from statbook_kit.errors import InputError
 
 Steps = Sequence[Transform | Mapping[str, Any]]
 

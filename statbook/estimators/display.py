@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from core_kit.errors import InputError, quote
-from regression_api.core.dataset import Note
+from statbook_kit.errors import InputError, quote
+from statbook_kit.notes import Note
 
 _MOST_ROWS_SHOWN = 40
 

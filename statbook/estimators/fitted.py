@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from core_kit.errors import InputError, check_flags, quote_all
-from regression_api.core.algebra.numerics import Floats
-from regression_api.core.dataset import Note, default_names
+from regression_api.core.dataset import default_names
 from regression_api.core.model import Model
 from regression_api.data import prediction
 from regression_api.data.new_rows import NewRows, from_table, source_columns
 from statbook.estimators import frames
 from statbook.estimators.display import Columns, warn
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, check_flags, quote_all
+from statbook_kit.notes import Note
 
 
 class Predictor:
@@ -78,8 +79,8 @@ class Predictor:
 
     def to_json(self) -> str:
         """The `model` that the service returns and `/predict` takes. `statbook.from_json` reads it back."""
-        from api_kit.schemas import to_json
         from regression_api.stored_model import to_stored
+        from statbook_kit.http.schemas import to_json
 
         return to_json(to_stored(self._model)).decode()
 

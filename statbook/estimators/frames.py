@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 from sklearn.utils import check_array
 
-from core_kit.errors import InputError, quote
-from core_kit.names import check_distinct
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.dataset import default_names
-from regression_api.data.cells.grid import Cells, Origin, Reading, from_objects, joined
-from regression_api.data.formats.arrow_reader import from_arrow
-from regression_api.data.rows.observations import tabulate
-from regression_api.data.table import Table
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, quote
+from statbook_kit.names import check_distinct
+from statbook_kit.reader.cells.grid import Cells, Origin, Reading, from_objects, joined
+from statbook_kit.reader.formats.arrow_reader import from_arrow
+from statbook_kit.reader.rows.observations import tabulate
+from statbook_kit.reader.table import Table
 
 # Whoever made the frame has already said which rows are observations, and which cells are missing.
 _READING = Reading(keep_all_rows=True, missing=())

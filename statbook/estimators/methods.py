@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, quote
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.dataset import default_names
 from regression_api.core.fitting.covariance import SeType
@@ -16,6 +15,7 @@ from regression_api.core.tuning.penalties import Convention
 from regression_api.core.tuning.rules import Rule
 from statbook.estimators.base import Estimator
 from statbook.estimators.training import labels
+from statbook_kit.errors import InputError, quote
 
 _INFERENCE = {
     "std_error": "std_errors",

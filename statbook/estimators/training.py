@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 from sklearn.model_selection import LeaveOneOut, check_cv
 
-from core_kit.errors import InputError, check_choice, quote, refuse_given
-from regression_api.core.algebra.numerics import Floats
-from regression_api.core.dataset import Category, Dataset, Note, column_names, default_names
+from regression_api.core.dataset import Category, Dataset, column_names, default_names
 from regression_api.core.folds import Split
 from regression_api.data.roles import to_dataset
-from regression_api.data.table import Table
 from statbook.estimators.frames import Given, numbers
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, check_choice, quote, refuse_given
+from statbook_kit.notes import Note
+from statbook_kit.reader.table import Table
 
 COLUMN_OPTIONS = ("features", "exclude", "categorical", "cluster_column", "weight_column")
 _CvField = Literal["method", "folds", "seed", "gap", "groups", "group_column"]

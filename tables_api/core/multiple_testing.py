@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from core_kit.errors import InputError, check_choice, checked_count, require
+from statbook_kit.errors import InputError, check_choice, checked_count, require
 from tables_api.core import hommel
 from tables_api.core.distributions import Tail, check_alpha, critical_value, p_value
 from tables_api.core.log_f import Floats

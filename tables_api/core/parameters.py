@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from core_kit.errors import InputError, check_choice, clip, require
+from statbook_kit.errors import InputError, check_choice, clip, require
 from tables_api.core.tails import Numbers
 
 INFINITE = 1e30  # JSON can't spell infinity

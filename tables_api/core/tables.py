@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core_kit.errors import InputError, check_choice, checked_count, refuse_given
+from statbook_kit.errors import InputError, check_choice, checked_count, refuse_given
 from tables_api.core.distributions.registry import PAGES, TableName
 from tables_api.core.page import Cells, percent
 from tables_api.core.parameters import Parameter, spell

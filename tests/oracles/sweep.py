@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core_kit.errors import InputError
+from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tests.oracles.distributions import TAILS, mackinnon
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from core_kit.errors import InputError
 from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
 from regression_api.core.compare import compare
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
+from statbook_kit.errors import InputError
 from tests.oracles.regression import generate
 
 X, Y = generate(20, 3)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from benchmarks.data import independent, polynomial_terms, spectra
-from core_kit.errors import InputError
 from regression_api.core import lasso
 from regression_api.core.dataset import Dataset
 from regression_api.core.solvers import lasso as solver
+from statbook_kit.errors import InputError
 
 
 def standardised(x):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core_kit.errors import InputError
 from regression_api.core import ols
 from regression_api.data.csv_reader import read_csv
 from regression_api.data.new_rows import from_table
 from regression_api.data.roles import to_dataset
+from statbook_kit.errors import InputError
 
 MODEL = ols.fit(to_dataset(read_csv("g,x,y\na,1,2\nb,2,3\na,3,7\nb,5,4\n"), ["y"])).model
 FLAWED = "x,g,y\n1,a,5\n,a,6\n2,c,7\nn.d.,b,8\n3,b,?\n"

@@ -5,11 +5,11 @@ import matplotlib
 import numpy as np
 import pytest
 
-from core_kit.errors import InputError
 from regression_api.core import ridge
 from regression_api.core.dataset import Dataset
 from regression_api.plots.column_axis import column_axis
 from regression_api.plots.gallery import plot_of, plots_of
+from statbook_kit.errors import InputError
 from tests.oracles.regression import generate
 
 NAMES = ["<b>&", "$x_{$", "销售额", "_hidden", "bell\x07"]

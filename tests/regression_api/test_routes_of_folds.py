@@ -7,7 +7,6 @@ from sklearn.model_selection import TimeSeriesSplit
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
-from core_kit import cores
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.algebra import spectrum
 from regression_api.core.dataset import Dataset
@@ -15,6 +14,7 @@ from regression_api.core.folds import Split
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.tuning import cross_validation
 from regression_api.core.tuning.cross_validation import Validator
+from statbook_kit import cores
 from tests.oracles.regression import refit, refit_each_fold, splits_of
 
 FITS = {"ridge": ridge.fit, "lasso": lasso.fit, "pcr": pcr.fit, "pls": pls.fit}

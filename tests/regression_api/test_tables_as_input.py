@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core_kit.errors import InputError
 from regression_api.data.csv_reader import read_csv
 from regression_api.data.roles import to_dataset
+from statbook_kit.errors import InputError
 from tests.regression_api.calls import codes, estimates
 
 HEADER = ["income", "rate", "region", "sales"]

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from core_kit import pace
-from core_kit.errors import InputError
+from statbook_kit import pace
+from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tables_api.core.distributions.registry import FAMILIES
 from tests.oracles import sweep

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from core_kit.errors import InputError
+from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value
 from tables_api.core.tables import PAGES, table
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from core_kit.errors import InputError
+from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tests.oracles import tails
 

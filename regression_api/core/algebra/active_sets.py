@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import qr_delete
 from scipy.linalg.blas import dtrsv
 
-from regression_api.core.algebra.numerics import EPSILON, Floats, Indices, Mask, squares
+from regression_api.core.algebra.numerics import EPSILON, squares
+from statbook_kit.arrays import Floats, Indices, Mask
 
 _NOISE = 16 * EPSILON
 _SPANNED = 1e-13  # what is left of a dependent column: of its length from rows, of its square from cross-products

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, norms
+from regression_api.core.algebra.numerics import norms
 from regression_api.core.algebra.spectrum import Spectrum
+from statbook_kit.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)

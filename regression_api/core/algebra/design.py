@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from propcache import cached_property
 
-from core_kit.errors import InputError
 from regression_api.core.algebra import spectrum
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, norms, triangle_of
+from regression_api.core.algebra.numerics import norms, triangle_of
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import Spectrum
+from statbook_kit.arrays import Floats, Indices, Mask
+from statbook_kit.errors import InputError
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity

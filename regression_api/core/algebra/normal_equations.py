@@ -8,8 +8,8 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.algebra.stack import Stack
+from statbook_kit.arrays import Floats
 
 # Predictions from `matrix` alone are off by about a tenth of EPSILON times the condition number.
 UNCORRECTED_CONDITION = 1e7

@@ -5,17 +5,12 @@ import sys
 from contextlib import suppress
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core_kit.errors import InputError
 from regression_api.core.algebra import lapack
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError
 
 EPSILON = sys.float_info.epsilon
-LARGEST_VALUE = 1e290  # in the data, so that sums over many rows stay finite
 CANCELLATION = 1e3  # terms this much larger than their sum are added exactly
 _LEAST_INDEPENDENCE = 1e-3  # the least eigenvalue of the columns' correlations
 

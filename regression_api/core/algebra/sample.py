@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from propcache import cached_property
 
-from regression_api.core.algebra.numerics import EPSILON, Floats, Indices, quick_triangle_of
+from regression_api.core.algebra.numerics import EPSILON, quick_triangle_of
+from statbook_kit.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dgejsv
 
-from core_kit.errors import InputError
-from regression_api.core.algebra.numerics import Floats, squares
+from regression_api.core.algebra.numerics import squares
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError
 
 # Cross-products lose digits in proportion to their condition number. Up to this one, about ten are left.
 TRUSTED_CONDITION = 1e6

@@ -7,7 +7,8 @@ from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, Mask, squares, times
+from regression_api.core.algebra.numerics import squares, times
+from statbook_kit.arrays import Floats, Indices, Mask
 
 # Multiplies training sets × vectors × entries, each set's vectors by that set's own matrix.
 Product = Callable[[Floats], Floats]

@@ -8,7 +8,7 @@ from scipy.linalg import eigh_tridiagonal
 from scipy.linalg.lapack import dstebz
 
 from regression_api.core.algebra import lapack
-from regression_api.core.algebra.numerics import Floats
+from statbook_kit.arrays import Floats
 
 _LARGEST_DIAGONALISED = 36  # up to here one call that diagonalises the whole stack is quicker
 _BLOCK = 32  # LAPACK works in blocks only if it is given this many columns of room

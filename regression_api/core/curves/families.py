@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats
+from statbook_kit.arrays import Floats
 
 FamilyName = Literal[
     "linear", "logarithmic", "inverse", "quadratic", "cubic", "polynomial", "power", "compound", "s", "growth",

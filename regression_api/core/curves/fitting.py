@@ -6,18 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_api.core import ols
-from regression_api.core.algebra.numerics import (
-    LARGEST_VALUE,
-    Floats,
-    exact_dot,
-    length_of,
-    norms,
-    power_of_two_above,
-    squares,
-)
+from regression_api.core.algebra.numerics import exact_dot, length_of, norms, power_of_two_above, squares
 from regression_api.core.curves import families as links
 from regression_api.core.curves.families import Link
 from regression_api.core.dataset import Dataset
+from statbook_kit.arrays import LARGEST_VALUE, Floats
 
 _SEARCH_POINTS = 200
 _STARTS = 5

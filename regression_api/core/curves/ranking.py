@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
-from regression_api.core.algebra.numerics import LARGEST_VALUE, Floats, checked_units, length_of, norms
+from regression_api.core.algebra.numerics import checked_units, length_of, norms
 from regression_api.core.curves import fitting
 from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
 from regression_api.core.curves.fitting import Line, UnfitError
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
+from statbook_kit.arrays import LARGEST_VALUE, Floats
+from statbook_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
 
 Estimation = Literal["linearized", "nonlinear"]
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core_kit.errors import check_flags, checked_count, refuse_given
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.uncertainty import Region
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import check_flags, checked_count, refuse_given
 
 _FEWEST_ROWS_FOR_DISTANCES = 4
 

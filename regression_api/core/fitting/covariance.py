@@ -12,8 +12,9 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import EPSILON, Floats, Indices, Mask, length_of, norms, squares
+from regression_api.core.algebra.numerics import EPSILON, length_of, norms, squares
 from regression_api.core.algebra.spectrum import Spectrum
+from statbook_kit.arrays import Floats, Indices, Mask
 
 SeType = Literal["classical", "hc1", "hc3", "hac", "cluster"]
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Indices, norms
-from regression_api.core.dataset import Note
+from regression_api.core.algebra.numerics import norms
 from regression_api.core.fitting.held_out import notes_on_folds, outlying_rows
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.model import Model
 from regression_api.core.solvers.solution import Solution, intercepts_of
 from regression_api.core.tuning.driver import HeldOut
 from regression_api.core.tuning.rules import ErrorCurves
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.notes import Note
 
 _DOUBTFUL_MOMENTS = 1e-9  # the smallest eigenvalue over the largest
 

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from core_kit.errors import InputError, quote
-from regression_api.core.algebra.numerics import Floats, Indices, length_of, squares
-from regression_api.core.dataset import Note
+from regression_api.core.algebra.numerics import length_of, squares
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.driver import HeldOut
 from regression_api.core.tuning.training_sets import Folds
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, quote
+from statbook_kit.notes import Note
 
 MOST_OUTLYING_ROWS = 100
 _OUTLYING_DEVIATIONS = 5

@@ -6,13 +6,15 @@ from itertools import compress
 
 import numpy as np
 
-from core_kit.errors import quote, quote_all
-from regression_api.core.algebra.numerics import Floats, Indices, length_of
+from regression_api.core.algebra.numerics import length_of
 from regression_api.core.algebra.spectrum import Spectrum
-from regression_api.core.dataset import Note, place_of
+from regression_api.core.dataset import place_of
 from regression_api.core.fitting.covariance import Covariance, ErrorModel
 from regression_api.core.fitting.fit import Fit, weighted
 from regression_api.core.fitting.setup import Setup
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import quote, quote_all
+from statbook_kit.notes import Note
 from tables_api.core.distributions import critical_value, p_value
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from scipy import special
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import DEFAULT_FOLDS, Split, deal, groups_of, make_folds
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.training_sets import Folds
 from regression_api.core.uncertainty import Distances, Region, Uncertainty
+from statbook_kit.arrays import Floats, Indices
 
 FALSE_ALARMS = 0.01
 _GROSS = 2  # times the limit that the nearer rows set

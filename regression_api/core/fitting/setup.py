@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from propcache import cached_property
 
-from core_kit.errors import InputError, check_flags, quote, quote_all
 from regression_api.core.algebra.dependence import find_dependence
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.algebra.spectrum import Spectrum
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split, deal, make_folds
 from regression_api.core.solvers import least_squares
 from regression_api.core.solvers.solution import Solution, in_data_units
@@ -19,6 +17,9 @@ from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.penalties import Convention, Penalised, given_grid
 from regression_api.core.tuning.replicates import find_replicates
 from regression_api.core.tuning.training_sets import Folds
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, check_flags, quote, quote_all
+from statbook_kit.notes import Note
 
 
 class Setup:

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_number, numbers_in, refuse_given, require
-from regression_api.core.algebra.numerics import Indices, Mask
-from regression_api.core.dataset import Dataset, Note
+from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds import Split, groups_of, shuffled
+from statbook_kit.arrays import Indices, Mask
+from statbook_kit.errors import InputError, check_number, numbers_in, refuse_given, require
+from statbook_kit.notes import Note
 
 _FEWEST_TRAINING_ROWS = 3
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from statbook_kit.arrays import Floats, Indices, Mask
 
 _TIE = 1 + 1e-12  # knots this close are one knot
 _MOST_KNOTS_A_FEATURE = 50  # real paths have up to about 10; more means that rounding has made a cycle

@@ -6,13 +6,14 @@ In the design's units it minimises ‖y − Xb‖² + 2t‖b‖₁, and t is cal
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from core_kit.errors import InputError
 from regression_api.core.algebra.active_sets import FactoredRows, SweptProducts
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import EPSILON, Floats, Mask
+from regression_api.core.algebra.numerics import EPSILON
 from regression_api.core.algebra.stack import Stack
 from regression_api.core.solvers.homotopy import follow
 from regression_api.core.solvers.path import Forecast, Method, Path
+from statbook_kit.arrays import Floats, Mask
+from statbook_kit.errors import InputError
 
 # An answer passes if it is exact for penalties that differ from the one asked for by this share, feature by feature.
 _TOLERANCE = 1e-9

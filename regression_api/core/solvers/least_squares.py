@@ -7,9 +7,10 @@ seminormal equations (Björck, 1987).
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import EPSILON, ExactMatrix, Floats, exact_dot, power_of_two_above, two_sum
+from regression_api.core.algebra.numerics import EPSILON, ExactMatrix, exact_dot, power_of_two_above, two_sum
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.solvers.solution import Solution, coefficient_units
+from statbook_kit.arrays import Floats
 
 _MOST_STEPS = 10
 _CELLS_AT_ONCE = 2**16

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Stack
+from statbook_kit.arrays import Floats, Mask
 
 _CELLS_AT_ONCE = 2**17
 

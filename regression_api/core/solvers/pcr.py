@@ -4,10 +4,10 @@ import numpy as np
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
-from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Stack
 from regression_api.core.algebra.tridiagonal import Tridiagonal
 from regression_api.core.solvers.path import CountsComponents, Forecast, Path
+from statbook_kit.arrays import Floats, Mask
 
 _CORRECTABLE_CONDITION = 1e13
 _MOST_CORRECTIONS = 6

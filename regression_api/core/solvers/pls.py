@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import EPSILON, Floats, Mask
+from regression_api.core.algebra.numerics import EPSILON
 from regression_api.core.algebra.spectrum import noise_floor
 from regression_api.core.algebra.stack import Product, Stack
 from regression_api.core.solvers.path import CountsComponents, Forecast, Path
 from regression_api.core.solvers.pls_kernel import Factors, extract
+from statbook_kit.arrays import Floats, Mask
 
 _NOISE = 32 * EPSILON
 # A component's variance over the total, down to which about nine digits are left:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Product
+from statbook_kit.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)

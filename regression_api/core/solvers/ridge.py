@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core_kit.errors import InputError
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
-from regression_api.core.algebra.numerics import Floats, Mask
 from regression_api.core.algebra.stack import Product, Stack
 from regression_api.core.algebra.tridiagonal import ShiftedSystems
 from regression_api.core.solvers.path import Forecast, Method, Path
+from statbook_kit.arrays import Floats, Mask
+from statbook_kit.errors import InputError
 
 _CORRECTABLE_CONDITION = 3e14  # up to here, each correction gains at least a digit
 _DEPENDENT_ROWS_CONDITION = 1e9  # dependent rows leave errors in b that no residual shows

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import CANCELLATION, Floats, checked_units, exact_dot, two_sum
+from regression_api.core.algebra.numerics import CANCELLATION, checked_units, exact_dot, two_sum
+from statbook_kit.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core_kit.cores import in_parallel, in_place_of_blas_threads
-from core_kit.pace import paced
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices
 from regression_api.core.algebra.spectrum import TRUSTED_CONDITION
 from regression_api.core.algebra.stack import Stack
 from regression_api.core.solvers.path import Forecast, Method
@@ -17,6 +14,9 @@ from regression_api.core.tuning.leave_one_out import LeaveOneOut
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.tally import Measured, Tally
 from regression_api.core.tuning.training_sets import Folds
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.cores import in_parallel, in_place_of_blas_threads
+from statbook_kit.pace import paced
 
 # From here a second core gains more than the threads' turns at the interpreter cost.
 _WORTH_TWO_STACKS = 0.5  # of a full stack

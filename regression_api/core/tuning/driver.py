@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core_kit.errors import InputError
-from regression_api.core.algebra.numerics import Floats, Indices
-from regression_api.core.dataset import Note
 from regression_api.core.solvers.path import Method
 from regression_api.core.tuning.cross_validation import Validation, Validator
 from regression_api.core.tuning.rules import ErrorCurves, Rule
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError
+from statbook_kit.notes import Note
 
 
 @dataclass(frozen=True)

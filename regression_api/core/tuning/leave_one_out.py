@@ -6,7 +6,7 @@ That holds for least squares, and for ridge if the penalty means the same in eve
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Indices, Mask
+from statbook_kit.arrays import Floats, Indices, Mask
 
 _LEAST_SLACK = 1e-6  # in 1 − leverage: below it, under ten digits are left
 

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_kit.errors import InputError, check_choice, check_flags, numbers_in, refuse_given, require
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError, check_choice, check_flags, numbers_in, refuse_given, require
 
 Convention = Literal["textbook", "correlation", "mass", "sklearn", "glmnet"]
 Penalised = Literal["ridge", "lasso"]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from core_kit.pace import paced
-from regression_api.core.algebra.numerics import Floats, Indices, squares
+from regression_api.core.algebra.numerics import squares
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.pace import paced
 
 _PROBES = 48  # rows whose neighbours are examined
 _MOST_SCANS = 30  # of one sample

@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from propcache import cached_property
 
-from core_kit.errors import InputError
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, checked_units, squares
+from regression_api.core.algebra.numerics import checked_units, squares
 from regression_api.core.tuning.penalties import log_grid
+from statbook_kit.arrays import Floats
+from statbook_kit.errors import InputError
 
 
 class RidgeDiagnostics:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from regression_api.core.algebra.numerics import Floats, Indices
+from statbook_kit.arrays import Floats, Indices
 
 Rule = Literal["min", "one_se"]
 

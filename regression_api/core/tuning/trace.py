@@ -6,11 +6,12 @@ from typing import Literal
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import Floats, Mask, checked_units
+from regression_api.core.algebra.numerics import checked_units
 from regression_api.core.solvers.path import Method
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.tuning.penalties import log_grid
 from regression_api.core.tuning.ridge_diagnostics import RidgeDiagnostics
+from statbook_kit.arrays import Floats, Mask
 
 DropReason = Literal["small_and_stable", "shrinks_to_zero", "unstable"]
 

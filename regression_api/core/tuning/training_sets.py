@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from propcache import cached_property
 
-from regression_api.core.algebra.numerics import Indices
 from regression_api.core.algebra.sample import Sample
+from statbook_kit.arrays import Indices
 
 
 @dataclass(frozen=True)

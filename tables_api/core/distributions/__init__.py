@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core_kit.errors import InputError, check_choice, checked_count, refuse_given, require
+from statbook_kit.errors import InputError, check_choice, checked_count, refuse_given, require
 from tables_api.core.distributions.family import CriticalValue, Family, Tail
 from tables_api.core.distributions.registry import FAMILIES, Distribution
 from tables_api.core.parameters import as_numbers, check_alpha

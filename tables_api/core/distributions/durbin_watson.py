@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from core_kit.errors import require
+from statbook_kit.errors import require
 from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
 from tables_api.core.log_f import Floats
 from tables_api.core.numerics import weighted_mean

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from core_kit.errors import InputError, require
+from statbook_kit.errors import InputError, require
 from tables_api.core.parameters import Level, Parameter
 from tables_api.core.tails import Numbers
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from core_kit.pace import paced
+from statbook_kit.pace import paced
 from tables_api.core.log_f import Floats
 from tables_api.core.numerics.roots import Indices
 from tables_api.core.tails import Numbers

@@ -1,0 +1,1 @@
+"""What both APIs need: errors, notes, names and array types, the table `reader`, and `http`."""

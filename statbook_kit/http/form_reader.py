@@ -1,0 +1,143 @@
+"""From a multipart form to a validated request. The schema says what each field's text means."""
+
+import logging
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+
+from statbook_kit.errors import clip
+from statbook_kit.http.json_reader import parse_field
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.problems import ProblemError, repeated
+from statbook_kit.http.validation import Request, validated
+
+logging.getLogger("python_multipart").setLevel(logging.ERROR)  # its warnings quote the body
+
+_SCALARS: dict[str, TypeAdapter[Any]] = {
+    "string": TypeAdapter(str),
+    "integer": TypeAdapter(int),
+    "number": TypeAdapter(float),
+    "boolean": TypeAdapter(bool),
+}
+
+
+class FormField(NamedTuple):
+    kind: str  # "file", "json" or a key of _SCALARS
+    repeats: bool = False
+
+
+def read_form(body: memoryview, content_type: str, schema: type[Request], limits: Limits) -> Request:
+    known, fields = form_fields(schema), dict[str, Any]()
+    for name, parts in _parts(body, content_type).items():
+        if name not in known:
+            fields[name] = None  # for the schema to refuse
+            continue
+        kind, repeats = known[name]
+        if kind != "file":
+            parts = list(filter(None, parts))  # browsers send the fields that were left blank
+        if len(parts) > 1 and not repeats:
+            raise repeated(name, ())
+        values = [_value(part, kind, name, schema, limits) for part in parts]
+        if values:
+            fields[name] = values if repeats else values[0]
+    return validated(fields, schema, limits)
+
+
+@cache
+def form_fields(schema: type[BaseModel]) -> dict[str, FormField]:
+    """How each field is written in a form. Empty for a schema that holds no file, and so takes no form."""
+    document = schema.model_json_schema()
+    fields = {name: form_field(field, document.get("$defs", {})) for name, field in document["properties"].items()}
+    return fields if FormField("file") in fields.values() else {}
+
+
+def form_field(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> FormField:
+    field = field.get("anyOf", [field])[0]  # the other is null
+    if "$ref" in field:
+        field = definitions[field["$ref"].rpartition("/")[2]]
+    if field.get("format") == "binary":
+        return FormField("file")
+    if field["type"] == "array":
+        item = form_field(field["items"], definitions)
+        if item.kind in _SCALARS and not item.repeats:
+            return FormField(item.kind, repeats=True)
+    return FormField(field["type"] if field["type"] in _SCALARS else "json")
+
+
+def _value(part: bytes, kind: str, name: str, schema: type[BaseModel], limits: Limits) -> Any:
+    if kind == "file":
+        return part
+    if kind == "json":
+        return parse_field(memoryview(part), name, schema, limits)
+    try:
+        text = part.decode()
+    except UnicodeDecodeError:
+        raise ProblemError(422, f"{clip(name)} is not text in UTF-8. Send a table as file.", (name,)) from None
+    try:
+        return _SCALARS[kind].validate_python(text)
+    except ValidationError:
+        return text  # for the schema to refuse
+
+
+def _parts(body: memoryview, content_type: str) -> dict[str, list[bytes]]:
+    boundary = parse_options_header(content_type)[1].get(b"boundary")
+    if not boundary:
+        raise ProblemError(400, "Content-Type has no boundary. Leave that header to the client that writes the form.")
+    form = _Form()
+    try:
+        form.parser(boundary).write(bytes(body))
+    except FormParserError:
+        form.ended = False
+    if not form.ended:
+        raise ProblemError(400, "The body is not a whole multipart form with the boundary that Content-Type names.")
+    return form.parts
+
+
+class _Form:
+    """Gathers each name's parts from the parser's callbacks. The library's own gatherer spills files to disk."""
+
+    def __init__(self) -> None:
+        self.parts: dict[str, list[bytes]] = {}
+        self.ended = False
+        self._name = b""
+        self._header_name: list[bytes] = []
+        self._header_value: list[bytes] = []
+        self._content: list[bytes] = []
+
+    def parser(self, boundary: bytes) -> MultipartParser:
+        return MultipartParser(
+            boundary,
+            {
+                "on_header_field": lambda data, start, end: self._header_name.append(data[start:end]),
+                "on_header_value": lambda data, start, end: self._header_value.append(data[start:end]),
+                "on_header_end": self._end_header,
+                "on_part_data": lambda data, start, end: self._content.append(data[start:end]),
+                "on_part_end": self._end_part,
+                "on_end": self._end_form,
+            },
+        )
+
+    def _end_header(self) -> None:
+        name, value = _drain(self._header_name), _drain(self._header_value)
+        if name.lower() == b"content-disposition":
+            self._name = parse_options_header(value)[1].get(b"name", b"")
+
+    def _end_part(self) -> None:
+        if not self._name:
+            raise ProblemError(400, "A part of the form has no name. Name the table's part file.")
+        self.parts.setdefault(self._name.decode(errors="replace"), []).append(_drain(self._content))
+        self._name = b""
+
+    def _end_form(self) -> None:
+        self.ended = True
+
+
+def _drain(pieces: list[bytes]) -> bytes:
+    whole = b"".join(pieces)
+    pieces.clear()
+    return whole

@@ -1,0 +1,79 @@
+"""The base classes of requests and responses."""
+
+from functools import cache
+from itertools import islice
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema, model_validator
+
+_Item = TypeVar("_Item")
+Items = Annotated[list[_Item], Field(fail_fast=True)]  # a million bad items make one error
+Name = Annotated[str, Field(min_length=1, max_length=1000)]
+Names = Items[Name]
+# Any JSON object, taken without being copied.
+Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
+# A file's bytes. Only a form can hold one.
+Upload = Annotated[InstanceOf[bytes], WithJsonSchema({"type": "string", "format": "binary"})]
+MOST_ERRORS = 20
+LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
+
+
+class Schema(BaseModel):
+    """A response, or part of one. A field whose default is None is left out while it is None."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Note(Schema):
+    """Something about the result that its reader should know."""
+
+    code: str
+    """A stable name for programs, such as `grid_edge`. More may be added."""
+    message: str
+    """The same for people."""
+
+
+class QuerySchema(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+
+class BodySchema(Schema):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _prune(cls, fields: Any) -> Any:
+        """Drop the [] that generated clients send for an unset array, and all but the first unknown fields."""
+        if not isinstance(fields, dict):
+            return fields
+        optional, names = _optional_fields(cls), fields.keys()
+        if len(fields) > 2 * MOST_ERRORS:
+            unknown = (name for name in fields if name not in cls.model_fields)
+            names = dict.fromkeys(
+                [*filter(fields.__contains__, cls.model_fields), *islice(unknown, MOST_ERRORS)]
+            ).keys()
+        return {name: fields[name] for name in names if not (name in optional and _is_empty(fields[name]))}
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, list) and not value
+
+
+@cache
+def _optional_fields(schema: type[BaseModel]) -> frozenset[str]:
+    return frozenset(name for name, field in schema.model_fields.items() if field.default is None)
+
+
+def to_json(response: BaseModel) -> bytes:
+    """Arrays are written straight from their buffers."""
+    return orjson.dumps(response, default=_writable, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _writable(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        return np.ascontiguousarray(value)
+    assert isinstance(value, BaseModel)
+    optional = _optional_fields(type(value))
+    return {name: field for name, field in vars(value).items() if field is not None or name not in optional}

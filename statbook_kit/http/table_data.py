@@ -1,0 +1,87 @@
+"""The fields in which a request sends a table, and reading the table from them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from statbook_kit.errors import InputError, refuse_given
+from statbook_kit.http.limits import Limits
+from statbook_kit.http.records import RecordList
+from statbook_kit.http.schemas import BodySchema, Items, Name, Upload
+
+if TYPE_CHECKING:  # the reader is imported on first use, since Arrow adds to start-up time and memory
+    from statbook_kit.reader.table import Table
+
+TABLE_FORMS = ("records", "csv", "file")
+_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows"}
+_FIELDS_OF_FORM = {
+    "x": {"y", "y_matrix", "feature_names", "target_names"},
+    "records": _TABLE_FIELDS,
+    "csv": _TABLE_FIELDS | {"delimiter", "header"},
+    "file": _TABLE_FIELDS | {"delimiter", "header", "encoding", "sheet"},
+    "blocks": {"feature_names", "target_names"},
+}
+_ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
+
+
+class TableData(BodySchema):
+    records: RecordList | None = None
+    """A table as one object for each row. Cells are numbers, text or null."""
+    csv: str | None = None
+    """A table as the text of a file, or as cells pasted from a spreadsheet."""
+    file: Upload | None = None
+    """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet or Arrow."""
+    encoding: str | None = Field(None, max_length=40)
+    """The encoding of a text `file`, such as utf-8, cp1252 or gbk. Default: found from its bytes."""
+    sheet: Name | None = None
+    """The sheet of a workbook to read. Default: the first."""
+    delimiter: str | None = Field(None, pattern=r"^[,;|\t ]$")
+    """What separates cells in text: a comma, semicolon, bar, tab, or a space for any gap. Default: found from it."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark in a table's text. Default: found from the cells."""
+    missing: Items[str] | None = None
+    """What marks a missing value, beside an empty cell. Default: null, NA, N/A, #N/A, #NULL!, NaN, `.` and `..`."""
+    header: bool | None = None
+    """Whether text or a sheet has a header. Without one, columns are named column1, column2, … Default: found."""
+    keep_all_rows: bool | None = None
+    """Take no row below the header for a total, a mean, a note or units. Default: false."""
+
+
+def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
+    """`wanted` are names that the header should have. `leniency` is those flags of `Reading` that a route sets."""
+    from statbook_kit.reader.cells.grid import Origin, Reading
+    from statbook_kit.reader.formats.records_reader import read_records
+    from statbook_kit.reader.formats.text_reader import read_text
+
+    reading = Reading(
+        wanted=wanted,
+        delimiter=body.delimiter,
+        decimal=body.decimal,
+        missing=body.missing,
+        header=body.header,
+        max_cells=limits.max_cells,
+        **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
+    )
+    if body.file is not None:
+        from statbook_kit.reader.formats.file_reader import read_file
+
+        return read_file(body.file, reading, body.encoding, body.sheet)
+    if body.csv is not None:
+        return read_text(body.csv, reading, Origin("csv", "text"))
+    assert body.records is not None
+    return read_records(body.records, reading)
+
+
+def form_of(body: TableData, lists: Sequence[str] = ()) -> str:
+    """Which form the data came in, having refused the fields of the others. `lists` are an operation's own forms."""
+    fields = vars(body)
+    known = [form for form in (*lists, *_FIELDS_OF_FORM) if form in fields]
+    forms = [form for form in known if fields[form] is not None]
+    if len(forms) != 1:
+        choices = ", ".join(known)
+        found = f"It has {' and '.join(forms)}." if forms else "It has none, or an empty one."
+        raise InputError(f"The request needs its data in exactly one of {choices}. {found}", *(forms[1:2] or lists[:1]))
+    foreign = {name: fields.get(name) for name in _ALL_FIELDS if name not in _FIELDS_OF_FORM.get(forms[0], ())}
+    refuse_given(f"to data sent as {forms[0]}", **foreign)
+    return forms[0]

@@ -1,0 +1,147 @@
+"""What every reader gives: a header and the cells below it, not yet interpreted."""
+
+import datetime
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, check_choice, quote
+from statbook_kit.notes import Note
+from statbook_kit.reader.cells.numbers import DecimalMark
+
+TEXT = pa.large_string()
+EXACT_INTEGERS = 2**53  # a double rounds larger ones, which may be codes
+MOST_COLUMNS = 1_000_000
+
+Format = Literal["text", "workbook", "parquet", "arrow", "records"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a table. None means that it is found from the table itself."""
+
+    wanted: Sequence[str] = ()  # names that the header should have
+    delimiter: str | None = None
+    decimal: DecimalMark | None = None
+    missing: Sequence[str] | None = None  # what marks a missing value, in place of NA and the like
+    header: bool | None = None
+    header_optional: bool = False  # a first row that looks like data is data, rather than an error
+    keep_all_rows: bool = False  # take no row for a total, a note or units
+    keep_doubtful_rows: bool = False  # one that only looks like a total is an observation, rather than an error
+    max_cells: float = math.inf
+
+    def __post_init__(self) -> None:
+        check_choice(self.decimal, DecimalMark, "decimal")
+
+
+class LeftOut(NamedTuple):
+    """A row that is not an observation."""
+
+    line: int
+    reason: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where cells came from, for messages and reports."""
+
+    field: str  # of the request
+    format: Format
+    delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    sheets: Sequence[str] = ()
+    has_header: bool = True
+    notes: Sequence[Note] = ()
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether the table has lines of its own, around which there may be titles and notes."""
+        return self.format in ("text", "workbook")
+
+    def place(self, line: int) -> str:
+        """As the user's editor or spreadsheet numbers it."""
+        return {"text": f"line {line}", "workbook": f"row {line}"}.get(self.format, f"row {line} (counting from 0)")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Arrays are columns × rows. All the text is one array, so that a wide table costs no more than a long one."""
+
+    origin: Origin
+    names: list[str]
+    lines: Indices  # of each row
+    typed: Floats  # the cells that came as numbers, and NaN for the rest
+    text: pa.Array  # the cells of `text_columns`, one column after another, with null for a number or nothing
+    text_columns: Indices
+    titles: list[LeftOut] = field(default_factory=list)
+    uneven: dict[int, int] = field(default_factory=dict)  # the number of cells in each row that has too many or few
+
+
+def check_size(rows: int, columns: int, max_cells: float, source: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Send fewer.", source)
+    if rows * columns > max_cells:
+        raise too_large(f"{source} has {rows:,} rows × {columns:,} columns, which is", max_cells, source)
+
+
+def too_large(subject: str, max_cells: float, source: str) -> InputError:
+    limit = f"above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS)"
+    return InputError(f"{subject} {limit}. Send fewer rows or columns, or moments (blocks).", source)
+
+
+def joined(columns: Sequence[pa.Array]) -> pa.Array:
+    return pa.concat_arrays(columns) if columns else pa.array([], TEXT)
+
+
+def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[object]], lines: Indices) -> Cells:
+    """Cells that are Python's numbers, strings, truths, dates or None."""
+    typed, texts = np.full((len(names), len(lines)), np.nan), dict[int, pa.Array]()
+    for position, cells in enumerate(columns):
+        types = set(map(type, cells)) - {type(None)}
+        if types == {str}:
+            texts[position] = pa.array(cells, TEXT)
+        elif types <= {int, float} and (numbers := _as_doubles(cells, int in types)) is not None:
+            typed[position] = numbers
+        else:
+            if types & {list, dict}:
+                row, name = next(at for at, cell in enumerate(cells) if isinstance(cell, list | dict)), names[position]
+                detail = f"Row {row} of column {quote(name)} must be a number, text or null."
+                raise InputError(detail, origin.field, row, name)
+            numeric = list(map(_is_double, cells))
+            typed[position] = [cell if is_double else None for cell, is_double in zip(cells, numeric, strict=True)]
+            words = [None if is_double else as_text(cell) for cell, is_double in zip(cells, numeric, strict=True)]
+            texts[position] = pa.array(words, TEXT)
+    return Cells(origin, names, lines, typed, joined(list(texts.values())), np.array(list(texts), dtype=np.intp))
+
+
+def as_text(cell: object) -> str:
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return str(cell).lower()
+        case float():
+            return repr(cell).removesuffix(".0")
+        case datetime.datetime():
+            return str(cell).removesuffix(" 00:00:00")
+    return str(getattr(cell, "value", cell))  # a spreadsheet's error has a value, such as #DIV/0!
+
+
+def _as_doubles(cells: Sequence[object], has_integers: bool) -> Floats | None:
+    """None if that might round an integer."""
+    try:
+        numbers = np.fromiter(cells, float, len(cells))
+    except OverflowError:
+        return None
+    return None if has_integers and (np.abs(numbers) >= EXACT_INTEGERS).any() else numbers
+
+
+def _is_double(cell: object) -> bool:
+    return type(cell) is float or (type(cell) is int and abs(cell) < EXACT_INTEGERS)

@@ -1,1 +1,0 @@
-"""Multiple testing over HTTP. It stands above both other APIs because it reads users' tables too."""
