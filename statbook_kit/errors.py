@@ -4,23 +4,40 @@ import math
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from statbook_kit.codes import ErrorCode
+
 QUOTE_LENGTH = 80
+
+
+class Remedy(NamedTuple):
+    """One sensible reading of a request that was refused.
+
+    The same request with `fields` laid over its own gets past the error, so each field holds its whole new value.
+    """
+
+    description: str
+    fields: dict[str, Any]
 
 
 class InputError(ValueError):
     """The input is invalid, or asks for something impossible.
 
-    The message gives the cause and the remedy. `where` is the path to the argument at fault, such as `("x", 2, 1)`.
+    The message gives the cause and what to change. `where` is the path to the argument at fault, such as `("x", 2, 1)`.
+    `code` is a stable name for the kind of error, and `remedies` are the changes of options that would mend it.
     """
 
-    def __init__(self, message: str, *where: str | int) -> None:
+    def __init__(
+        self, message: str, *where: str | int, code: ErrorCode = "invalid_request", remedies: Iterable[Remedy] = ()
+    ) -> None:
         super().__init__(message)
         self.where = where
+        self.code = code
+        self.remedies = list(remedies)
 
 
 def clip(text: str) -> str:
@@ -39,20 +56,20 @@ def quote_all(names: Iterable[str], most: int = 20) -> str:
     return f"{listed} and {unlisted} more" if unlisted else listed
 
 
-def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str) -> None:
+def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str, code: ErrorCode = "invalid_request") -> None:
     """Refuse the first of `values` that is not `valid`."""
     if valid is True or np.all(valid):
         return
     index = np.unravel_index(np.argmin(valid), np.shape(valid))
     place = "".join(f"[{step}]" for step in index) if np.size(valid) > 1 else ""
-    raise InputError(f"{field}{place} is {np.asarray(values)[index]}, but {rule}.", field, *map(int, index))
+    raise InputError(f"{field}{place} is {np.asarray(values)[index]}, but {rule}.", field, *map(int, index), code=code)
 
 
 def refuse_given(reason: str, *where: str, **options: object) -> None:
     """Refuse the first of `options` that was given, so that none is silently ignored."""
     for name, value in options.items():
         if value is not None:
-            raise InputError(f"{name} does not apply {reason}. Leave it out.", *where, name)
+            raise InputError(f"{name} does not apply {reason}. Leave it out.", *where, name, code="not_applicable")
 
 
 def check_choice(value: object, choices: Any, *where: str) -> None:

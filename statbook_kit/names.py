@@ -22,7 +22,9 @@ class Names:
     def position(self, name: str) -> int | None:
         matches = [name] if name in self._positions else self._spellings.get(fold_name(name), [])
         if len(matches) > 1:
-            raise InputError(f"{quote(name)} could be any of {quote_all(matches)}. Write it exactly.")
+            raise InputError(
+                f"{quote(name)} could be any of {quote_all(matches)}. Write it exactly.", code="which_column"
+            )
         return self._positions[matches[0]] if matches else None
 
     def find(self, name: str, *where: str | int) -> int:
@@ -31,7 +33,7 @@ class Names:
             return position
         close = difflib.get_close_matches(name[:100], [each[:100] for each in self._names[:2000]], n=1)
         guess = f"Did you mean {quote(close[0])}?" if close else f"The names are {quote_all(self._names, 8)}."
-        raise InputError(f"{self._lacking} {quote(name)}. {guess} {self._hint}".strip(), *where)
+        raise InputError(f"{self._lacking} {quote(name)}. {guess} {self._hint}".strip(), *where, code="unknown_column")
 
     def positions(self, names: Sequence[str], *where: str | int) -> list[int]:
         """Of a list of names, in which `first:last` is a range unless something has that very name."""
@@ -66,4 +68,8 @@ def fold_name(name: str) -> str:
 def check_distinct(names: Sequence[str], *where: str) -> None:
     if len(set(names)) < len(names):
         name, times = Counter(names).most_common(1)[0]
-        raise InputError(f"The name {quote(name)} is used {times} times. Give each column its own name.", *where)
+        raise InputError(
+            f"The name {quote(name)} is used {times} times. Give each column its own name.",
+            *where,
+            code="repeated_name",
+        )

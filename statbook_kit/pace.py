@@ -35,6 +35,6 @@ def paced(steps: Iterable[Step], total: int, remedy: str, size: Callable[[Step],
             projected = started - since + taken * total / done
             if projected > _MARGIN * allowed:
                 cause = f"At its measured pace this would take about {projected:,.0f} s, and the limit is {allowed:g} s"
-                raise InputError(f"{cause} (STATBOOK_MAX_WORK_SECONDS). {remedy}")
+                raise InputError(f"{cause} (STATBOOK_MAX_WORK_SECONDS). {remedy}", code="too_slow")
         yield step
         done += size(step)

@@ -68,6 +68,16 @@ class Client:
         assert response.headers["content-type"] == "application/problem+json"
         return response.json()
 
+    def remedied(self, path, body, code):
+        """Expect that refusal, and return the response to each of its remedies, none of which may meet it again."""
+        problem = self.refused(path, body)
+        assert problem["code"] == code, problem
+        assert problem["remedies"], problem
+        responses = [self.call(path, body | remedy["fields"]) for remedy in problem["remedies"]]
+        for response in responses:
+            assert response.status_code == 200 or response.json()["detail"] != problem["detail"]
+        return responses
+
     def fit(self, method, **body):
         return self.ok(f"/v1/regression/{method}", body)
 

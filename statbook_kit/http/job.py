@@ -44,7 +44,9 @@ class Job(NamedTuple):
             if not (fields := [each["loc"][0] for each in error.errors() if each["type"] == "finite_number"]):
                 raise
             remedy = "Change the data's units to bring them nearer to 1."
-            raise ProblemError(422, f"The result's {fields[0]} is too large for a double. {remedy}") from None
+            raise ProblemError(
+                422, f"The result's {fields[0]} is too large for a double. {remedy}", code="beyond_double"
+            ) from None
 
 
 def written(result: BaseModel | Response) -> Response:
@@ -53,4 +55,4 @@ def written(result: BaseModel | Response) -> Response:
 
 def out_of_memory(limits: Limits) -> ProblemError:
     limit = f"the limit of {limits.max_memory_bytes:,} bytes (STATBOOK_MAX_MEMORY_BYTES)"
-    return ProblemError(422, f"This request needs more memory than {limit}. {ASK_FOR_LESS}")
+    return ProblemError(422, f"This request needs more memory than {limit}. {ASK_FOR_LESS}", code="too_large")

@@ -28,7 +28,7 @@ class Limits(BaseModel):
         """Refuse `size` of `what` if it is above the limit of that name."""
         if size > (most := getattr(self, limit)):
             detail = f"There are {size:,} {what}, and the limit is {most:,} (STATBOOK_{limit.upper()}). {remedy}"
-            raise InputError(detail, *where)
+            raise InputError(detail, *where, code="too_large")
 
     def check_batch(self, body: object) -> None:
         for field, values in vars(body).items():

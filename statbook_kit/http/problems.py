@@ -4,18 +4,30 @@ import difflib
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from starlette.responses import Response
 
+from statbook_kit import errors
+from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, clip, quote
 from statbook_kit.http.schemas import MOST_ERRORS, Schema, to_json
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
 _RENAMED_STATUSES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python has these only from 3.13
+_CODE_OF_STATUS: dict[int, ErrorCode] = {
+    400: "unreadable_body",
+    404: "not_found",
+    405: "method_not_allowed",
+    408: "too_slow",
+    413: "too_large",
+    415: "unsupported_media_type",
+    500: "internal_error",
+    503: "busy",
+}
 
 Location = Sequence[str | int]
 
@@ -31,31 +43,55 @@ class FieldError(Schema):
     """What is wrong, and what to change."""
 
 
+class Remedy(Schema):
+    """One sensible reading of the request, and the fields that choose it."""
+
+    description: str
+    """What this remedy does, in words that suit a button."""
+    fields: dict[str, Any]
+    """Lay these over the request's top-level fields, and send it again. Each holds its whole new value."""
+
+
 class Problem(Schema):
     """Why a request was refused (RFC 9457)."""
 
     type: str
-    """Always `about:blank`: the status says what kind of problem it is."""
+    """Always `about:blank`: `code` says what kind of problem it is."""
     title: str
     """The name of the status."""
     status: int
     """The HTTP status."""
+    code: str
+    """A stable name for the kind of problem, such as `unknown_column` or `doubtful_rows`. More may be added."""
     detail: str
     """What is wrong, and what to change."""
     errors: list[FieldError]
     """The fields at fault, 20 at most."""
+    remedies: list[Remedy]
+    """The changes of options that would mend the request, one for each sensible reading. It may be empty."""
 
 
 class ProblemError(Exception):
     """Ends a request with a problem response."""
 
-    def __init__(self, status: int, detail: str, where: Location = (), more: Iterable[tuple[Location, str]] = ()):
+    def __init__(
+        self,
+        status: int,
+        detail: str,
+        where: Location = (),
+        more: Iterable[tuple[Location, str]] = (),
+        *,
+        code: ErrorCode | None = None,
+        remedies: Iterable[errors.Remedy] = (),
+    ):
         super().__init__(detail)
         self.status = status
+        self.code = code or _CODE_OF_STATUS.get(status, "invalid_request")
+        self.remedies = list(remedies)
         self.mistakes = [(where, detail), *more]
 
     def response(self, in_body: bool, headers: Mapping[str, str] | None = None) -> Response:
-        errors = [
+        at_fault = [
             FieldError(pointer=_pointer(where), detail=detail)
             if in_body
             else FieldError(parameter=clip(str(where[0])) if where else None, detail=detail)
@@ -63,7 +99,16 @@ class ProblemError(Exception):
             if where or self.status == 422
         ]
         title = _RENAMED_STATUSES.get(self.status) or HTTPStatus(self.status).phrase
-        problem = Problem(type="about:blank", title=title, status=self.status, detail=str(self), errors=errors)
+        remedies = [Remedy(description=description, fields=fields) for description, fields in self.remedies]
+        problem = Problem(
+            type="about:blank",
+            title=title,
+            status=self.status,
+            code=self.code,
+            detail=str(self),
+            errors=at_fault,
+            remedies=remedies,
+        )
         return Response(to_json(problem), self.status, _HEADERS.get(self.status, headers), MEDIA_TYPE)
 
 
@@ -93,7 +138,9 @@ class FaultError(Exception):
 
 
 def as_problem(error: ProblemError | InputError) -> ProblemError:
-    return error if isinstance(error, ProblemError) else ProblemError(422, str(error), error.where)
+    if isinstance(error, ProblemError):
+        return error
+    return ProblemError(422, str(error), error.where, code=error.code, remedies=error.remedies)
 
 
 def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = True) -> ProblemError:

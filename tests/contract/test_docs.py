@@ -6,10 +6,12 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from statbook.settings import Settings
+from statbook_kit.codes import ErrorCode
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -53,6 +55,10 @@ def test_python_examples(name, url):
 def test_links_lead_somewhere(name):
     for target in re.findall(r"\]\(([^)#:]+)[)#]", PAGES[name].read_text()):
         assert (PAGES[name].parent / target).exists(), target
+
+
+def test_the_manual_lists_every_error_code():
+    assert re.findall(r"^\| `(\w+)` \|", PAGES["errors.md"].read_text(), re.MULTILINE) == list(get_args(ErrorCode))
 
 
 def test_the_table_of_settings_has_every_default():
