@@ -17,13 +17,18 @@ def read_csv(
     missing: Sequence[str] | None = None,
     header: bool | None = None,
     keep_all_rows: bool = False,
+    exclude_rows: Sequence[int] = (),
+    lines: str | None = None,
 ) -> Table:
     """Read the text of a file. What is left out is found from the text.
 
     `wanted` are names that the header should have, `delimiter` separates the cells (a space means any gap), and
     `decimal` is "point" or "comma". `missing` lists what marks a missing value, in place of NA and the like.
     With `header` false the columns are named column1, column2 and so on. With `keep_all_rows`, no row below the
-    header is taken for a total, a note or units.
+    header is taken for a total, a note or units. `exclude_rows` are rows to leave out, counting from 0, and `lines`,
+    such as "31:41", is the part of the text to read.
     """
-    reading = Reading(wanted, delimiter, decimal, missing, header, keep_all_rows=keep_all_rows)
+    reading = Reading(
+        wanted, delimiter, decimal, missing, header, keep_all_rows=keep_all_rows, exclude_rows=exclude_rows, lines=lines
+    )
     return read_text(text, reading, Origin("csv", "text"))

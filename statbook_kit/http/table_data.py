@@ -1,7 +1,7 @@
 """The fields in which a request sends a table, and reading the table from them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:  # the reader is imported on first use, since Arrow adds to st
     from statbook_kit.reader.table import Table
 
 TABLE_FORMS = ("records", "csv", "file")
-_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows"}
+_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows", "exclude_rows"}
 _FIELDS_OF_FORM = {
-    "x": {"y", "y_matrix", "feature_names", "target_names"},
+    "x": {"y", "y_matrix", "feature_names", "target_names", "exclude_rows"},
     "records": _TABLE_FIELDS,
-    "csv": _TABLE_FIELDS | {"delimiter", "header"},
-    "file": _TABLE_FIELDS | {"delimiter", "header", "encoding", "sheet"},
+    "csv": _TABLE_FIELDS | {"delimiter", "header", "lines"},
+    "file": _TABLE_FIELDS | {"delimiter", "header", "lines", "encoding", "sheet"},
     "blocks": {"feature_names", "target_names"},
 }
 _ALL_FIELDS = sorted(set.union(*_FIELDS_OF_FORM.values()))
@@ -46,6 +46,11 @@ class TableData(BodySchema):
     """Whether text or a sheet has a header. Without one, columns are named column1, column2, … Default: found."""
     keep_all_rows: bool | None = None
     """Take no row below the header for a total, a mean, a note or units. Default: false."""
+    exclude_rows: Items[Annotated[int, Field(ge=0, lt=2**31)]] | None = None
+    """Rows to leave out. They count from 0 over the rows of data, as in `outlying_rows` and `dropped_rows`."""
+    lines: str | None = Field(None, max_length=40, examples=["31:41"])
+    """The part of a text or sheet to read, as first:last, starting at the header. The numbers are those that an editor
+    or a spreadsheet shows. Leave out the last to read to the end. Default: all of it."""
 
 
 def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
@@ -60,6 +65,8 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
         decimal=body.decimal,
         missing=body.missing,
         header=body.header,
+        exclude_rows=body.exclude_rows or (),
+        lines=body.lines,
         max_cells=limits.max_cells,
         **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
     )

@@ -33,6 +33,8 @@ class Reading:
     header_optional: bool = False  # a first row that looks like data is data, rather than an error
     keep_all_rows: bool = False  # take no row for a total, a note or units
     keep_doubtful_rows: bool = False  # one that only looks like a total is an observation, rather than an error
+    exclude_rows: Sequence[int] = ()  # rows that are not observations, counting from 0
+    lines: str | None = None  # the part of a text or sheet that holds the table, such as "31:41"
     max_cells: float = math.inf
 
     def __post_init__(self) -> None:
@@ -81,6 +83,7 @@ class Cells:
     text: pa.Array  # the cells of `text_columns`, one column after another, with null for a number or nothing
     text_columns: Indices
     titles: list[LeftOut] = field(default_factory=list)
+    saved_index: Sequence[int] = ()  # the columns that pandas saved as a frame's index
     uneven: dict[int, int] = field(default_factory=dict)  # the number of cells in each row that has too many or few
 
 
