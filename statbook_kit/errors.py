@@ -41,7 +41,7 @@ class InputError(ValueError):
 
 
 def clip(text: str) -> str:
-    """A user's name or cell, short enough for a message."""
+    """Shorten a user's name or cell, so that it suits a message."""
     return text if len(text) <= QUOTE_LENGTH else text[: QUOTE_LENGTH - 1] + "…"
 
 
@@ -108,7 +108,7 @@ def _is_number(value: object) -> bool:
 
 
 def numbers_in(values: ArrayLike, *where: str) -> NDArray[np.float64]:
-    """As an array of doubles. Complex numbers would otherwise lose their imaginary parts with only a warning."""
+    """Convert to an array of doubles. numpy alone would drop the imaginary parts of complex numbers."""
     try:
         if not np.iscomplexobj(array := np.asarray(values)):
             return array.astype(float, copy=False)

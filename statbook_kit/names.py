@@ -1,12 +1,15 @@
-"""Matching the names of columns and levels as people type them."""
+"""Matching the names of columns, levels, distributions and methods as people type them."""
 
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-from statbook_kit.errors import InputError, quote, quote_all
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
+
+Known = TypeVar("Known", bound=str)
 
 
 class Names:
@@ -28,7 +31,7 @@ class Names:
         return self._positions[matches[0]] if matches else None
 
     def find(self, name: str, *where: str | int) -> int:
-        """Like `position`, but a name that is not there is an error at `where`."""
+        """Return the position of a name. One that is not there is an error at `where`."""
         if (position := self.position(name)) is not None:
             return position
         close = difflib.get_close_matches(name[:100], [each[:100] for each in self._names[:2000]], n=1)
@@ -36,7 +39,7 @@ class Names:
         raise InputError(f"{self._lacking} {quote(name)}. {guess} {self._hint}".strip(), *where, code="unknown_column")
 
     def positions(self, names: Sequence[str], *where: str | int) -> list[int]:
-        """Of a list of names, in which `first:last` is a range unless something has that very name."""
+        """Return the positions of several names. `first:last` is a range, unless something has that very name."""
         if isinstance(names, str):
             raise InputError(f"{where[-1]} must be a list of names, like [{quote(names)}].", *where)
         found = list[int]()
@@ -59,6 +62,31 @@ class Names:
         for name in self._positions:
             spellings.setdefault(fold_name(name), []).append(name)
         return spellings
+
+
+def choose_name(given: object, known: Collection[Known], aliases: Mapping[str, Known], *where: str | int) -> Known:
+    """Return the one of our `known` names that is `given`, in any letter case. Ours are all in lower case.
+
+    `aliases` maps other names in common use to ours. Those are refused too, but the error suggests the right name.
+    """
+    typed = fold_name(given) if isinstance(given, str) else ""
+    for name in known:
+        if name == typed:
+            return name
+    suggestions = {_letters_of(alias): name for alias, name in aliases.items() if name in known}
+    suggestions |= {_letters_of(name): name for name in known}
+    field = ".".join(step for step in where if isinstance(step, str))
+    detail = f"{field} is {quote(str(given))}, which is not a known name."
+    remedies = []
+    if close := difflib.get_close_matches(_letters_of(typed[:100]), suggestions, n=1, cutoff=0.75):
+        meant = suggestions[close[0]]
+        detail += f" Did you mean {meant}?"
+        remedies = [Remedy(f"Use {meant}", {field: meant})] if len(where) == 1 else []
+    raise InputError(f"{detail} The choices are {', '.join(known)}.", *where, code="unknown_name", remedies=remedies)
+
+
+def _letters_of(name: str) -> str:
+    return "".join(filter(str.isalnum, name))
 
 
 def fold_name(name: str) -> str:
