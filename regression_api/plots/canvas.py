@@ -51,7 +51,7 @@ Panel = Callable[[Axes, int], str | None]
 
 
 def draw(title: str, panel: Panel, targets: Sequence[str] = ("",)) -> str:
-    """One panel for each of the first few targets. `panel` draws it, and may return a line to go under the title."""
+    """Draw a panel for each of the first few targets. `panel` fills it, and may return a line for its heading."""
     count = min(len(targets), MOST_PANELS)
     with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's fonts draw the text, so it is no matter that matplotlib's lack a script.
@@ -74,14 +74,14 @@ def draw(title: str, panel: Panel, targets: Sequence[str] = ("",)) -> str:
 
 
 def label(name: str, most: int = 24) -> str:
-    """Short, and without the characters that XML can't hold."""
+    """Shorten a name, and take out the characters that XML can't hold."""
     if len(name) > most:  # names that start alike usually end differently
         name = f"{name[: most // 2]}…{name[1 - most // 2 :]}"
     return "".join(character if character.isprintable() else " " for character in name)
 
 
 def width_of(texts: Iterable[str]) -> float:
-    """About how many points the widest of these takes, in small type."""
+    """Estimate how many points the widest of these texts takes in small type."""
 
     def ems(character: str) -> float:
         if unicodedata.east_asian_width(character) in "WF" or character in "mwMW…":
@@ -92,7 +92,7 @@ def width_of(texts: Iterable[str]) -> float:
 
 
 def _add_legend(axes: Axes, figure: Figure, bottom: float) -> float:
-    """Under the panel, where it hides nothing. Returns its height."""
+    """Put the legend under the panel, where it hides nothing, and return its height."""
     handles, names = axes.get_legend_handles_labels()
     if not names:
         return 0
@@ -114,7 +114,7 @@ def _add_legend(axes: Axes, figure: Figure, bottom: float) -> float:
 
 
 def _place(axes: Axes, figure: Figure, bottom: float, legend_height: float) -> None:
-    """With room on the left for the y axis's labels, and on the right for any names beyond the edge."""
+    """Place a panel, with room on the left for the y axis's labels, and on the right for any names beyond the edge."""
     tick_width = width_of(axes.yaxis.get_major_formatter().format_ticks(list(axes.yaxis.get_majorticklocs()))) + 8
     left = _EDGE + tick_width + (_LINE if axes.get_ylabel() else 0)
     beyond = [text.get_text() for text in axes.texts if text.get_label() == BEYOND_EDGE]

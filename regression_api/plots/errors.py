@@ -37,7 +37,7 @@ def comparison(found: Comparison, target: str) -> str:
 
 
 def at_one_setting(fit: Fit) -> str:
-    """In place of a curve, when cross-validation had nothing to choose."""
+    """Draw the training and held-out errors, which take the curve's place when there was no setting to choose."""
 
     def panel(axes: Axes, target: int) -> str:
         assert fit.cv_rmse is not None

@@ -13,7 +13,7 @@ from regression_api.core.pca import Components
 from regression_api.core.pcr import PcrFit
 from regression_api.core.pls import PlsFit
 from regression_api.core.ridge import RidgeFit
-from regression_api.plots import errors, features, rows, tuning
+from regression_api.plots import curves, errors, features, rows, tuning
 from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError, quote
 
@@ -22,24 +22,26 @@ Drawings = dict[str, Callable[[], str]]
 
 
 def plots_of(result: Result, data: Dataset) -> dict[str, str]:
-    """SVG documents by name, the most telling first. Trace, scores and distances are drawn if the result has them."""
+    """Draw every plot that the result has, as SVG documents by name, with the most telling first."""
     return {name: draw() for name, draw in drawings_of(result, data).items()}
 
 
 def plot_of(name: str, result: Result, data: Dataset) -> str:
-    """One of `plots_of`, without the time that the others take."""
+    """Draw just one of the result's plots."""
     drawings = drawings_of(result, data)
     if name not in drawings:
-        raise InputError(f"This result has no plot {quote(name)}. It has {', '.join(drawings)}.", "name")
+        raise InputError(
+            f"This result has no plot {quote(name)}. It has {', '.join(drawings)}.", "name", code="unknown_name"
+        )
     return drawings[name]()
 
 
 def drawings_of(result: Result, data: Dataset) -> Drawings:
-    """For each plot's name, a function that draws it."""
+    """Map each plot's name to a function that draws it."""
     if isinstance(result, Comparison):
         return {"comparison": partial(errors.comparison, result, data.target_names[0])}
     if isinstance(result, Ranking):
-        return {"curves": partial(rows.curves, result)}
+        return {"curves": partial(curves.fitted_curves, result)}
     if isinstance(result, Components):
         return {"scree": partial(tuning.scree, result)} | _of_components(result, result.proportion, data)
     return (

@@ -14,16 +14,24 @@ from statbook_kit.arrays import Floats
 _SAMPLE_POINTS, _OUTLYING_POINTS = 1450, 50
 _PANEL_WIDTH = 340  # roughly, in points
 _POINT_SIZE, _TEXT_HEIGHT = 0.015, 0.05  # as shares of a panel
+_WHOLE = 1 - 1e-12  # a share above this differs from 1 only by rounding
 _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
 
 
 def figure_text(value: float) -> str:
-    """Three significant digits, or a whole number's own."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-")
+    """Write three significant digits, or all of a whole number's. No thousands are marked, so that it can be typed."""
+    return f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-")
+
+
+def share_text(share: float, decimals: int, kind: str = "f") -> str:
+    """Write a share with more decimals where it would round to the whole. `kind` is "f", or "%" for a percentage."""
+    while share < _WHOLE and f"{share:.{decimals}{kind}}" == f"{1:.{decimals}{kind}}":
+        decimals += 1
+    return f"{share:.{decimals}{kind}}"
 
 
 def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
-    """Of many points, a sample that shows where they are dense, and the farthest from the middle."""
+    """Draw points. Of very many, draw a sample that shows where they are dense, and those farthest out."""
     shown = np.arange(len(x))
     if len(x) > _SAMPLE_POINTS + _OUTLYING_POINTS:
         distance = np.hypot(*((each - each.mean()) / (np.abs(each - each.mean()).mean() or 1) for each in (x, y)))
@@ -36,7 +44,7 @@ def scatter(axes: Axes, x: Floats, y: Floats, colour: str = MAIN) -> None:
 
 
 def name_rows(axes: Axes, x: Floats, y: Floats, names: Sequence[str], meaning: str) -> None:
-    """Marks these points, and writes the first few's `names` where they hide no other. Set the axes first."""
+    """Mark these points, and write the first few's `names` where they hide no other. Set the axes first."""
     if not names:
         return
     axes.plot(x[:_SAMPLE_POINTS], y[:_SAMPLE_POINTS], "o", color=ACCENT, markersize=4.5, label=meaning)
@@ -56,7 +64,7 @@ def name_rows(axes: Axes, x: Floats, y: Floats, names: Sequence[str], meaning: s
 
 
 def name_at_edge(axes: Axes, heights: Floats, names: Sequence[str], colours: Sequence[str]) -> None:
-    """Names beside the right edge, near `heights`, moved apart so that none overlap."""
+    """Write names beside the right edge, near `heights`, moved apart so that none overlap."""
     low, high = axes.get_ylim()
     wanted, order, gap = (heights - low) / (high - low), np.argsort(heights), 0.06
     steps = gap * np.arange(len(order))
@@ -71,14 +79,14 @@ def name_at_edge(axes: Axes, heights: Floats, names: Sequence[str], colours: Seq
 
 
 def list_down(axes: Axes, names: Sequence[str], quantity: str) -> None:
-    """The y axis as a list of names, the first at the top and at 0."""
+    """Make the y axis a list of names, with the first at the top and at 0."""
     axes.set_yticks(np.arange(len(names)), list(names))
     axes.tick_params(axis="y", length=0)
     axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=quantity)
 
 
 def log_ticks(axis: Axis, decades: float) -> None:
-    """For a log axis, which would otherwise write its ticks as formulas, and draw dozens between them."""
+    """Set the ticks of a log axis, which would otherwise write its ticks as formulas, and draw dozens between them."""
     axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if decades < 2.5 else LogLocator(numticks=6))
     plain_ticks(axis)
 

@@ -3,22 +3,21 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
-from regression_api.plots.canvas import COLOURS, FAINT_INK, INK, draw, label
-from regression_api.plots.marks import figure_text, name_rows, plain_ticks, say_no_components, scatter
+from regression_api.plots.canvas import INK, draw, label
+from regression_api.plots.marks import figure_text, name_rows, plain_ticks, say_no_components, scatter, share_text
 from statbook_kit.arrays import Floats, Indices
 
-_MOST_CURVES, _MOST_NAMED_ROWS = 5, 8
+_MOST_NAMED_ROWS = 8
 _FAR = 8  # times the limit: past this, the other rows would be squeezed into a corner
 
 
 def predicted(fit: Fit, data: Dataset) -> str:
     def panel(axes: Axes, target: int) -> str:
         _against_observed(axes, _observed(data, target), fit.fitted[:, target], "Fitted")
-        figures = f"R² {fit.r_squared[target]:.3f}, RMSE {figure_text(fit.rmse[target])}"
+        figures = f"R² {share_text(fit.r_squared[target], 3)}, RMSE {figure_text(fit.rmse[target])}"
         return f"{figures}. The model has seen these rows; expect more error on new ones."
 
     return draw("Training fit", panel, data.target_names)
@@ -44,7 +43,7 @@ def residuals(fit: Fit) -> str:
         axes.axhline(0, color=INK, linewidth=0.8)
         scatter(axes, fit.fitted[:, target], fit.residuals[:, target])
         axes.set(xlabel="Fitted", ylabel="Observed − fitted")
-        return "Of the training fit. A bend or a funnel means that the model misses something."
+        return "These are from the training fit. A bend or a funnel means that the model misses something."
 
     return draw("Residuals", panel, fit.model.target_names)
 
@@ -81,7 +80,10 @@ def scores(values: Floats, shares: Floats, data: Dataset) -> str:
     """`shares` are the components' shares of the features' variance."""
 
     def panel(axes: Axes, _: int) -> str:
-        names = [f"Component {index + 1} ({share:.1%} of the variance)" for index, share in enumerate(shares[:2])]
+        names = [
+            f"Component {index + 1} ({share_text(share, 1, '%')} of the variance)"
+            for index, share in enumerate(shares[:2])
+        ]
         if not names:
             return say_no_components(axes)
         if len(names) == 1:
@@ -95,23 +97,8 @@ def scores(values: Floats, shares: Floats, data: Dataset) -> str:
     return draw("Scores", panel)
 
 
-def curves(ranking: Ranking) -> str:
-    def panel(axes: Axes, _: int) -> None:
-        x, y = ranking.data.sample.rows.T
-        scatter(axes, x, y, FAINT_INK)
-        low, high = y.min() - np.ptp(y) / 5, y.max() + np.ptp(y) / 5
-        along = np.linspace(x.min(), x.max(), 300)
-        for curve, colour in zip(ranking.curves[:_MOST_CURVES], COLOURS, strict=False):
-            values = curve.predict(along)
-            values[(values < low) | (values > high)] = np.nan  # a pole must not flatten the rest
-            axes.plot(along, values, color=colour, linewidth=1.4, label=f"{curve.family}, R² = {curve.r_squared:.4f}")
-        axes.set(xlabel="x", ylabel="y")
-
-    return draw("The best-fitting curves" if len(ranking.curves) > _MOST_CURVES else "Fitted curves", panel)
-
-
 def _mark_rows(axes: Axes, x: Floats, y: Floats, data: Dataset, numbers: Indices, meaning: str) -> None:
-    """Names the first few as messages do, and by their labels too. `numbers` count from 0 among the rows sent."""
+    """Name the first few rows as messages do, and by their labels too. `numbers` count from 0 among the rows sent."""
     source, named = data.source, numbers[:_MOST_NAMED_ROWS].tolist()
     if source and source.lines is not None:
         names = [source.place(row) for row in named]
@@ -124,7 +111,7 @@ def _mark_rows(axes: Axes, x: Floats, y: Floats, data: Dataset, numbers: Indices
 
 
 def _row_positions(data: Dataset) -> Floats:
-    """For an axis of rows: their lines in a text or a sheet, or else their numbers from 0."""
+    """Place rows along an axis by their lines in a text or a sheet, or else by their numbers from 0."""
     lines = data.source.lines if data.source else None
     return (data.row_numbers if lines is None else lines[data.row_numbers]).astype(float)
 
@@ -141,7 +128,7 @@ def _against_observed(axes: Axes, observed: Floats, predictions: Floats, quantit
 
 
 def _squeeze_far_values(axes: Axes, direction: str, values: Floats, limit: float) -> None:
-    """Linear up to the limit and logarithmic beyond, if some rows are far beyond."""
+    """Make the axis linear up to the limit and logarithmic beyond it, if some rows are far beyond."""
     if values.max() > _FAR * limit > 0:
         decade = 10 ** np.ceil(np.log10(limit))
         getattr(axes, f"set_{direction}scale")("symlog", linthresh=decade, linscale=2)

@@ -12,7 +12,7 @@ from regression_api.core.pca import Components
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.trace import Trace
 from regression_api.plots.canvas import ACCENT, COLOURS, GREY, INK, MAIN, draw
-from regression_api.plots.marks import figure_text, log_ticks, name_at_edge, plain_ticks
+from regression_api.plots.marks import figure_text, log_ticks, name_at_edge, plain_ticks, share_text
 from statbook_kit.arrays import Floats, Indices
 
 _MOST_LINES, _MOST_STEPS, _MOST_EIGENVALUES, _MOST_DOTS = 60, 200, 40, 30
@@ -71,7 +71,7 @@ def cross_validation(curves: ErrorCurves, fit: Fit) -> str:
         if 0 < _WIDEST_LINEAR * errors.min() < errors.max():  # or the minimum would lie flat on the axis
             axes.set(yscale="log", ylim=(errors.min() / 1.5, 1.1 * high.max()), ylabel="Held-out RMSE (log scale)")
             log_ticks(axes.yaxis, np.log10(high.max() / errors.min()))
-        return f"In the response's own unit. At the setting used, {figure_text(fit.cv_rmse[target])}."
+        return f"In the response's own unit, the error at the setting used is {figure_text(fit.cv_rmse[target])}."
 
     return draw("Cross-validation", panel, fit.model.target_names)
 
@@ -84,7 +84,8 @@ def scree(components: Components) -> str:
         axes.plot(numbers[:kept], eigenvalues[:kept], "o", color=MAIN, markersize=5, label="kept")
         _count_axis(axes, "Component" if len(numbers) == total else f"Component (first {len(numbers)} of {total:,})")
         axes.set_ylabel("Eigenvalue")
-        return f"{kept:,} kept: {components.cumulative[kept - 1] if kept else 0:.1%} of the variance."
+        share = share_text(components.cumulative[kept - 1] if kept else 0, 1, "%")
+        return f"{kept:,} kept: {share} of the variance."
 
     return draw("Scree plot", panel)
 
@@ -96,7 +97,7 @@ def _setting(fit: Fit, target: int) -> float:
 
 
 def _telling_steps(curves: ErrorCurves, target: int, marked: list[float]) -> Indices:
-    """Those marked and a spread of the others, up to where overfitting takes the error far past the simplest fit's."""
+    """Choose the marked steps and a spread of others, up to where the error is far past the simplest fit's."""
     must_show, mse = np.flatnonzero(np.isin(curves.grids[:, target], marked)), curves.mse[:, target]
     last = np.flatnonzero(mse <= 4 * max(mse[0], mse[must_show].max()))[-1]
     return np.union1d(_some_steps(min(last + 2, len(mse))), must_show)
@@ -107,7 +108,7 @@ def _some_steps(count: int) -> Indices:
 
 
 def _penalty_axis(axes: Axes, grid: Floats) -> None:
-    """Simplest model on the left, as with components."""
+    """Put the simplest model on the left, as it is on an axis of components."""
     positive = grid[grid > 0]
     if len(positive) == len(grid):
         axes.set_xscale("log")

@@ -22,6 +22,7 @@ class Points(NamedTuple):
     y: Floats
     dropped_rows: Indices
     notes: list[Note]
+    names: tuple[str, str] = ("x", "y")
 
 
 @router.post("/curves")
@@ -29,11 +30,17 @@ def fit_curves(body: CurvesRequest, limits: CurrentLimits) -> CurvesResult:
     """Fit families of curves in one predictor, and rank them on y's own scale."""
     points = _points(body, limits)
     found = curves.fit(
-        points.x, points.y, body.families, estimation=body.estimation, degree=body.degree, upper_bound=body.upper_bound
+        points.x,
+        points.y,
+        body.families,
+        estimation=body.estimation,
+        degree=body.degree,
+        upper_bound=body.upper_bound,
+        x_new=() if body.x_new is None else body.x_new,
+        names=points.names,
     )
-    if body.x_new is not None:
-        limits.check("max_cells", len(body.x_new) * len(found.curves), "predictions", "Send fewer x_new.", "x_new")
-    return _response(found, points, body.x_new, body.include or ())
+    limits.check("max_cells", len(found.x_new) * len(found.curves), "predictions", "Send fewer x_new.", "x_new")
+    return _response(found, points, body.include or ())
 
 
 def _points(body: CurvesRequest, limits: Limits) -> Points:
@@ -50,16 +57,12 @@ def _points(body: CurvesRequest, limits: Limits) -> Points:
     chosen, notes = series.choose_columns(table, **columns), table.notes
     x, y = series.numbers_of(table, chosen)
     used = roles.complete_rows(table, chosen, [], notes)
-    return Points(x[used], y[used], np.flatnonzero(~used), notes)
+    return Points(x[used], y[used], np.flatnonzero(~used), notes, (table.names[chosen[0]], table.names[chosen[1]]))
 
 
-def _response(
-    ranking: curves.Ranking, points: Points, x_new: Floats | None, include: responses.Include
-) -> CurvesResult:
+def _response(ranking: curves.Ranking, points: Points, include: responses.Include) -> CurvesResult:
     return CurvesResult(
-        curves=[
-            Curve(**vars(curve), predictions=curve.predict(() if x_new is None else x_new)) for curve in ranking.curves
-        ],
+        curves=[Curve(**vars(curve), predictions=curve.predict(ranking.x_new)) for curve in ranking.curves],
         skipped=[SkippedCurve(family=name, reason=reason) for name, reason in ranking.skipped.items()],
         n_rows=len(points.x),
         dropped_rows=points.dropped_rows,

@@ -21,23 +21,23 @@ class CurvesRequest(TableData):
     )
 
     x: Vector | None = None
-    """The predictor."""
+    """The value of the predictor at each point."""
     y: Vector | None = None
-    """The response."""
+    """The value of the response at each point."""
     x_column: Name | None = None
     """A table's column for the predictor. Default: its only numeric column beside `y_column`."""
     y_column: Name | None = None
     """A table's column for the response. Default: its only numeric column beside `x_column`."""
     families: Items[FamilyName] | None = None
-    """Default: all that the data allow."""
+    """The families of curves to fit. Default: all that the data allow."""
     estimation: Estimation = "linearized"
-    """`linearized` is least squares on a transform of y; `nonlinear`, on y itself."""
+    """`linearized` is least squares on a transform of y, and `nonlinear` is least squares on y itself."""
     degree: int | None = Field(None, ge=1, le=20)
-    """The degree of `polynomial`."""
+    """The degree of the `polynomial` family."""
     upper_bound: float | None = Field(None, gt=0)
-    """The u of `logistic`. Without it, `nonlinear` estimates u as a third parameter."""
+    """The upper bound u of the `logistic` family. Without it, `nonlinear` estimates u as a third parameter."""
     x_new: Vector | None = None
-    """Where to predict."""
+    """The values of x at which to predict. The plot shows these forecasts too."""
     include: Items[Literal["plots"]] | None = None
     """What to return beyond the default."""
 
@@ -46,35 +46,37 @@ class Curve(Schema):
     """One fitted family."""
 
     family: str
-    """Its name."""
+    """The name of the family."""
     equation: str
-    """Its formula in b0, b1, …"""
+    """The family's formula, in the parameters b0, b1 and so on."""
+    fitted_equation: str
+    """The formula with the estimates in it, to enough digits that it reproduces the curve over the data."""
     parameters: Vector
-    """b0, b1, … and, for a logistic whose bound was estimated, u."""
+    """The estimates of b0, b1 and so on. A logistic whose bound was estimated has u last."""
     std_errors: Vector
-    """One for each parameter."""
+    """The standard error of each parameter."""
     sse: float
     """The sum of squared errors, on y's own scale."""
     r_squared: float
-    """1 − SSE/SST, on y's own scale. It can be negative."""
+    """R², which is 1 − SSE/SST on y's own scale. It can be negative."""
     predictions: VectorWithNulls
-    """One for each of `x_new`. Null where the curve is not defined, or is beyond a double."""
+    """The prediction at each of `x_new`. It is null where the curve is not defined, or is beyond a double."""
 
 
 class SkippedCurve(Schema):
     """A family that could not be fitted."""
 
     family: str
-    """Its name."""
+    """The name of the family."""
     reason: str
-    """Why not."""
+    """The reason that it could not be fitted."""
 
 
 class CurvesResult(Schema):
     """Curves through the points."""
 
     curves: list[Curve]
-    """Lowest `sse` first."""
+    """The fitted curves, with the lowest `sse` first."""
     skipped: list[SkippedCurve]
     """The families that the data do not allow."""
     n_rows: int

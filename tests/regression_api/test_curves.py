@@ -119,3 +119,25 @@ def test_a_prediction_outside_the_domain_is_null(api):
 def test_the_lowest_minimum_is_found(api, family, x, y, start):
     expected = curve_fit(CURVES[family][0], np.array(x, dtype=float), y, start, ftol=1e-14, xtol=1e-14)[0]
     assert_allclose(one(api, family, x, y, estimation="nonlinear")["parameters"], expected, rtol=1e-5)
+
+
+def as_typed_into_a_calculator(equation, x):
+    formula = equation.removeprefix("y = ").replace("·", "*").replace("^", "**").replace("ln x", "log(x)")
+    return eval(formula, {"x": x, "exp": np.exp, "log": np.log})
+
+
+@pytest.mark.parametrize("estimation", ["linearized", "nonlinear"])
+@pytest.mark.parametrize("origin", [0, -40, 1990, 2e7])
+@pytest.mark.parametrize(("level", "rate"), [(0, 0.08), (0, -0.08), (1e6, 0.08)])
+def test_the_written_equation_reproduces_the_curve(api, estimation, origin, level, rate):
+    x = origin + np.arange(1.0, 31)
+    y = level + 500 * np.exp(rate * np.arange(30) + np.random.default_rng(0).normal(0, 0.05, 30))
+    curves = api.fit("curves", x=x, y=y, x_new=x, degree=7, upper_bound=2 * y.max(), estimation=estimation)["curves"]
+    assert len(curves) >= 4
+    for curve in curves:
+        written = as_typed_into_a_calculator(curve["fitted_equation"], x)
+        assert_allclose(written, curve["predictions"], rtol=0, atol=1e-5 * np.ptp(y), err_msg=curve["fitted_equation"])
+
+
+def test_a_plain_curve_is_written_plainly(api):
+    assert one(api, "quadratic", X, 9 - 3 * X + X**2)["fitted_equation"] == "y = 9 - 3·x + 1·x^2"

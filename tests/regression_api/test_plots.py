@@ -179,3 +179,14 @@ def test_one_plot_is_drawn_alone_whatever_style_is_set():
     assert alone == plots_of(fit, data)["residuals"]
     with pytest.raises(InputError, match="It has coefficients, predicted, residuals"):
         plot_of("cv", fit, data)
+
+
+def test_curves_have_their_columns_names_and_their_forecast(api):
+    table = "year,output\n" + "".join(f"{2000 + step},{step**2 + 1 + (step == 3) / 1000}\n" for step in range(9))
+    shown = texts(plots(api, "curves", csv=table, x_column="year", x_new=[2030], families=["quadratic"])["curves"])
+    assert {"year", "output", "quadratic forecast", "2030", "quadratic, R² = 0.9999999998"} <= shown
+
+
+def test_a_penalty_is_printed_as_it_may_be_typed(api):
+    x, y = generate(30, 5)
+    assert "used: 12345" in texts(plots(api, "ridge", x=x, y_matrix=y, penalty=12345)["trace"])

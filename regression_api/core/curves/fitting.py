@@ -17,7 +17,7 @@ _STARTS = 5
 
 
 class UnfitError(Exception):
-    """Why a family can't be fitted to these data."""
+    """A family can't be fitted to these data. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,21 @@ class Line:
     root: Floats  # root @ root.T is their covariance
 
     def predict(self, u: Floats) -> Floats:
+        return self.estimates[0] * self.link.shape(self._polynomial(u))
+
+    def slope(self, u: Floats) -> Floats:
+        """Return how fast y changes with the value of the polynomial."""
+        return self.estimates[0] * self.link.slope(self._polynomial(u))
+
+    def _polynomial(self, u: Floats) -> Floats:
         t = (u - self.centre) / self.unit
         line = np.full_like(t, self.estimates[-1])
         for coefficient in self.estimates[-2:0:-1]:
             line = line * t + coefficient
-        return self.estimates[0] * self.link.shape(line)
+        return line
 
     def in_powers_of_u(self) -> tuple[Floats, Floats]:
-        """`estimates` and `root` for the coefficients of 1, u, u², …"""
+        """Convert `estimates` and `root` to the coefficients of 1, u, u², …"""
         count = len(self.estimates) - 1
         powers = np.arange(count)
         binomials = np.array([[math.comb(k, j) for k in range(count)] for j in range(count)])
@@ -52,7 +59,7 @@ class Line:
 
 
 def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Line:
-    """Least squares of the link's inverse on powers of u."""
+    """Regress the link's inverse of y on the powers of u, by least squares."""
     if link.inverse is None:
         raise UnfitError("it can't be made a line. Use nonlinear estimation")
     z = link.inverse(y / size)
@@ -75,7 +82,7 @@ def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Li
 
 
 def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
-    """Least squares on y itself. `size` is None to estimate it. Where u is infinite the curve is taken to be 0."""
+    """Fit by least squares on y itself. `size` is None to estimate it. Where u is infinite, the curve is 0."""
     from scipy.optimize import least_squares as minimise
 
     finite, y_unit = np.isfinite(u), power_of_two_above(y[:, None])[0]
@@ -140,7 +147,7 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
 
 
 def _starts(t: Floats, y: Floats, link: Link, size: float | None) -> Floats:
-    """The best few of a grid of shapes over the data's range, each with its best size."""
+    """Choose starting values: the best few of a grid of shapes over the data's range, each with its best size."""
     some = np.argsort(t)[np.linspace(0, len(t) - 1, min(len(t), _SEARCH_POINTS)).astype(int)]
     t, y = t[some], y[some]
     steepest = np.clip(10 / np.diff(np.unique(t)).min(initial=1), 300, 1e8)  # steep enough to part the closest points
@@ -169,7 +176,7 @@ def _starts(t: Floats, y: Floats, link: Link, size: float | None) -> Floats:
 
 
 def _centre_and_unit(u: Floats, centre: float | None = None) -> tuple[float, float]:
-    """By default a round centre, so that data on a round grid stay exact, and a power of two."""
+    """Choose a round centre, unless one is given, and a power of two as the unit, so that round data stay exact."""
     low, high = u.min(), u.max()
     if low == high:
         raise UnfitError("it needs different values of x")

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.numerics import checked_units, length_of, norms
 from regression_api.core.curves import fitting
+from regression_api.core.curves.equations import written_equation
 from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
 from regression_api.core.curves.fitting import Line, UnfitError
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
 from statbook_kit.arrays import LARGEST_VALUE, Floats
 from statbook_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
+from statbook_kit.names import choose_name
 
 Estimation = Literal["linearized", "nonlinear"]
 
@@ -23,7 +25,8 @@ Estimation = Literal["linearized", "nonlinear"]
 @dataclass(frozen=True)
 class FittedCurve:
     family: FamilyName
-    equation: str
+    equation: str  # in b0, b1, …
+    fitted_equation: str  # in numbers
     parameters: Floats
     std_errors: Floats
     sse: float
@@ -32,7 +35,7 @@ class FittedCurve:
 
     @np.errstate(all="ignore")
     def predict(self, x: ArrayLike) -> Floats:
-        """NaN where the curve is not defined."""
+        """Return the curve's values, with NaN where it is not defined."""
         return _values(FAMILIES[self.family], self.line, np.asarray(x, dtype=float))
 
 
@@ -41,6 +44,7 @@ class Ranking:
     curves: list[FittedCurve]  # lowest SSE first
     skipped: dict[FamilyName, str]
     data: Dataset
+    x_new: Floats  # where a forecast was asked for
 
 
 @np.errstate(all="ignore")
@@ -52,19 +56,19 @@ def fit(
     estimation: Estimation = "linearized",
     degree: int | None = None,
     upper_bound: float | None = None,
+    x_new: ArrayLike = (),
+    names: tuple[str, str] = ("x", "y"),
 ) -> Ranking:
-    """By default, every family that the data allow."""
+    """Fit the `families`, or by default every family that the data allow. `names` are those of x and y, for plots."""
     check_choice(estimation, Estimation, "estimation")
-    for family_name in families or ():
-        check_choice(family_name, FamilyName, "families")
     degree = checked_count(degree, "degree", least=1, most=20)
     check_number(upper_bound, "upper_bound", above=0, at_most=np.inf)
     xs, ys = numbers_in(x, "x"), numbers_in(y, "y")
     if xs.ndim != 1 or ys.ndim != 1:
         raise InputError("x and y must each be a list of numbers.", "x")
-    setup = Setup(Dataset.from_arrays(xs[:, None], ys))
+    setup = Setup(Dataset.from_arrays(xs[:, None], ys, [names[0]], [names[1]]))
     checked_units(setup.design.targets.spread**2, "the SSE")
-    names = _names(families, degree, upper_bound)
+    chosen = _chosen_families(families, degree, upper_bound)
 
     @cache  # compound, growth and exponential are one fit
     def fit_line(transform: Transform, link: Link, degree: int) -> Line:
@@ -78,7 +82,7 @@ def fit(
         return fitting.linearized(u, ys, link, degree, size or 1.0)
 
     curves, skipped = [], {}
-    for name in names:
+    for name in chosen:
         family = FAMILIES[name]
         try:
             exempt = (xs == 0) & (family.defined_at_zero and estimation == "nonlinear")
@@ -89,12 +93,15 @@ def fit(
         except (UnfitError, InputError) as reason:
             skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
     if not curves:
-        raise InputError(" ".join(skipped.values()), "families")
-    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, setup.data)
+        raise InputError(" ".join(skipped.values()), "families", code="no_solution")
+    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, setup.data, numbers_in(x_new, "x_new"))
 
 
-def _names(families: Sequence[FamilyName] | None, degree: int | None, upper_bound: float | None) -> list[FamilyName]:
-    names = list(dict.fromkeys(families or (name for name in FAMILIES if degree or name != "polynomial")))
+def _chosen_families(
+    families: Sequence[FamilyName] | None, degree: int | None, upper_bound: float | None
+) -> list[FamilyName]:
+    asked = [choose_name(name, FAMILIES, {}, "families", at) for at, name in enumerate(families or ())]
+    names = list(dict.fromkeys(asked or (name for name in FAMILIES if degree or name != "polynomial")))
     if "polynomial" not in names:
         refuse_given("unless families has polynomial", degree=degree)
     elif degree is None:
@@ -121,7 +128,10 @@ def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) 
         raise UnfitError("the fitted curve is infinite, or beyond a double, at one of the points")
     r_squared = 1 - (residual_length / y_spread) ** 2 / (len(y) - 1)
     equation = family.equation.format(degree=len(estimates) - 2)
-    return FittedCurve(name, equation, parameters[:count], std_errors[:count], residual_length**2, r_squared, line)
+    written = written_equation(family, line, parameters, x, y)
+    return FittedCurve(
+        name, equation, written, parameters[:count], std_errors[:count], residual_length**2, r_squared, line
+    )
 
 
 def _values(family: Family, line: Line, x: Floats) -> Floats:
