@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.sample import Sample
+from regression_api.core.dominance import find_dominant_rows
 from regression_api.core.pipeline import Failures, Pipeline, settle
 from regression_api.core.transforms import Transform
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
-from statbook_kit.errors import InputError, numbers_in, require
+from statbook_kit.errors import InputError, numbers_in, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
+from statbook_kit.row_numbers import checked_rows
+from statbook_kit.times import Dates
 
 
 class Category(NamedTuple):
@@ -40,6 +44,9 @@ class RowSource(Protocol):
     def labels(self) -> tuple[str, list[str]] | None:
         """The name and cells of the first column of names or ids that is not in use, if there is one."""
 
+    def dates(self, rows: Indices) -> Dates | None:
+        """Return the dates of those rows, if the table has a column of them."""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -48,6 +55,7 @@ class Dataset:
     target_names: list[str]
     categories: list[Category] = field(default_factory=list)
     dropped_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    dominant_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # numbered as those are
     notes: list[Note] = field(default_factory=list)
     groups: Indices | None = None  # from a table's group column: each row's place among the sorted levels
     periods: Indices | None = None  # from the same column: each row's place in time order
@@ -58,13 +66,15 @@ class Dataset:
     pipeline: Pipeline | None = None  # what made the features from the columns that were sent
 
     def __post_init__(self) -> None:
-        check_distinct(self.feature_names, "feature_names")
-        check_distinct(self.feature_names + self.target_names, "target_names")
+        if len({*self.feature_names, *self.target_names}) < len(self.feature_names) + len(self.target_names):
+            check_distinct(self.feature_names, "feature_names")
+            check_distinct(self.feature_names + self.target_names, "target_names")
         if not self.feature_names:
-            raise InputError("There are no features. Send at least one column to predict from.")
+            raise InputError("There are no features. Send at least one column to predict from.", code="no_features")
         if self.sample.n < 2:
-            dropped = f" ({len(self.dropped_rows)} more have missing values)" if len(self.dropped_rows) else ""
-            raise InputError(f"At least 2 complete rows are needed, and the data has {self.sample.n}{dropped}.")
+            dropped = f" ({len(self.dropped_rows)} more are left out)" if len(self.dropped_rows) else ""
+            detail = f"At least 2 complete rows are needed, and the data has {self.sample.n}{dropped}."
+            raise InputError(detail, code="too_few_rows")
 
     @classmethod
     def from_arrays(
@@ -73,8 +83,12 @@ class Dataset:
         y: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
         target_names: Sequence[str] | None = None,
+        exclude_rows: Sequence[int] | None = None,
     ) -> "Dataset":
-        """`x` has a row for each observation. `y` is a vector, a matrix with a column for each response, or None."""
+        """`x` has a row for each observation. `y` is a vector, a matrix with a column for each response, or None.
+
+        `exclude_rows` are left out. They count from 0.
+        """
         feature_names = column_names(x) if feature_names is None else feature_names
         x = _checked_array(x, "x")
         require(x.ndim == 2, f"{x.ndim}-dimensional", "x", "it must have a row for each observation")
@@ -85,7 +99,8 @@ class Dataset:
         )
         _checked_array(responses, y_field)
         if len(responses) != len(x):
-            raise InputError(f"x has {len(x)} rows, but {y_field} has {len(responses)}. Send one for each.", y_field)
+            detail = f"x has {len(x)} rows, but {y_field} has {len(responses)}. Send one for each."
+            raise InputError(detail, y_field, code="size_mismatch")
         responses = responses[:, None] if responses.ndim == 1 else responses
         if y is not None and not responses.size:
             raise InputError(f"{y_field} is empty. Send at least one response.", y_field)
@@ -93,7 +108,27 @@ class Dataset:
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
         rows = np.empty((len(x), len(features) + len(targets)))  # row by row in memory, however x is
         rows[:, : len(features)], rows[:, len(features) :] = x, responses
-        return cls(Sample(rows, np.ones(len(x)), len(features)), features, targets)
+        dropped = np.empty(0, dtype=np.intp) if exclude_rows is None else checked_rows(exclude_rows, len(rows))
+        rows = np.delete(rows, dropped, axis=0) if len(dropped) else rows
+        sample = Sample(rows, np.ones(len(rows)), len(features))
+        return cls(sample, features, targets, dropped_rows=dropped).with_dominant_rows(np.arange(rows.shape[1]))
+
+    def with_dominant_rows(self, numeric_columns: Indices) -> "Dataset":
+        """Return these data with a warning of any row that dwarfs the others in the columns that hold numbers."""
+        if not len(found := find_dominant_rows(self.sample.rows, numeric_columns)):
+            return self
+        rows = self.row_numbers[found]
+        _, labels = (self.source.labels() if self.source else None) or ("", None)
+        places = [
+            place_of(row, self.source) + (f" ({quote(labels[row])})" if labels and labels[row] else "")
+            for row in rows.tolist()
+        ]
+        message = (
+            f"The values on {' and '.join(places)} hold over half of the variation in at least half of the numeric "
+            "columns, so they may decide the result. If such a row is a total or a mistake, leave it out by adding "
+            f"{' or '.join(map(str, rows))} to exclude_rows."
+        )
+        return replace(self, dominant_rows=rows, notes=[*self.notes, Note("dominant_rows", message)])
 
     def transformed(self, steps: Sequence[Transform | Mapping[str, Any]], max_cells: float = np.inf) -> "Dataset":
         """With the features that `steps` make, in order. A model fitted to it repeats them on new rows."""
@@ -114,6 +149,11 @@ class Dataset:
         """Each categorical column's dummy variables."""
         return {category.column: category.feature_names for category in self.categories}
 
+    @cached_property
+    def dates(self) -> Dates | None:
+        """The dates of the rows in use, if they came in a table with a column of dates, whatever its role."""
+        return self.source.dates(self.row_numbers) if self.source else None
+
     @property
     def row_numbers(self) -> Indices:
         """Where each row in use is among the rows that were sent."""
@@ -124,7 +164,7 @@ class Dataset:
         entries, sent = np.asarray(values), self.sample.n + len(self.dropped_rows)
         if entries.shape != (sent,):
             detail = f"{'.'.join(where)} has {entries.size} entries for {sent} rows. Give one for each."
-            raise InputError(detail, *where)
+            raise InputError(detail, *where, code="size_mismatch")
         return np.delete(entries, self.dropped_rows)
 
     def take(self, rows: Indices) -> "Dataset":
@@ -136,7 +176,8 @@ class Dataset:
 
     def require_rows(self, what: str, *where: str | int) -> None:
         if self.block_of_row is not None:
-            raise InputError(f"{what} can't be had from moments. Leave it out, or send the rows.", *where)
+            detail = f"{what} can't be had from moments. Leave it out, or send the rows."
+            raise InputError(detail, *where, code="needs_rows")
 
 
 def column_names(x: object) -> list[str] | None:
@@ -159,13 +200,13 @@ def refuse_failures(
     if failures:
         first = min(failures)
         place = place_of(int(row_numbers[first]), source)
-        raise InputError(f"On {place}, {failures[first]} Correct it, or leave it out.", *where)
+        raise InputError(f"On {place}, {failures[first]} Correct it, or leave it out.", *where, code="transform_failed")
 
 
 def _checked_array(values: ArrayLike, name: str) -> Floats:
     array = numbers_in(values, name)
     if array.size and not max(array.max(), -array.min()) <= LARGEST_VALUE:
-        require(np.abs(array) <= LARGEST_VALUE, array, name, "values must be within ±1e290")
+        require(np.abs(array) <= LARGEST_VALUE, array, name, "values must be within ±1e290", "beyond_double")
     return array
 
 
@@ -173,5 +214,6 @@ def _names(given: Sequence[str] | None, columns: int, prefix: str, name: str) ->
     if given is None:
         return default_names(prefix, columns)
     if len(given) != columns:
-        raise InputError(f"{name} has {len(given)} names for {columns} columns. Give one for each.", name)
+        detail = f"{name} has {len(given)} names for {columns} columns. Give one for each."
+        raise InputError(detail, name, code="size_mismatch")
     return list(given)

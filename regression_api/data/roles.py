@@ -64,6 +64,8 @@ def to_dataset(
     if group is not None:
         labels, groups = levels_of(table, group, used)
         periods = periods_of(table, group, used, labels, groups, needed=in_time_order)
+    dummy_names = {name for category in categories for name in category.feature_names}
+    numeric = np.flatnonzero([name not in dummy_names for name in names] + [True] * len(responses))
     return Dataset(
         Sample(matrix, np.ones(len(matrix)), len(names)),
         names,
@@ -76,7 +78,7 @@ def to_dataset(
         clusters=None if cluster is None else levels_of(table, cluster, used)[1],
         weights=None if weight is None else _weights(table, weight, used),
         source=RowLabels(table, find_label_column(table, {*responses, *chosen})),
-    )
+    ).with_dominant_rows(numeric)
 
 
 def complete_rows(table: Table, needed: list[int], features: list[int], notes: list[Note]) -> Mask:

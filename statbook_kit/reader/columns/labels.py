@@ -9,8 +9,10 @@ from statbook_kit.arrays import Floats, Indices
 from statbook_kit.reader.cells.grid import joined
 from statbook_kit.reader.cells.numbers import shortest
 from statbook_kit.reader.cells.values import WORD
+from statbook_kit.reader.columns.dates import date_columns, find_dates
 from statbook_kit.reader.columns.kinds import numbers_the_rows
 from statbook_kit.reader.table import Table
+from statbook_kit.times import Dates
 
 _COLUMNS_SEEN = 50  # at each side of a table
 
@@ -21,6 +23,7 @@ class RowLabels:
     def __init__(self, table: Table, column: int | None) -> None:
         self._origin, self._lines = table.origin, table.lines
         self._column: tuple[str, pa.Array, Floats] | None = None
+        self._dates = date_columns(table)
         if column is not None:
             self._column = table.names[column], joined([table.text(column)]), table.numbers[column].copy()
 
@@ -30,6 +33,9 @@ class RowLabels:
 
     def place(self, row: int) -> str:
         return self._origin.place(int(self._lines[row]))
+
+    def dates(self, rows: Indices) -> Dates | None:
+        return find_dates(self._dates, rows)
 
     def labels(self) -> tuple[str, list[str]] | None:
         if self._column is None:

@@ -12,8 +12,9 @@ from statbook_kit.reader.columns.kinds import spellings
 from statbook_kit.reader.table import Table
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTH_NAMES)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])")
-_YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
+MONTH = rf"({'|'.join(_MONTH_NAMES)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+YEAR = r"(?:1[5-9]|2[01])\d\d"
+_MONTH, _YEAR = re.compile(rf"(?<![a-z]){MONTH}(?![a-z])"), re.compile(YEAR)
 _YEAR_AND_MONTH = re.compile(rf"{_YEAR.pattern}[.,](?:[1-9]|1[0-2])")
 _ENDS_IN_SHORT_YEAR = re.compile(r"(\d\d?[-./]\d\d?[-./]|(?:\d\d?[- ])?[a-z]{3}-)(\d\d)(?= |$)")
 _CLOCK = re.compile(r"(\d\d?)(:[\d:]+) ?([ap])m\b")
@@ -37,14 +38,17 @@ def periods_of(
         return np.unique(values, return_inverse=True)[1]
     orders = time_orders(labels)
     if len(orders) > 1 and needed:
-        detail = f"The dates in {quote(table.names[column])}, like {quote(labels[0])}, could start with the day or the"
-        raise InputError(
-            f"{detail} month, and their order depends on it. Write them like 2020-01-31.", "cv", "group_column"
-        )
+        raise day_or_month_error(table.names[column], labels[0])
     if orders:
         return orders[0][codes] if len(orders) == 1 else None
     first_rows = np.unique(codes, return_index=True)[1]
     return np.argsort(np.argsort(first_rows))[codes]
+
+
+def day_or_month_error(column: str, example: str) -> InputError:
+    detail = f"The dates in {quote(column)}, like {quote(example)}, could start with the day or the month, and their"
+    remedy = "Write them like 2020-01-31."
+    return InputError(f"{detail} order depends on it. {remedy}", "cv", "group_column", code="doubtful_dates")
 
 
 def time_orders(labels: Sequence[str]) -> list[Indices]:
