@@ -1,6 +1,7 @@
 """Ways to call statbook: in this process, or as a real server."""
 
 import asyncio
+import base64
 import json
 import os
 import socket
@@ -11,7 +12,6 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 import httpx
-import numpy as np
 import psutil
 
 from statbook_kit.pace import time_limit
@@ -47,15 +47,25 @@ class Client:
         return asyncio.run(send())
 
     def call(self, path, body=None):
-        """GET, or POST with a body: bytes as they are, or a dict that may hold arrays."""
+        """GET, or POST with a body: bytes as they are, or a dict that may hold arrays and a file's bytes."""
         if body is None:
             return self.request("GET", path)
-        content = body if isinstance(body, bytes) else json.dumps(body, default=np.ndarray.tolist)
+        content = body if isinstance(body, bytes) else json.dumps(body, default=as_json)
         return self.request("POST", path, content=content, headers={"content-type": "application/json"})
 
     def upload(self, path, file, **fields):
         """POST a file's bytes and the other fields as a form."""
-        return self.request("POST", path, files={"file": ("table", file)}, data=as_form(fields))
+        return self.send_form(path, fields | {"file": file})
+
+    def send_form(self, path, fields):
+        """POST the fields as a form, with or without a file."""
+        parts = [
+            (name, ("table" if name == "file" else None, item if isinstance(item, str | bytes) else json.dumps(item)))
+            for name, value in as_form(fields).items()
+            for item in (value if isinstance(value, list | tuple) else [value])
+            if item is not None
+        ]
+        return self.request("POST", path, files=parts)
 
     def ok(self, path, body=None):
         response = self.call(path, body)
@@ -69,13 +79,19 @@ class Client:
         return response.json()
 
     def remedied(self, path, body, code):
-        """Expect that refusal, and return the response to each of its remedies, none of which may meet it again."""
+        """Expect that refusal, and return the response to each of its remedies, none of which may meet it again.
+
+        For a table's text or file, each remedy is also sent as a form, and must give the same response.
+        """
         problem = self.refused(path, body)
         assert problem["code"] == code, problem
         assert problem["remedies"], problem
         responses = [self.call(path, body | remedy["fields"]) for remedy in problem["remedies"]]
-        for response in responses:
+        for remedy, response in zip(problem["remedies"], responses, strict=True):
             assert response.status_code == 200 or response.json()["detail"] != problem["detail"]
+            if "csv" in body or isinstance(body.get("file"), bytes):
+                in_a_form = self.send_form(path, body | remedy["fields"])
+                assert in_a_form.json() == response.json(), f"{remedy} means something else in a form"
         return responses
 
     def fit(self, method, **body):
@@ -85,13 +101,18 @@ class Client:
         return self.refused(f"/v1/regression/{method}", body)
 
 
+def as_json(value):
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else value.tolist()
+
+
 def as_form(fields):
     """A list of plain values is a repeated field; an object, or a list of objects, is JSON text."""
 
     def is_json(value):
         return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(v, dict | list) for v in value))
 
-    return {name: json.dumps(value) if is_json(value) else value for name, value in fields.items()}
+    plain = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in fields.items()}
+    return {name: json.dumps(value, default=as_json) if is_json(value) else value for name, value in plain.items()}
 
 
 class Server(NamedTuple):

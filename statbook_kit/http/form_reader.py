@@ -20,6 +20,7 @@ logging.getLogger("python_multipart").setLevel(logging.ERROR)  # its warnings qu
 
 _SCALARS: dict[str, TypeAdapter[Any]] = {
     "string": TypeAdapter(str),
+    "choice": TypeAdapter(str),  # a string that the schema restricts, so that "null" can't be its value
     "integer": TypeAdapter(int),
     "number": TypeAdapter(float),
     "boolean": TypeAdapter(bool),
@@ -40,6 +41,8 @@ def read_form(body: memoryview, content_type: str, schema: type[Request], limits
         kind, repeats = known[name]
         if kind != "file":
             parts = list(filter(None, parts))  # browsers send the fields that were left blank
+        if parts == [b"null"] and kind not in ("file", "string"):  # a remedy that takes a field away
+            continue
         if len(parts) > 1 and not repeats:
             raise repeated(name, ())
         values = [_value(part, kind, name, schema, limits) for part in parts]
@@ -60,8 +63,10 @@ def form_field(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> Form
     field = field.get("anyOf", [field])[0]  # the other is null
     if "$ref" in field:
         field = definitions[field["$ref"].rpartition("/")[2]]
-    if field.get("format") == "binary":
+    if field.get("format") == "byte":
         return FormField("file")
+    if field["type"] == "string" and ("enum" in field or "pattern" in field):
+        return FormField("choice")
     if field["type"] == "array":
         item = form_field(field["items"], definitions)
         if item.kind in _SCALARS and not item.repeats:

@@ -62,15 +62,15 @@ def _polish_body(body: Json, schemas: Json) -> None:
     request = schemas[name]
     content[JSON]["example"] = request.pop("examples")[0]
     fields = {key: form_field(field, schemas) for key, field in request["properties"].items()}
-    files = {key: request["properties"].pop(key) for key, field in fields.items() if field.kind == "file"}
+    in_form = {key: _in_a_form(field, fields[key]) for key, field in request["properties"].items()}
+    files = {key: in_form[key] for key, field in fields.items() if field.kind == "file"}
     if not files:
         return
-    others = {key: _in_a_form(field, fields[key]) for key, field in request["properties"].items()}
     form_name = name.removesuffix("Request") + "Form"
     schemas[form_name] = request | {
         "title": form_name,
         "description": "A table as a file, with the JSON request's other fields. An empty field counts as absent.",
-        "properties": files | others,
+        "properties": files | in_form,
         "required": [*files, *request.get("required", ())],
     }
     # With a required body of two media types, openapi-python-client 0.29 writes a module that can't be imported.
@@ -83,6 +83,8 @@ def _polish_body(body: Json, schemas: Json) -> None:
 
 def _in_a_form(schema: Json, field: FormField) -> Json:
     """With an empty example, or Swagger UI would fill each field with a made-up value and send it."""
+    if field.kind == "file":
+        return schema | {"format": "binary"}
     if field.kind == "json":
         schema = {"type": "string", "description": f"{schema['description']} As JSON text."}
     return schema if "default" in schema else schema | {"example": [] if field.repeats else ""}

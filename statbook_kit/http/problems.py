@@ -150,6 +150,8 @@ def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = Tru
     (where, first), *more = (_reworded(detail, schema, in_body) for detail in details[:MOST_ERRORS])
     if details[0]["type"] == "extra_forbidden" and len(where) == 1 and schema.model_fields:
         first += f" The known ones are {', '.join(sorted(schema.model_fields))}."
+    if refusal := _own_refusal(details[0]):
+        return ProblemError(422, first, where, more, code=refusal.code, remedies=refusal.remedies)
     return ProblemError(422, first, where, more)
 
 
@@ -157,8 +159,16 @@ def repeated(name: str, where: Location) -> ProblemError:
     return ProblemError(422, f"{quote(name)} is given twice. Give it once.", (*where, name))
 
 
+def _own_refusal(detail: ErrorDetails) -> InputError | None:
+    """A field's validator may raise an InputError, whose message, code and remedies then go out unchanged."""
+    cause = detail.get("ctx", {}).get("error")
+    return cause if isinstance(cause, InputError) else None
+
+
 def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> tuple[Location, str]:
     where, given = detail["loc"], detail["input"]
+    if refusal := _own_refusal(detail):
+        return where or refusal.where, str(refusal)
     name = _pointer(where) if in_body and len(where) > 1 else clip(str(where[0])) if where else "The body"
     match detail["type"]:
         case "extra_forbidden":
@@ -172,8 +182,6 @@ def _reworded(detail: ErrorDetails, schema: type[BaseModel], in_body: bool) -> t
             return where, f"{name} should be a row of numbers. Write a single column as [[1], [2], …]."
         case "ragged":
             return (*where, detail["ctx"]["row"]), f"{name}: {detail['msg']}."
-        case "is_instance_of" if detail["ctx"]["class"] == "bytes":
-            return where, f"{name} can't be sent in JSON. Send a form (multipart/form-data), as curl -F does."
         case "model_type" | "is_instance_of":
             return where, f"{name} must be a JSON object. /docs lists its fields."
     shown = ""

@@ -1,12 +1,30 @@
 """The base classes of requests and responses."""
 
+import base64
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema, model_validator
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainValidator, WithJsonSchema, model_validator
+
+from statbook_kit.errors import InputError
+
+
+def _file_bytes(value: object) -> bytes:
+    """A form gives a file's bytes as they are, and JSON gives them in base64, which may be broken into lines."""
+    if isinstance(value, bytes):
+        return value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return base64.b64decode(value.replace("\r", "").replace("\n", ""), validate=True)
+    raise InputError(
+        "In JSON, file must be the file's bytes in base64, with nothing before them. "
+        "Send a table's text as csv, or upload the file in a form, as curl -F does."
+    )
+
 
 _Item = TypeVar("_Item")
 Items = Annotated[list[_Item], Field(fail_fast=True)]  # a million bad items make one error
@@ -14,8 +32,7 @@ Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Names = Items[Name]
 # Any JSON object, taken without being copied.
 Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
-# A file's bytes. Only a form can hold one.
-Upload = Annotated[InstanceOf[bytes], WithJsonSchema({"type": "string", "format": "binary"})]
+Upload = Annotated[bytes, PlainValidator(_file_bytes), WithJsonSchema({"type": "string", "format": "byte"})]
 MOST_ERRORS = 20
 LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
 

@@ -63,7 +63,7 @@ def test_a_form_comes_after_json_and_differs_only_by_its_file():
         assert list(content) == ["application/json", "multipart/form-data"]
         names = [each["schema"]["$ref"].rpartition("/")[2] for each in content.values()]
         in_json, in_form = (list(DOCUMENT["components"]["schemas"][name]["properties"]) for name in names)
-        assert in_form == ["file", *in_json]
+        assert (in_form[0], sorted(in_form)) == ("file", sorted(in_json))
 
 
 def test_schemathesis_finds_no_fault_and_no_response_outside_the_schema(url, tmp_path):

@@ -1,3 +1,6 @@
+import base64
+from typing import Literal
+
 import httpx
 import pytest
 from hypothesis import given
@@ -18,6 +21,7 @@ class Inner(BodySchema):
 class Everything(BodySchema):
     file: Upload | None = None
     sheet: str | None = None
+    decimal: Literal["point", "comma"] | None = None
     targets: Names | None = None
     count: int | None = None
     penalty: float | None = None
@@ -102,4 +106,25 @@ def test_a_form_that_is_cut_short_or_unlabelled_is_a_400(api):
 
 def test_only_operations_that_take_a_file_take_a_form(api):
     assert api.upload("/v1/p-values", b"1").status_code == 415
-    assert "curl -F" in api.refused_fit("ols", file="a,b")["detail"]
+
+
+def test_null_takes_a_field_away_unless_it_could_be_its_text():
+    request = read(form(dict.fromkeys(["sheet", "decimal", "count", "penalties", "cv"], "null")))
+    assert request == Everything(file=b"a", sheet="null")
+
+
+@given(st.binary(max_size=200), st.sampled_from([base64.b64encode, base64.encodebytes]))
+def test_a_file_arrives_in_json_as_base64(content, encode):
+    assert read(httpx.Request("POST", "http://statbook", json={"file": encode(content).decode()})).file == content
+
+
+@pytest.mark.parametrize("file", [b"a,y\n1,2\n2,5\n3,5\n", b"", b"PK\x03\x04 cut short"])
+def test_a_file_in_json_gives_the_answer_or_the_error_of_a_form(api, file):
+    in_json = api.call("/v1/regression/ols", {"file": file, "targets": ["y"]})
+    assert in_json.json() == api.upload("/v1/regression/ols", file, targets=["y"]).json()
+
+
+@pytest.mark.parametrize("file", ["a,y\n1,2", "data:text/csv;base64,YQ==", "YQ", "销", 5, [97]])
+def test_a_file_that_is_not_base64_is_refused(api, file):
+    problem = api.refused_fit("ols", file=file, targets=["y"])
+    assert ("base64" in problem["detail"], problem["errors"][0]["pointer"]) == (True, "/file")
