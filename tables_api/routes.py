@@ -15,9 +15,11 @@ from statbook_kit.http.problems import ProblemError
 from tables_api import catalogue, schemas
 from tables_api.core import distributions, tables
 from tables_api.core.distributions import registry
+from tables_api.testing import routes as testing
 
 lookups = operations("/v1", "lookups")
 book = operations("/v1/tables", "tables")
+ROUTERS = (lookups, book, testing.router)
 
 
 TableName = Annotated[registry.TableName, Path(description="The table.", examples=["t"])]
