@@ -116,7 +116,7 @@ def test_the_curve_marks_the_setting_used_and_gives_its_error(api, method, selec
     answer = api.fit(method, x=x, y_matrix=y, select=select, cv={}, include=["plots"])
     shown = texts(next(plot["svg"] for plot in answer["plots"] if plot["name"] == "cv"))
     used = next(text for text in shown if text.startswith("used: "))
-    error = next(text for text in shown if "At the setting used" in text)
+    error = next(text for text in shown if "at the setting used" in text)
     assert float(used[6:].replace(",", "")) == pytest.approx(answer["penalty"], rel=0.005)
     assert float(error.split()[-1].rstrip(".")) == pytest.approx(answer["fits"][0]["cv_rmse"], rel=0.005)
 
