@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test sweep coverage bench bench-jobs bench-distributions load clients openapi constraints
+.PHONY: run test sweep coverage bench bench-distributions load clients openapi constraints
 
 run: .venv/installed-run  ## serve on http://127.0.0.1:8000
 	$(BIN)/statbook serve $(ARGS)
@@ -20,11 +20,8 @@ sweep: .venv/installed-test  ## tails against mpmath, at length
 coverage: .venv/installed-run  ## how often intervals cover, and flags are false alarms
 	$(BIN)/python -m benchmarks.coverage $(ARGS)
 
-bench: .venv/installed-bench  ## speed beside a service on the usual libraries
+bench: .venv/installed-bench  ## speed beside the usual libraries, over HTTP and from Python, the worst ratio first
 	$(BIN)/python -m benchmarks.speed $(ARGS)
-
-bench-jobs: .venv/installed-bench  ## the same for uploads, transforms, comparisons, plots and the estimators
-	$(BIN)/python -m benchmarks.whole_jobs
 
 bench-distributions: .venv/installed-bench  ## the slower distributions beside the usual libraries
 	$(BIN)/python -m benchmarks.distributions $(ARGS)

@@ -57,5 +57,9 @@ def from_file(path, target, rows=None, expand=False, leave_out=()):
     return _terms(x) if expand else x, table[[target]].to_numpy(float)
 
 
+def as_frame(x, y):
+    return pd.DataFrame(x).add_prefix("x").assign(y=y[:, 0])
+
+
 def _terms(x):
     return np.column_stack([x, x**2, x**3, *(first * second for first, second in combinations(x.T, 2))])

@@ -1,0 +1,137 @@
+"""`import statbook` on pandas frames, beside the libraries on the same frames."""
+
+from functools import partial
+
+import numpy as np
+from scipy import stats
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from statsmodels.stats.multitest import multipletests
+
+import statbook
+from benchmarks.baseline import libraries
+from benchmarks.data import as_frame, polynomial_terms
+from benchmarks.jobs import Job, generated
+
+
+def on_frames(name, source, calls, results=None):
+    """`calls` takes the features' frame and the response's series, and returns our call and the library's."""
+
+    def prepare(_):
+        frame = as_frame(*source.make())
+        return calls(frame.drop(columns="y"), frame.y)
+
+    return Job("Python", f"{name}, {source.name}", prepare, results, source.tolerance)
+
+
+def fit(name, source, ours, theirs, results=None):
+    return on_frames(name, source, lambda x, y: (partial(ours.fit, x, y), partial(theirs, x, y)), results)
+
+
+def on_arrays(function, *settings):
+    """Adapt one of the baseline's functions to frames. A setting that is a function is called with the features."""
+
+    def call(x, y):
+        x = x.to_numpy()
+        return function(x, y.to_numpy()[:, None], *(each(x) if callable(each) else each for each in settings))
+
+    return call
+
+
+def ridge_pipeline(x, y):
+    return make_pipeline(StandardScaler(), Ridge(2 * len(x) / (len(x) - 1))).fit(x, y)
+
+
+def pcr_pipeline(x, y):
+    return make_pipeline(StandardScaler(), libraries.quickest_pca(x, 5), LinearRegression()).fit(x, y)
+
+
+def pca_pipeline(x, _):
+    return make_pipeline(StandardScaler(), libraries.quickest_pca(x, 5)).fit(x)
+
+
+def predictions(rows):
+    def calls(x, y):
+        fits = statbook.Ridge(penalty=2).fit(x, y), ridge_pipeline(x, y)
+        return [partial(each.predict, x[:rows]) for each in fits]
+
+    return calls
+
+
+def comparison(x, y):
+    return partial(statbook.compare, x, y), partial(on_arrays(libraries.compare, libraries.splits_of), x, y)
+
+
+def slopes(ours, theirs):
+    return ours.coef_, theirs[0]
+
+
+def slopes_of_pipeline(ours, theirs):
+    found = theirs[-1].coef_ if len(theirs) == 2 else theirs[-1].coef_ @ theirs[1].components_
+    return ours.coef_, found / theirs[0].scale_
+
+
+def standard_errors(ours, theirs):
+    return ours.coef_table()["std_error"], theirs[0]
+
+
+def held_out_errors(ours, theirs):
+    return ours.result_.cv.mse[1:], theirs[0]
+
+
+def both(ours, theirs):
+    return ours, theirs
+
+
+def fixed_jobs():
+    small, large = generated(polynomial_terms, 90, 14), generated(polynomial_terms, 20_000, 130)
+    for source in (small, large):
+        yield fit("OLS, hc1", source, statbook.OLS(se_type="hc1"), on_arrays(libraries.ols, "hc1"), standard_errors)
+        yield fit("OLS (LinearRegression has no inference)", source, statbook.OLS(), LinearRegression().fit)
+        yield fit("Ridge, fixed", source, statbook.Ridge(penalty=2), ridge_pipeline, slopes_of_pipeline)
+        yield fit("Lasso, fixed", source, statbook.Lasso(penalty=20), on_arrays(libraries.lasso, 20), slopes)
+        yield fit("PCR, fixed", source, statbook.PCR(components=5), pcr_pipeline, slopes_of_pipeline)
+        yield fit("PCA", source, statbook.PCA(components=5), pca_pipeline)
+    yield fit("PLS, fixed (scikit-learn)", small, statbook.PLS(components=5), PLSRegression(5).fit)
+    yield fit("PLS, fixed (ikpls)", large, statbook.PLS(components=5), on_arrays(libraries.pls, 5), slopes)
+    yield on_frames("predict one row", small, predictions(1), both)
+    yield on_frames("predict every row", large, predictions(20_000), both)
+    for source, most in ((small, 14), (large, 20)):
+        theirs = on_arrays(libraries.tuned_pls, most, libraries.splits_of)
+        yield fit("PLS, tuned", source, statbook.PLS(max_components=most), theirs, held_out_errors)
+    for source in (generated(polynomial_terms, 120, 25), generated(polynomial_terms, 1500, 150)):
+        yield on_frames("compare", source, comparison)
+
+
+def tuned_jobs(sources):
+    folds = libraries.splits_of
+    for source in sources:
+        yield fit("Ridge, tuned (RidgeCV scales once)", source, statbook.Ridge(), on_arrays(libraries.ridge))
+        yield fit("Lasso, tuned", source, statbook.Lasso(), on_arrays(libraries.lasso, None, folds))
+        for name, theirs in (("PCR", libraries.tuned_pcr), ("PLS", libraries.tuned_pls)):
+            ours = getattr(statbook, name)(max_components=20)
+            yield fit(f"{name}, tuned", source, ours, on_arrays(theirs, 20, folds), held_out_errors)
+
+
+def t_critical_values(count, _):
+    rng = np.random.default_rng(0)
+    alpha, df = (rng.uniform(0.001, 0.2, count), rng.integers(1, 200, count)) if count > 1 else (0.05, 14)
+    return lambda: statbook.critical_value("t", alpha, df=df).value, lambda: stats.t.isf(alpha / 2, df)
+
+
+def adjustments(count, _):
+    p = np.random.default_rng(0).random(count) ** 2
+    return lambda: statbook.adjust("bh", p).adjusted, lambda: multipletests(p, method="fdr_bh")[1]
+
+
+def table_jobs():
+    for count in (1, 90_000):
+        yield Job("Python", f"t critical values, {count:,}", partial(t_critical_values, count), both)
+    for count in (20, 1_000_000):
+        yield Job("Python", f"adjust, bh, {count:,} tests", partial(adjustments, count), both)
+
+
+def jobs(tuned_sources):
+    return [*table_jobs(), *fixed_jobs(), *tuned_jobs(tuned_sources)]
