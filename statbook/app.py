@@ -15,12 +15,11 @@ from statbook.observe import Observer
 from statbook.pages import add_pages
 from statbook.settings import Settings
 from statbook_kit.http.openapi import polish
-from statbook_kit.http.operation import add_operations, operations
+from statbook_kit.http.operation import Shortcut, add_operations, operations
 from statbook_kit.http.pool.pool import Pool
 from statbook_kit.http.problems import ProblemError
 from statbook_kit.http.schemas import Schema
 from tables_api import routes as tables
-from tables_api.testing import routes as testing
 
 _TAGS = {
     "tables": "The tables at the back of the book, for its rows and columns or any others.",
@@ -59,7 +58,7 @@ async def metrics() -> Response:
 
 
 def describe_api(**options: Any) -> FastAPI:
-    """The operations and their document, with nothing to serve them. `options` go to FastAPI."""
+    """Make an app with the operations and their document, but no workers. `options` go to FastAPI."""
     app = FastAPI(
         title="statbook",
         version=version("statbook"),
@@ -73,7 +72,7 @@ def describe_api(**options: Any) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # its records would hold queries
         **options,
     )
-    for router in (tables.lookups, tables.book, testing.router, *regression.ROUTERS, service):
+    for router in (*tables.ROUTERS, *regression.ROUTERS, service):
         add_operations(app, router)
     _polish_openapi(app)
     return app
@@ -86,6 +85,7 @@ def create_app(settings: Settings, pool: Pool) -> FastAPI:
     add_pages(app)
     app.state.limits = settings
     app.state.pool = pool
+    app.add_middleware(Shortcut, routes=app.router.routes)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -110,7 +110,7 @@ def _polish_openapi(app: FastAPI) -> None:
 async def _routing_problem(request: Request, error: HTTPException) -> Response:
     details = {
         404: "There is nothing at this path. /docs lists the operations.",
-        405: f"This path does not take that method. Use {(error.headers or {}).get('Allow')}.",
+        405: f"This path does not take that method. Use {(error.headers or {}).get('Allow', 'GET')}.",
     }
     problem = ProblemError(error.status_code, details.get(error.status_code, error.detail))
     return problem.response(in_body=False, headers=error.headers)

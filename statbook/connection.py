@@ -7,9 +7,11 @@ import httptools
 from uvicorn.protocols.http.flow_control import HIGH_WATER_LIMIT
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from statbook_kit.http.problems import ProblemError
+
 
 class Connection(HttpToolsProtocol):
-    """Drops a client that stops reading, and reads the body of a request that offers an upgrade.
+    """Drops a client that stops reading, refuses malformed HTTP as a problem, and ignores an offer to upgrade.
 
     Java's HttpClient and `curl --http2` offer h2c. httptools stops at the end of such a request's headers, so we
     parse them again without the offer, and carry on in HTTP/1.1.
@@ -38,10 +40,17 @@ class Connection(HttpToolsProtocol):
             while data:
                 data = self._parse(data)
         except httptools.HttpParserError:
-            self.send_400_response("Invalid HTTP request received.")
+            self._refuse_malformed_http()
+
+    def _refuse_malformed_http(self) -> None:
+        detail = "The request is not valid HTTP/1.1. Check that its URL is percent-encoded, and starts with http://."
+        response = ProblemError(400, detail).response(in_body=False)
+        headers = [*self.server_state.default_headers, *response.raw_headers, (b"connection", b"close")]
+        self.transport.write(_head(b"HTTP/1.1 400 Bad Request", headers) + response.body)
+        self.transport.close()
 
     def _parse(self, data: bytes) -> bytes:
-        """Returns what is still to be parsed."""
+        """Parse up to an offer to upgrade, and return what is still to be parsed."""
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as upgrade:
@@ -54,12 +63,15 @@ class Connection(HttpToolsProtocol):
 
     def _head_without_upgrade(self) -> bytes:
         request = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
-        headers = [name + b": " + value for name, value in self.headers if name != b"upgrade"]
-        return b"\r\n".join([request, *headers, b"", b""])
+        return _head(request, [(name, value) for name, value in self.headers if name != b"upgrade"])
 
     def _should_upgrade(self) -> bool:
-        """So that uvicorn starts nothing for the request that makes the offer."""
+        """Keep uvicorn from starting anything for the request that makes the offer."""
         return True
+
+
+def _head(first_line: bytes, headers: list[tuple[bytes, bytes]]) -> bytes:
+    return b"\r\n".join([first_line, *map(b": ".join, headers), b"", b""])
 
 
 def connection_class(stall_seconds: float) -> Any:

@@ -1,5 +1,6 @@
 """A request id, metrics and one log line for each request. None of them holds a user's data."""
 
+import asyncio
 import itertools
 import re
 import secrets
@@ -49,6 +50,11 @@ class Observer:
 
         try:
             await self._app(scope, receive, send_with_id)
+        except asyncio.CancelledError:  # the service is stopping, and has waited for this request long enough
+            if not status:
+                problem = ProblemError(503, "The service stopped before this request was done. Send it again.")
+                await problem.response(in_body=False)(scope, receive, send_with_id)
+            raise
         except Exception as error:
             fault = Fault.of(error)
             self._write("error", "fault", request_id, error=fault.kind, traceback=fault.traceback)

@@ -1,4 +1,4 @@
-"""uvicorn's own messages, as JSON lines like ours."""
+"""The server's own messages, as JSON lines like those of requests."""
 
 import logging
 from typing import Any
@@ -19,5 +19,7 @@ LOG_CONFIG: dict[str, Any] = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": _JsonLine}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "loggers": {"uvicorn": {"handlers": ["stderr"], "level": "INFO", "propagate": False}},
+    "loggers": {
+        name: {"handlers": ["stderr"], "level": "INFO", "propagate": False} for name in ("uvicorn", "statbook")
+    },
 }

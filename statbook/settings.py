@@ -1,11 +1,12 @@
 """Every setting, read from `STATBOOK_*` variables."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from statbook.container import available_memory, limits_within
 from statbook_kit.http.limits import Limits
 
 
@@ -28,3 +29,8 @@ class Settings(BaseSettings, Limits):
     cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_commas)] = []
     access_log: bool = True
     lame_duck_seconds: int = Field(0, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_container(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return limits_within(available_memory()) | given

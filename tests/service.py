@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import httpx
@@ -23,12 +23,13 @@ class InThisProcess:
     def __init__(self, limits):
         self.limits = limits
 
-    @asynccontextmanager
-    async def answer(self, job, body):
-        content = b"".join([body.start, *[chunk async for chunk in body.chunks()]])
+    async def serve(self, job, body, deliver):
+        content = bytearray()
+        while not body.complete:
+            content += await body.next_chunk()
         with time_limit(self.limits.max_work_seconds):
-            response = job.answer(memoryview(content), self.limits)
-        yield response
+            answer = job.answer(memoryview(bytes(content)), self.limits)
+        await deliver(answer)
 
 
 class Client:

@@ -15,31 +15,57 @@ from statbook_kit.http.schemas import to_json
 ASK_FOR_LESS = "Ask for less at a time: fewer rows, features or responses, or less in include."
 
 
-class Job(NamedTuple):
-    """It is pickled, so the endpoint must be a module's own function."""
+class Answer(NamedTuple):
+    """A response that is ready to be sent."""
+
+    status: int
+    headers: list[tuple[bytes, bytes]]
+    content: bytes | memoryview
+
+    @staticmethod
+    def of(result: BaseModel | Response) -> "Answer":
+        if isinstance(result, Response):
+            return Answer(result.status_code, result.raw_headers, result.body)
+        content = to_json(result)
+        headers = [(b"content-length", b"%d" % len(content)), (b"content-type", b"application/json")]
+        return Answer(200, headers, content)
+
+
+class Handler(NamedTuple):
+    """An endpoint and what it takes. It is pickled, so the endpoint must be a module's own function."""
 
     endpoint: Callable[..., Any]
-    arguments: dict[str, Any]  # those from the URL
     takes_limits: bool
-    body_schema: type[BaseModel] | None = None
-    content_type: str = ""
+    body_schema: type[BaseModel] | None
 
-    def answer(self, body: memoryview, limits: Limits) -> Response:
+    def refusal(self, error: ProblemError | InputError) -> Answer:
+        return Answer.of(as_problem(error).response(in_body=self.body_schema is not None))
+
+
+class Job(NamedTuple):
+    """What a request asks for, apart from its body."""
+
+    handler: Handler
+    arguments: dict[str, Any]  # those from the URL
+    content_type: str
+
+    def answer(self, body: memoryview, limits: Limits) -> Answer:
         try:
-            response = written(self.call(body, limits))
-            limits.check("max_answer_bytes", len(response.body), "bytes in the answer", ASK_FOR_LESS)
+            answer = Answer.of(self.call(body, limits))
+            limits.check("max_answer_bytes", len(answer.content), "bytes in the answer", ASK_FOR_LESS)
         except (ProblemError, InputError) as error:
-            return as_problem(error).response(in_body=self.body_schema is not None)
+            return self.handler.refusal(error)
         except MemoryError:
-            return out_of_memory(limits).response(in_body=self.body_schema is not None)
-        return response
+            return self.handler.refusal(out_of_memory(limits))
+        return answer
 
     def call(self, body: memoryview, limits: Limits) -> Any:
-        arguments = self.arguments | ({"limits": limits} if self.takes_limits else {})
-        if self.body_schema:
-            arguments["body"] = read_body(body, self.content_type, self.body_schema, limits)
+        endpoint, takes_limits, body_schema = self.handler
+        arguments = self.arguments | ({"limits": limits} if takes_limits else {})
+        if body_schema:
+            arguments["body"] = read_body(body, self.content_type, body_schema, limits)
         try:
-            return self.endpoint(**arguments)
+            return endpoint(**arguments)
         except ValidationError as error:
             if not (fields := [each["loc"][0] for each in error.errors() if each["type"] == "finite_number"]):
                 raise
@@ -47,10 +73,6 @@ class Job(NamedTuple):
             raise ProblemError(
                 422, f"The result's {fields[0]} is too large for a double. {remedy}", code="beyond_double"
             ) from None
-
-
-def written(result: BaseModel | Response) -> Response:
-    return result if isinstance(result, Response) else Response(to_json(result), media_type="application/json")
 
 
 def out_of_memory(limits: Limits) -> ProblemError:

@@ -23,13 +23,16 @@ def media_types(schema: type[BaseModel]) -> tuple[str, ...]:
     return (JSON, FORM) if form_fields(schema) else (JSON,)
 
 
-def check_media_type(headers: Mapping[str, str], schema: type[BaseModel]) -> None:
-    sent, taken = _media_type(headers.get("content-type", "")), media_types(schema)
+def checked_content_type(headers: Mapping[bytes, bytes], schema: type[BaseModel]) -> str:
+    """Return the Content-Type header, having refused a body that the operation can't read."""
+    content_type = headers.get(b"content-type", b"").decode("latin-1")
+    sent, taken = _media_type(content_type), media_types(schema)
     if sent not in taken:
         remedy = f"Send JSON, with Content-Type: {JSON}" + (f", or a file as {FORM}" if FORM in taken else "")
         raise ProblemError(415, f"Content-Type is {quote(sent) if sent else 'missing'}. {remedy}.")
-    if headers.get("content-encoding", "identity").lower() != "identity":
+    if headers.get(b"content-encoding", b"identity").lower() != b"identity":
         raise ProblemError(415, "Compressed bodies are not read. Send the body without Content-Encoding.")
+    return content_type
 
 
 def read_body(body: memoryview, content_type: str, schema: type[BaseModel], limits: Limits) -> BaseModel:

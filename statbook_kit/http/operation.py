@@ -1,28 +1,29 @@
 """The route class of every operation.
 
 An endpoint declares `query` or `body` (a schema), and optionally `limits` and path parameters. FastAPI documents it
-from that signature; this class serves it. An `async def` runs on the event loop, a plain `def` in a worker process.
+from that signature, and this class serves it. An `async def` runs on the event loop, a plain `def` in a worker process.
 The `dependencies` of a route, its router or the app run first, in the HTTP process, before the body is read.
 """
 
 import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, TypeVar, get_type_hints
+from functools import partial
+from typing import Annotated, Any, NoReturn, TypeVar, get_type_hints
 
 from fastapi import APIRouter, Depends, FastAPI
-from fastapi.routing import APIRoute, _effective_route_context_var
-from starlette.datastructures import Headers
+from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from statbook_kit.errors import InputError
 from statbook_kit.http.body import Body
-from statbook_kit.http.job import Job, written
+from statbook_kit.http.job import Answer, Handler, Job
 from statbook_kit.http.limits import PIECE_BYTES, Limits
-from statbook_kit.http.media import check_media_type
-from statbook_kit.http.problems import ParameterError, ProblemError, as_problem
+from statbook_kit.http.media import checked_content_type
+from statbook_kit.http.problems import ParameterError, ProblemError
 from statbook_kit.http.query_reader import read_query
 from statbook_kit.http.schemas import QuerySchema
 
@@ -39,16 +40,26 @@ CurrentLimits = Annotated[Limits, Depends(_limits_of)]
 
 
 def operations(prefix: str, tag: str) -> APIRouter:
-    """A router whose operation ids are its functions' names."""
-    return APIRouter(prefix=prefix, tags=[tag], route_class=Operation, generate_unique_id_function=lambda r: r.name)
+    """Make a router of operations, to be given to `add_operations`. Their ids are their functions' names."""
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=Operation,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_refuse_inclusion,  # only include_router passes a router's lifespan on to the app
+    )
 
 
 def add_operations(app: FastAPI, router: APIRouter) -> None:
-    """As `app.include_router(router)`, but quicker to route to if the app has no dependencies to add."""
-    if app.router.dependencies:
-        app.include_router(router)
-    else:
-        app.router.routes.extend(router.routes)
+    """Add a router's operations to the app, with the app's dependencies before their own."""
+    for route in router.routes:
+        assert isinstance(route, Operation)
+        app.router.routes.append(route.within(app) if app.router.dependencies or route.dependencies else route)
+
+
+def _refuse_inclusion(*_: object) -> NoReturn:
+    """FastAPI has no public way to tell a route class which dependencies `include_router` has added."""
+    raise TypeError("Add operations with add_operations. With include_router, their dependencies would be skipped.")
 
 
 def quick_when(is_quick: Callable[..., bool]) -> Callable[[Endpoint], Endpoint]:
@@ -62,13 +73,16 @@ def quick_when(is_quick: Callable[..., bool]) -> Callable[[Endpoint], Endpoint]:
 
 
 class Operation(APIRoute):
-    """The app's state holds `limits` and `pool`."""
+    """A route that reads its own query and body. It finds `limits` and the `pool` of workers in the app's state."""
+
+    _is_built = False
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
+        self._options, self._is_built = options, True
         parameters = get_type_hints(endpoint)
-        self._query_schema, self._body_schema = parameters.get("query"), parameters.get("body")
-        self._takes_limits = "limits" in parameters
+        self._handler = Handler(endpoint, "limits" in parameters, parameters.get("body"))
+        self._query_schema = parameters.get("query")
         self._on_loop = inspect.iscoroutinefunction(endpoint)
         self._is_quick = getattr(endpoint, "is_quick", None)
         served = {"query", "limits", *self.param_convertors, *([] if self._on_loop else ["body"])}
@@ -77,42 +91,39 @@ class Operation(APIRoute):
         if not self.dependencies:
             self.app = self._serve  # FastAPI's preparations for dependencies would add a tenth to a look-up
 
+    def within(self, app: FastAPI) -> "Operation":
+        """Return the same operation, with the app's dependencies and its `dependency_overrides`."""
+        guards = {"dependencies": [*app.router.dependencies, *self.dependencies], "dependency_overrides_provider": app}
+        return Operation(self.path, self.endpoint, **self._options | guards)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         async def respond(request: Request) -> Response:
             return _Deferred(self._serve)
 
-        route = _effective_route_context_var.get() or self  # as included, with its routers' dependencies too
-        if not route.dependencies:
+        if self._is_built:  # FastAPI asks again only for a route that was included by way of some other router
+            _refuse_inclusion()
+        if not self.dependencies:
             return respond
-        overrides = route.dependency_overrides_provider
-        guarded = APIRoute(
-            route.path, respond, dependencies=route.dependencies, dependency_overrides_provider=overrides
-        )
+        overrides = self.dependency_overrides_provider
+        guarded = APIRoute(self.path, respond, dependencies=self.dependencies, dependency_overrides_provider=overrides)
         return guarded.get_route_handler()
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        limits, pool = scope["app"].state.limits, scope["app"].state.pool
-        body = self._body(scope, receive, limits)
+        state = scope["app"].state
+        limits = state.limits
+        body = Body(receive, limits, complete=not self._handler.body_schema)
         try:
-            job = self._job(scope)
+            job = Job(self._handler, self._arguments(scope), self._content_type(scope, body))
             if self._on_loop:
-                await _send(written(await job.call(_NO_BYTES, limits)), body, send)
+                await _send(send, body, Answer.of(await job.call(_NO_BYTES, limits)))
             elif self._is_quick and self._is_quick(**job.arguments):
-                await _send(job.answer(_NO_BYTES, limits), body, send)
+                await _send(send, body, job.answer(_NO_BYTES, limits))
             else:
-                await body.read_start()
-                async with pool.answer(job, body) as response:
-                    await _send(response, body, send)
+                await state.pool.serve(job, body, partial(_send, send, body))
         except (ProblemError, InputError) as error:
-            await _send(as_problem(error).response(in_body=self._body_schema is not None), body, send)
+            await _send(send, body, self._handler.refusal(error))
 
-    def _body(self, scope: Scope, receive: Receive, limits: Limits) -> Body:
-        if not self._body_schema:
-            return Body(receive, limits, declared=0, complete=True)
-        length = Headers(scope=scope).get("content-length", "")
-        return Body(receive, limits, declared=int(length) if length.isdecimal() else None)
-
-    def _job(self, scope: Scope) -> Job:
+    def _arguments(self, scope: Scope) -> dict[str, Any]:
         arguments = dict(scope["path_params"])
         if self._query_schema:
             arguments["query"] = read_query(scope["query_string"], self._query_schema)
@@ -121,15 +132,46 @@ class Operation(APIRoute):
                 read_query(scope["query_string"], QuerySchema)
             except ProblemError as error:
                 raise ParameterError(422, str(error), error.mistakes[0][0]) from None
-        if not self._body_schema:
-            return Job(self.endpoint, arguments, self._takes_limits)
-        headers = Headers(scope=scope)
-        check_media_type(headers, self._body_schema)
-        return Job(self.endpoint, arguments, self._takes_limits, self._body_schema, headers["content-type"])
+        return arguments
+
+    def _content_type(self, scope: Scope, body: Body) -> str:
+        """Return the body's type, having refused a body whose headers show that it can't be read."""
+        if not (schema := self._handler.body_schema):
+            return ""
+        headers = dict(scope["headers"])
+        content_type = checked_content_type(headers, schema)
+        if (length := headers.get(b"content-length", b"")).isdigit():
+            body.check_size(int(length))
+        return content_type
+
+
+class Shortcut:
+    """The innermost middleware. It finds an operation by its path at once, where FastAPI tries every route in turn.
+
+    Whatever has dependencies or path parameters goes on to FastAPI's router.
+    """
+
+    def __init__(self, app: ASGIApp, routes: list[BaseRoute]) -> None:
+        self._app = app
+        self._operations = {
+            (method, "", route.path): route
+            for route in routes
+            if isinstance(route, Operation) and not route.dependencies and not route.param_convertors
+            for method in route.methods or ()
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and (
+            route := self._operations.get((scope["method"], scope.get("root_path", ""), scope["path"]))
+        ):
+            scope["route"], scope["path_params"] = route, {}
+            await route.app(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
 
 
 class _Deferred(Response):
-    """Does its work when it is sent, so that the pool can count an answer's memory until the client has it all."""
+    """A response that does its work when it is sent, so that the pool can count its memory until the client has it."""
 
     def __init__(self, serve: ASGIApp) -> None:
         self._serve = serve
@@ -141,11 +183,12 @@ class _Deferred(Response):
             await self.background()
 
 
-async def _send(response: Response, body: Body, send: Send) -> None:
-    """In pieces, which the client must take one by one, and between which other requests are served."""
-    await send({"type": "http.response.start", "status": response.status_code, "headers": response.raw_headers})
-    rest = memoryview(response.body)
+async def _send(send: Send, body: Body, answer: Answer) -> None:
+    """Send the answer in pieces, which the client must take one by one, and between which others are served."""
+    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
+    rest = answer.content
     while len(rest) > PIECE_BYTES:
+        rest = memoryview(rest)
         await send({"type": "http.response.body", "body": rest[:PIECE_BYTES], "more_body": True})
         rest = rest[PIECE_BYTES:]
         await asyncio.sleep(0)

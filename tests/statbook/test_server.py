@@ -3,6 +3,7 @@ import http.client
 import importlib
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -21,11 +22,24 @@ LOOKUP = "/v1/critical-value?distribution=t&df=14"
 
 
 def test_routing_mistakes_are_problems_too(api):
-    api.refused("/v1/nothing", status=404)
-    api.refused("/v1/tables/beta", status=404)
-    api.refused("/v1/regression/ridge", status=405)
-    assert api.request("POST", "/v1/p-values", data={"a": 1}).json()["status"] == 415
+    for path in ("/v1/nothing", "/static/nothing.js"):
+        assert api.refused(path, status=404)["code"] == "not_found"
+    for path, body, method in [("/v1/regression/ridge", None, "POST"), ("/static/icon.svg", {}, "GET")]:
+        problem = api.refused(path, body, status=405)
+        assert (problem["code"], f"Use {method}" in problem["detail"]) == ("method_not_allowed", True)
+    assert api.request("POST", "/v1/p-values", data={"a": 1}).json()["code"] == "unsupported_media_type"
+    assert api.refused("/v1/p-values", b"{", status=400)["code"] == "unreadable_body"
     assert api.refused("/v1/regression/ridge?penalty=1", {})["errors"][0]["parameter"] == "penalty"
+
+
+@pytest.mark.parametrize("request_line", [b"GET /v1/p-value?distribution=t df=3 HTTP/1.1", b"\x16\x03\x01"])
+def test_malformed_http_is_a_problem_too(url, request_line):
+    with socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=10) as connection:
+        connection.sendall(request_line + b"\r\n\r\n")
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert response.headers["content-type"] == "application/problem+json"
+        assert (response.status, json.load(response)["code"]) == (400, "unreadable_body")
 
 
 def test_cross_origin_calls_are_off_until_origins_are_set(api):

@@ -12,7 +12,7 @@ def busy() -> ProblemError:
 
 
 class Gate:
-    """A budget that requests take shares of, in order of arrival, behind a short queue. Used on the event loop."""
+    """A budget that requests on the event loop take shares of, in order of arrival, behind a short queue."""
 
     def __init__(self, capacity: int, most_waiting: int, wait_seconds: float, least_share: int = 1) -> None:
         self.capacity = self.free = capacity
@@ -66,14 +66,14 @@ class Place:
         self.leave()
 
     async def take(self, gate: Gate, wanted: int = 0) -> None:
-        """One that wants more than the gate has takes all of it."""
+        """Wait for a share of the gate. A request that wants more than the gate has takes all of it."""
         self.leave()
         share = min(max(wanted, gate.least_share), gate.capacity)
         await gate.take(share)
         self._gate, self._share = gate, share
 
     def move_to(self, gate: Gate) -> bool:
-        """Without waiting. Says whether it is there now."""
+        """Take the least share of a gate if that needs no waiting, and say whether the request is there now."""
         if gate is not self._gate and gate.take_now(gate.least_share):
             self.leave()
             self._gate, self._share = gate, gate.least_share

@@ -5,25 +5,24 @@ them lets us measure the process that runs a given job.
 """
 
 import asyncio
-import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from starlette.responses import Response
-
-from statbook_kit.http.body import SMALL_BYTES, Body
-from statbook_kit.http.job import Job
+from statbook_kit.http.body import Body
+from statbook_kit.http.job import Answer, Job
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.pool.admission import Gate, Place
+from statbook_kit.http.pool.arrivals import Arrivals, Parcel
 from statbook_kit.http.pool.fork_server import ForkServer
 from statbook_kit.http.pool.remote import RemoteWorker
 from statbook_kit.http.pool.watchdog import OutgrownError, Run, Watchdog
-from statbook_kit.http.pool.wire import Order
+from statbook_kit.http.pool.wire import SMALL_BYTES, as_order
 
 _EXTRA_PLACES = 2  # in each lane beyond the workers, so that a short job can start beside long ones
 _QUICK_WAITING = 512
 _MEMORY_PER_BODY_BYTE = 16  # the usual peak of a fit. It only spaces out large bodies: the watchdog sets the limit
+_ARRIVALS_PART = 3  # bodies that no worker has yet may take this part of the memory budget
 
 
 class Cores(NamedTuple):
@@ -33,9 +32,10 @@ class Cores(NamedTuple):
 
 
 class Pool:
-    """Two lanes, so that long jobs never keep quick ones waiting.
+    """Workers behind two lanes, so that long jobs never keep quick ones waiting.
 
-    A large body starts in the long lane. A small one starts in the quick lane, and has to move if it takes long.
+    A job asks for a place only once its whole body is here. A large body starts in the long lane. A small one starts in
+    the quick lane, and has to move if it takes long.
     """
 
     def __init__(self, limits: Limits, cores: Cores, fork_server: ForkServer) -> None:
@@ -43,6 +43,7 @@ class Pool:
         self._cores = cores
         self._fork_server = fork_server
         places, budget = cores.workers + _EXTRA_PLACES, limits.memory_budget_bytes
+        self._arrivals = Arrivals(max(budget // _ARRIVALS_PART, limits.max_body_bytes))
         self._quick = Gate(places, _QUICK_WAITING, limits.queue_seconds)
         self._long = Gate(budget, limits.max_queue, limits.queue_seconds, least_share=max(budget // places, 1))
         self._unsent = Gate(limits.max_answer_bytes, _QUICK_WAITING, limits.queue_seconds)
@@ -58,66 +59,87 @@ class Pool:
         finally:
             self._fork_server.close()
 
-    @asynccontextmanager
-    async def answer(self, job: Job, body: Body) -> AsyncIterator[Response]:
-        """Send the response within the block: its memory is counted until then."""
-        with Place() as lane, Place() as room:
-            if body.complete:
-                await lane.take(self._quick)
+    async def serve(self, job: Job, body: Body, deliver: Callable[[Answer], Awaitable[None]]) -> None:
+        """Read the body, compute the answer, and count its memory until `deliver` has returned."""
+        chunks = []
+        while not body.complete and body.size <= SMALL_BYTES:
+            chunks.append(await body.next_chunk())
+        with Place() as room:
+            if body.size <= SMALL_BYTES:
+                answer = await self._answer_small(job, body, b"".join(chunks), room)
             else:
-                await lane.take(self._long, _MEMORY_PER_BODY_BYTE * (body.declared or 0))
+                answer = await self._answer_large(job, body, b"".join(chunks), room)
+            await deliver(answer)
+
+    async def _answer_small(self, job: Job, body: Body, content: bytes, room: Place) -> Answer:
+        with Place() as lane:
+            if not lane.move_to(self._quick):
+                await lane.take(self._quick)
             try:
-                response = await self._run(job, body, lane, room)
+                return await self._run(job, body, content, lane, room)
             except OutgrownError:
                 room.leave()
                 await lane.take(self._long)
-                response = await self._run(job, body, lane, room)
-            lane.leave()
-            yield response
+                return await self._run(job, body, content, lane, room)
 
-    async def _run(self, job: Job, body: Body, lane: Place, room: Place) -> Response:
-        worker = await self._take_worker()
-        run, response = Run(worker, body, lane), None
-        self._watchdog.watch(run)
+    async def _answer_large(self, job: Job, body: Body, start: bytes, room: Place) -> Answer:
+        parcel = await self._arrivals.receive(start, body)
         try:
-            body_bytes = await worker.fill_inbox(body)
-            await worker.send(Order(job, body_bytes, self._idle_cores()))
-            run.started = time.monotonic()
-            reply = await worker.reply()
-            if reply.size > SMALL_BYTES:
-                await room.take(self._unsent, reply.size)
-            response = await worker.answer(reply)
-            return response
+            with Place() as lane:
+                await lane.take(self._long, _MEMORY_PER_BODY_BYTE * parcel.size)
+                self._arrivals.hand_over(parcel)
+                return await self._run(job, body, parcel, lane, room)
+        finally:
+            self._arrivals.discard(parcel)
+
+    async def _run(self, job: Job, body: Body, content: bytes | Parcel, lane: Place, room: Place) -> Answer:
+        worker = self._idle_worker() or await self._new_worker()
+        run, answer = self._watchdog.watch(worker, body, lane), None
+        try:
+            await worker.send(as_order(job, body.size, self._idle_cores()), content)
+            (status, headers), size = await worker.reply()
+            if size > SMALL_BYTES:
+                await room.take(self._unsent, size)
+            answer = Answer(status, headers, await worker.content(size))
+            return answer
         except ConnectionError:
-            raise run.take_cause() from None
+            raise await self._cause_of_end(run) from None
         finally:
             self._watchdog.forget(run)
-            if response and not run.stopped_by and not self._is_bloated(worker):
+            if answer and not run.stopped_by and not self._is_bloated(worker):
                 self._idle.append(worker)
             else:
                 worker.close()
 
+    async def _cause_of_end(self, run: Run) -> Exception:
+        if not run.stopped_by:
+            self._watchdog.note_death(run, await asyncio.to_thread(self._fork_server.was_killed, run.worker.pid))
+        return run.take_cause()
+
     def _idle_cores(self) -> int:
-        """For a job that is just starting."""
+        """Return the share of the cores for a job that is just starting."""
         return max(self._cores.shared // len(self._watchdog.runs), 1)
 
-    async def _take_worker(self) -> RemoteWorker:
+    def _idle_worker(self) -> RemoteWorker | None:
         while self._idle:
             if (worker := self._idle.pop()).is_alive():  # the last used, whose caches are warm
                 return worker
             worker.close()
-        return await self._new_worker()
+        return None
 
     async def _new_worker(self) -> RemoteWorker:
-        return RemoteWorker(*await asyncio.to_thread(self._fork_server.fork), self._limits)
+        worker = RemoteWorker(*await asyncio.to_thread(self._fork_server.fork))
+        await worker.send(self._limits)
+        await worker.reply()
+        return worker
 
     def _is_bloated(self, worker: RemoteWorker) -> bool:
-        """What a job leaves behind would count against the next one."""
+        """Say whether a job has left behind so much memory that it would count against the next one."""
         most = self._limits.max_memory_bytes // 4
         return worker.memory > most and worker.measure() > most
 
     def _spare_memory(self, room: int) -> int:
-        room -= self._unsent.capacity - self._unsent.free
+        room -= self._unsent.capacity - self._unsent.free + self._arrivals.held_bytes
         while self._idle and room < sum(worker.memory for worker in self._idle):
             self._idle.pop(0).close()
         return room

@@ -4,64 +4,80 @@ import asyncio
 import contextlib
 import pickle
 import socket
+from typing import Any
 
 import numpy as np
 import psutil
-from starlette.responses import Response
 
-from statbook_kit.http.body import Body
-from statbook_kit.http.limits import Limits
-from statbook_kit.http.pool.wire import LENGTH_BYTES, Order, Reply, pickled
+from statbook_kit.http.pool.arrivals import Parcel
+from statbook_kit.http.pool.wire import FIRST_READ_BYTES, HEAD, framed
 from statbook_kit.http.problems import Fault, FaultError
 
 _PIECE_BYTES = 2**20
 
 
 class RemoteWorker:
-    """Its coroutines raise ConnectionError if the process has ended."""
+    """The connection to one worker. Its coroutines raise ConnectionError if the process has ended."""
 
-    def __init__(self, pid: int, connection: socket.socket, inbox: int, limits: Limits) -> None:
+    def __init__(self, pid: int, connection: socket.socket) -> None:
+        self.pid = pid
+        self.memory = 0  # what it held beyond `_inherited`, when it was last measured
         self._process = psutil.Process(pid)
         self._inherited = self._process.memory_info().rss  # shared with the fork server and the other workers
         self._connection = connection
-        self._inbox = open(inbox, "wb")  # noqa: SIM115  (open for as long as the worker lives)
-        self.memory = 0  # what it held beyond that, when last measured
-        connection.sendall(pickled(limits))
+        self._loop = asyncio.get_running_loop()
+        self._is_watched = False  # the loop goes on watching the connection between jobs, which saves system calls
+        self._readable: asyncio.Future[None] | None = None
+        self._received = b""
         connection.setblocking(False)
 
-    async def fill_inbox(self, body: Body) -> int:
-        """Returns the body's size."""
-        size = self._write(body.start, 0)
-        async for chunk in body.chunks():
-            size = self._write(chunk, size)
-        return size
+    async def send(self, message: object, body: bytes | Parcel = b"") -> None:
+        if isinstance(body, Parcel):
+            data = framed(message)
+            sent = socket.send_fds(self._connection, [data], [body.file.fileno()])
+        else:
+            data = framed(message, len(body)) + body
+            sent = self._connection.send(data)  # the worker has read all that came before, so some of it fits
+        if sent < len(data):
+            await self._loop.sock_sendall(self._connection, memoryview(data)[sent:])
 
-    async def send(self, order: Order) -> None:
-        await asyncio.get_running_loop().sock_sendall(self._connection, pickled(order))
+    async def reply(self) -> tuple[Any, int]:
+        """Wait for the worker's message. Return it and the size of the `content` that follows it."""
+        while len(self._received) < HEAD.size:
+            await self._until_readable()
+            self._received += self._receive_some()
+        pickle_bytes, size = HEAD.unpack_from(self._received)
+        message = pickle.loads((await self.content(HEAD.size + pickle_bytes))[HEAD.size :])
+        if isinstance(message, Fault):
+            raise FaultError(message)
+        return message, size
 
-    async def reply(self) -> Reply:
-        length = int.from_bytes(await self._read(LENGTH_BYTES))
-        reply = pickle.loads(await self._read(length))
-        if isinstance(reply, Fault):
-            raise FaultError(reply)
-        return reply
-
-    async def answer(self, reply: Reply) -> Response:
-        response = Response(await self._read(reply.size), reply.status)
-        response.raw_headers = reply.headers
-        return response
+    async def content(self, size: int) -> bytes | memoryview:
+        """Read that many bytes from the worker."""
+        start, self._received = self._received[:size], self._received[size:]
+        if (filled := len(start)) == size:
+            return start
+        buffer = np.empty(size, np.uint8).data
+        buffer[:filled] = start
+        while filled < size:
+            await self._until_readable()  # which also gives other requests a turn
+            with contextlib.suppress(BlockingIOError):
+                if not (count := self._connection.recv_into(buffer[filled : filled + _PIECE_BYTES])):
+                    raise ConnectionError("the worker has ended")
+                filled += count
+        return buffer
 
     def is_alive(self) -> bool:
-        """For an idle worker, whose connection has nothing to read unless it has closed."""
+        """Say whether an idle worker lives. Its connection has nothing to read unless it has closed."""
         try:
-            self._connection.recv(1)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+            return self._is_watched or not self._receive_some()
+        except OSError:
+            return False
 
     def measure(self) -> int:
         with contextlib.suppress(psutil.NoSuchProcess):
-            self.memory = self._process.memory_info().rss - self._inherited
+            if resident := self._process.memory_info().rss:  # one that has just ended keeps its last figure
+                self.memory = resident - self._inherited
         return self.memory
 
     def kill(self) -> None:
@@ -70,23 +86,28 @@ class RemoteWorker:
 
     def close(self) -> None:
         self.kill()
+        self._loop.remove_reader(self._connection.fileno())
         self._connection.close()
-        self._inbox.close()
 
-    def _write(self, chunk: bytes, at: int) -> int:
-        self._inbox.seek(at)
-        self._inbox.write(chunk)
-        self._inbox.flush()
-        return at + len(chunk)
+    def _receive_some(self) -> bytes:
+        try:
+            received = self._connection.recv(FIRST_READ_BYTES)
+        except BlockingIOError:
+            return b""
+        if not received:
+            raise ConnectionError("the worker has ended")
+        return received
 
-    async def _read(self, size: int) -> memoryview:
-        buffer, filled = np.empty(size, np.uint8).data, 0
-        with contextlib.suppress(BlockingIOError):  # what is already there needs no turn of the event loop
-            filled = self._connection.recv_into(buffer[:_PIECE_BYTES])
-        while filled < size:
-            await asyncio.sleep(0)  # a read that finds data gives no other request a turn
-            piece = buffer[filled : filled + _PIECE_BYTES]
-            if not (count := await asyncio.get_running_loop().sock_recv_into(self._connection, piece)):
-                raise ConnectionError("the worker has ended")
-            filled += count
-        return buffer
+    def _until_readable(self) -> asyncio.Future[None]:
+        if not self._is_watched:
+            self._loop.add_reader(self._connection.fileno(), self._on_readable)
+            self._is_watched = True
+        self._readable = self._loop.create_future()
+        return self._readable
+
+    def _on_readable(self) -> None:
+        if self._readable and not self._readable.done():
+            self._readable.set_result(None)
+        else:  # nobody wants it yet, and the loop would go on calling
+            self._loop.remove_reader(self._connection.fileno())
+            self._is_watched = False

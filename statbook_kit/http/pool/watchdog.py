@@ -1,22 +1,24 @@
 """Measures the jobs that are running, and stops those that pass a limit or whose clients have left."""
 
 import asyncio
-import math
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from statbook_kit.http.body import Body
-from statbook_kit.http.job import out_of_memory
+from statbook_kit.http.job import ASK_FOR_LESS, out_of_memory
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.pool.admission import Gate, Place, busy
 from statbook_kit.http.pool.remote import RemoteWorker
 from statbook_kit.http.problems import Fault, FaultError, ProblemError
 
-_ROUND_SECONDS = 0.02  # a job that ends sooner is never looked at, and pays nothing
+_ROUND_SECONDS = 0.02
 _QUICK_SECONDS = 1
 _SHARED_HEADROOM = 9 / 8  # so that small jobs beside it don't take the place of one that is within its own limit
-_DIED = "The process that was computing this request died, perhaps because the machine ran out of memory."
+_LITTLE_BYTES = 50_000_000  # a job that held less is not why the system ran out of memory
+_DIED = Fault("WorkerDied", [], "The process that was computing this request died.")
+_KILLED = "The system stopped the process that was computing this request"
 
 
 class OutgrownError(Exception):
@@ -30,7 +32,7 @@ class Run:
     worker: RemoteWorker
     body: Body
     place: Place
-    started: float = math.inf  # when the worker had all of the body
+    started: float
     crowded_seconds: float = field(default=0, init=False)  # with more jobs than cores
     stopped_by: Exception | None = field(default=None, init=False)
     listener: asyncio.Task[None] | None = field(default=None, init=False)
@@ -40,12 +42,15 @@ class Run:
         self.worker.kill()
 
     def take_cause(self) -> Exception:
-        """Of its worker's end. If we kept an exception that is raised, the cycle would keep answers in memory."""
+        """Return why the job was stopped, and forget it: a raised exception that we kept would hold on to answers."""
         cause, self.stopped_by = self.stopped_by, None
-        return cause or FaultError(Fault("WorkerDied", [], _DIED))
+        assert cause
+        return cause
 
 
 class Watchdog:
+    """Looks at every running job in each round, for as long as there is one."""
+
     def __init__(self, limits: Limits, cores: int, long_lane: Gate, spare_memory: Callable[[int], int]) -> None:
         """`spare_memory(room)` frees what it can until the rest of the pool fits in `room`, and says what is left."""
         self.runs: set[Run] = set()
@@ -55,15 +60,30 @@ class Watchdog:
         self._spare_memory = spare_memory
         self._rounds: asyncio.Task[None] | None = None
 
-    def watch(self, run: Run) -> None:
-        self.runs.add(run)
+    def watch(self, worker: RemoteWorker, body: Body, place: Place) -> Run:
+        self.runs.add(run := Run(worker, body, place, time.monotonic()))
         if not self._rounds or self._rounds.done():
             self._rounds = asyncio.create_task(self._make_rounds())
+        return run
 
     def forget(self, run: Run) -> None:
         self.runs.remove(run)
         if run.listener:
             run.listener.cancel()
+
+    def note_death(self, run: Run, was_killed: bool) -> None:
+        """Give a cause to a job whose worker ended although we did not stop it."""
+        if not was_killed:
+            run.stop(FaultError(_DIED))
+            return
+        logging.getLogger("statbook").warning(
+            "The system killed a worker. If it ran out of memory, lower STATBOOK_MAX_MEMORY_BYTES."
+        )
+        if run.worker.memory > _LITTLE_BYTES > sum(other.worker.memory for other in self.runs - {run}):
+            cause = f"{_KILLED}, most likely because it needs more memory than the machine or container has."
+            run.stop(ProblemError(422, f"{cause} {ASK_FOR_LESS}", code="too_large"))
+        else:
+            run.stop(ProblemError(503, f"{_KILLED}, perhaps because memory was short. Try again in a few seconds."))
 
     async def _make_rounds(self) -> None:
         while self.runs:
@@ -76,7 +96,7 @@ class Watchdog:
         seconds = time.monotonic() - run.started
         if len(self.runs) > self._cores:
             run.crowded_seconds += _ROUND_SECONDS
-        if seconds > 0 and not run.listener:
+        if seconds > _ROUND_SECONDS and not run.listener:
             run.listener = asyncio.create_task(_stop_when_the_client_leaves(run))
         if run.worker.measure() > self._limits.max_memory_bytes:
             run.stop(out_of_memory(self._limits))
@@ -90,7 +110,8 @@ class Watchdog:
         if run.crowded_seconds > allowed / 4:  # it might finish if it had a core to itself
             return busy()
         limit = f"the limit of {allowed:g} s (STATBOOK_MAX_WORK_SECONDS)"
-        return ProblemError(422, f"The work was stopped at {limit}. Ask for fewer rows, features, folds or settings.")
+        advice = "Ask for fewer rows, features, folds or settings."
+        return ProblemError(422, f"The work was stopped at {limit}. {advice}", code="too_slow")
 
     def _check_shared_memory(self) -> None:
         runs = self._unstopped()

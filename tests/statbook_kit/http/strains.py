@@ -1,6 +1,8 @@
 """statbook with operations that misbehave on request: python -m tests.statbook_kit.http.strains serve"""
 
 import os
+import resource
+import signal
 import threading
 import time
 from typing import Annotated
@@ -21,8 +23,8 @@ class Strain(BodySchema):
 
     megabytes: int = 0
     seconds: float = 0
+    end_by: str | None = None
     fail_with: str | None = None
-    abort: bool = False
 
 
 class Done(Schema):
@@ -40,12 +42,13 @@ class Size(QuerySchema):
 def strain(body: Strain) -> Done:
     held = np.ones(body.megabytes * 10**6, np.uint8)
     time.sleep(body.seconds)
+    if body.end_by:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.raise_signal(signal.Signals[body.end_by])
     del held
     if body.fail_with:
         os.write(2, body.fail_with.encode())
         raise KeyError(body.fail_with)
-    if body.abort:
-        os._exit(1)
     threads = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
     (thread,) = in_parallel(lambda _: threading.get_ident(), [0])
     return Done(pid=os.getpid(), threads=sorted(threads), in_parallel=thread != threading.get_ident())

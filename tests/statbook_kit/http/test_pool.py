@@ -58,17 +58,19 @@ def next_worker(server):
 
 
 @pytest.mark.parametrize(
-    ("fields", "status", "cause"),
+    ("fields", "status", "code", "cause"),
     [
-        ({"seconds": 60}, 422, "STATBOOK_MAX_WORK_SECONDS"),
-        ({"megabytes": 300, "seconds": 60}, 422, "STATBOOK_MAX_MEMORY_BYTES"),
-        ({"abort": True}, 500, "died"),
+        ({"seconds": 60}, 422, "too_slow", "STATBOOK_MAX_WORK_SECONDS"),
+        ({"megabytes": 300, "seconds": 60}, 422, "too_large", "STATBOOK_MAX_MEMORY_BYTES"),
+        ({"end_by": "SIGABRT"}, 500, "internal_error", "died"),
+        ({"megabytes": 150, "seconds": 0.3, "end_by": "SIGKILL"}, 422, "too_large", "container"),
+        ({"end_by": "SIGKILL"}, 503, "busy", "The system stopped"),
     ],
 )
-def test_a_worker_that_passes_a_limit_or_dies_costs_one_request(server, fields, status, cause):
+def test_a_worker_that_passes_a_limit_or_dies_costs_one_request(server, fields, status, code, cause):
     worker = next_worker(server)
     problem = strain(server, **fields).json()
-    assert (problem["status"], cause in problem["detail"]) == (status, True)
+    assert (problem["status"], problem["code"], cause in problem["detail"]) == (status, code, True)
     assert has_ended(worker)
     assert strain(server).status_code == 200
 
@@ -105,7 +107,14 @@ def test_long_jobs_wait_for_each_other_and_quick_ones_do_not(server):
 
 
 def test_a_body_owes_nothing_to_the_one_before(server):
-    for statistics, padding in [([1] * 200_000, 0), ([0], 0), ([0, 0], 70 * 2**20), ([0] * 200_000, 0)]:
+    for statistics, padding in [
+        ([1] * 200_000, 0),
+        ([0], 0),
+        ([1] * 80_000, 0),
+        ([0] * 100_000, 0),
+        ([0, 0], 70 * 2**20),
+        ([0] * 200_000, 0),
+    ]:
         body = " " * padding + json.dumps({"distribution": "normal", "statistics": statistics})
         expected = [pytest.approx(0.3173105078629141) if statistics[0] else 1]
         p_values = http.post(f"{server.url}/v1/p-values", content=body).json()["p_values"]
@@ -113,7 +122,7 @@ def test_a_body_owes_nothing_to_the_one_before(server):
 
 
 def test_an_answer_arrives_whole_up_to_its_limit(server):
-    for size in (0, 10, 1_000_000, 5_000_001):
+    for size in (0, 10, 65_500, 200_000, 1_000_000, 5_000_001):
         response = http.get(f"{server.url}/strain/answer?size={size}")
         assert response.content == (np.arange(size) % 251).astype(np.uint8).tobytes()
         assert (int(response.headers["pid"]) == server.process.pid) == (size < 10)
