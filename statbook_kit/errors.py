@@ -66,10 +66,11 @@ def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str, code: Er
 
 
 def refuse_given(reason: str, *where: str, **options: object) -> None:
-    """Refuse the first of `options` that was given, so that none is silently ignored."""
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"{name} does not apply {reason}. Leave it out.", *where, name, code="not_applicable")
+    """Refuse any of `options` that was given, so that none is silently ignored. In a remedy, None takes one away."""
+    if given := [name for name, value in options.items() if value is not None]:
+        remedies = [] if where else [Remedy(f"Leave out {' and '.join(given)}", dict.fromkeys(given))]
+        detail = f"{given[0]} does not apply {reason}. Leave it out."
+        raise InputError(detail, *where, given[0], code="not_applicable", remedies=remedies)
 
 
 def check_choice(value: object, choices: Any, *where: str) -> None:

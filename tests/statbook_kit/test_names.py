@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from statbook_kit.errors import InputError, Remedy
-from statbook_kit.names import choose_name
+from statbook_kit.names import Names, choose_name
 
 KNOWN, ALIASES = ("normal", "f", "chi2", "mandel-h"), {"z": "normal", "chi-square": "chi2", "tukey": "elsewhere"}
 
@@ -40,3 +40,13 @@ def test_an_item_of_a_list_has_no_remedy_that_would_replace_the_list():
 def test_an_error_keeps_its_code_between_processes():
     error = pickle.loads(pickle.dumps(refusal("z", "distribution")))
     assert (error.code, error.where, len(error.remedies)) == ("unknown_name", ("distribution",), 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "code", "meant"), [("incme", "unknown_column", ["income"]), ("AGE", "which_column", ["age", "Age"])]
+)
+def test_a_column_s_remedies_keep_the_rest_of_the_list(typed, code, meant):
+    with pytest.raises(InputError) as caught:
+        Names(["price", "income", "age", "Age"]).positions(["price", typed], "features")
+    assert caught.value.code == code
+    assert [remedy.fields for remedy in caught.value.remedies] == [{"features": ["price", name]} for name in meant]
