@@ -67,8 +67,15 @@ def extract(
 
 
 def _dominant_direction(cross: Floats) -> Floats:
-    """The leading singular direction among the features, times its singular value."""
-    largest = np.abs(cross).max(axis=(1, 2), keepdims=True)
-    scaled = np.nan_to_num(cross / largest)
-    mixture = np.linalg.eigh(scaled @ scaled.mT)[1][..., -1]
-    return mixture[:, None] @ cross
+    """Find the leading singular direction among the features, times its singular value.
+
+    Only the smaller of the responses × responses and the features × features products is decomposed.
+    """
+    _, responses, features = cross.shape
+    scaled = np.nan_to_num(cross / np.abs(cross).max(axis=(1, 2), keepdims=True))
+    if responses <= features:
+        mixture = np.linalg.eigh(scaled @ scaled.mT)[1][:, None, :, -1]
+    else:
+        mixture = np.linalg.eigh(scaled.mT @ scaled)[1][:, None, :, -1] @ scaled.mT
+        mixture /= np.maximum(np.linalg.norm(mixture, axis=-1, keepdims=True), 1)  # it is 0, or at least 1
+    return mixture @ cross
