@@ -13,29 +13,28 @@ def generate(rows, features, responses=1, seed=0, noise=1.0):
     return x * rng.uniform(0.5, 5, features) + rng.normal(size=features), y * rng.uniform(0.5, 5, responses) + 3
 
 
-def refit(method, x, y, setting, standardize=True, intercept=True):
-    """A function that predicts, from scikit-learn or the textbook's steps."""
-    kept = np.ptp(x, axis=0) > 0 if intercept else np.ones(x.shape[1], dtype=bool)
-    x = x[:, kept]
-    x_mean, y_mean = x.mean(axis=0) * intercept, y.mean(axis=0) * intercept
-    x_scale = np.sqrt(((x - x_mean) ** 2).sum(axis=0) / (len(x) - intercept)) if standardize else 1
+def refit(method, x, y, setting, standardize=True, intercept=True, weights=None):
+    """Return a function that predicts, from scikit-learn or the textbook's steps."""
+    kept = np.ptp(x, axis=0) > 0 if intercept else x.any(axis=0)
+    x, roots = x[:, kept], 1 if weights is None else np.sqrt(weights)[:, None]
+    x_mean, y_mean = (np.average(each, axis=0, weights=weights) * intercept for each in (x, y))
+    x, y = (x - x_mean) * roots, (y - y_mean) * roots
+    x_scale = np.sqrt((x**2).sum(axis=0) / (len(x) - intercept)) if standardize or method == "ols" else 1
     y_scale = y.std(axis=0, ddof=1) if standardize and method == "pls" else 1
-    slopes = _SOLVERS[method]((x - x_mean) / x_scale, (y - y_mean) / y_scale, setting)
+    slopes = _SOLVERS[method](x / x_scale, y / y_scale, setting)
     return lambda new: (new[:, kept] - x_mean) / x_scale @ slopes * y_scale + y_mean
 
 
-def refit_each_fold(method, x, y, grid, splits, **options):
-    """MSE and its standard error, each steps × responses."""
-    sizes = np.array([len(held) for _, held in splits])
-    by_fold = np.array(
-        [
-            [
-                ((refit(method, x[train], y[train], step, **options)(x[held]) - y[held]) ** 2).mean(axis=0)
-                for step in grid
-            ]
-            for train, held in splits
-        ]
-    )
+def refit_each_fold(method, x, y, grid, splits, weights=None, **options):
+    """Return the MSE and its standard error, each steps × responses."""
+    weights = np.ones(len(x)) if weights is None else weights
+
+    def fold_mse(train, held, step):
+        predict = refit(method, x[train], y[train], step, weights=weights[train], **options)
+        return np.average((predict(x[held]) - y[held]) ** 2, axis=0, weights=weights[held])
+
+    sizes = np.array([weights[held].sum() for _, held in splits])
+    by_fold = np.array([[fold_mse(train, held, step) for step in grid] for train, held in splits])
     mse = np.average(by_fold, axis=0, weights=sizes)
     return mse, np.sqrt(np.average((by_fold - mse) ** 2, axis=0, weights=sizes) / (len(splits) - 1))
 
@@ -43,6 +42,10 @@ def refit_each_fold(method, x, y, grid, splits, **options):
 def splits_of(fold_of_row):
     folds = np.asarray(fold_of_row)
     return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(folds.max() + 1)]
+
+
+def _shortest_least_squares(x, y, _):
+    return np.linalg.lstsq(x, y, rcond=1e-11)[0]
 
 
 def _ridge(x, y, penalty):
@@ -68,7 +71,7 @@ def _nipals(x, y, components):
     return weights @ np.linalg.lstsq(x @ weights, y)[0]
 
 
-_SOLVERS = {"ridge": _ridge, "lasso": _lasso, "pcr": _pcr, "pls": _nipals}
+_SOLVERS = {"ols": _shortest_least_squares, "ridge": _ridge, "lasso": _lasso, "pcr": _pcr, "pls": _nipals}
 
 
 @mp.workdps(400)

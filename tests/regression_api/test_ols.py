@@ -116,10 +116,53 @@ def test_an_estimate_that_rests_on_one_row_has_no_robust_error(api, ours, theirs
         assert_allclose(np.delete(fit["std_errors"], 2).astype(float), others.bse)
 
 
-def test_a_level_that_is_one_cluster_gets_no_p_value_from_rounding(api):
-    rows = [{"arm": "abc"[row % 3], "y": value} for row, value in enumerate(generate(30, 1)[1][:, 0])]
-    result = api.fit("ols", records=rows, targets=["y"], features=["arm"], se_type="cluster", cluster_column="arm")
-    assert result["fits"][0]["p_values"] == [None] * 3
+def panel(*extra_columns):
+    """Return six clusters of eight rows, with a slope, the extra columns, and a dummy for each later cluster."""
+    (x, y), clusters = generate(48, 1), np.arange(48) // 8
+    return np.column_stack([x, *extra_columns, np.eye(6)[clusters, 1:]]), y[:, 0], clusters
+
+
+@pytest.mark.parametrize("weights", [np.ones(48), np.geomspace(1, 900, 48)])
+def test_fixed_effects_and_their_intercept_have_no_clustered_error(api, weights):
+    x, y, clusters = panel(np.arange(48) % 8 == 7)  # a period's dummy, which every cluster informs
+    body = {"x": x, "y": y, "se_type": "cluster", "clusters": clusters, "row_weights": weights}
+    result = api.fit("ols", **body)
+    expected = sm.WLS(y, sm.add_constant(x), weights).fit(cov_type="cluster", cov_kwds={"groups": clusters})
+    fit = result["fits"][0]
+    assert fit["std_errors"] == [None, *map(pytest.approx, expected.bse[1:3]), *[None] * 5]
+    assert [fit[field][3] for field in ("t_values", "p_values", "ci_lower", "ci_upper")] == [None] * 4
+    assert (fit["joint_test"]["f"], codes(result)) == (None, ["single_cluster", "no_joint_test"])
+    assert api.fit("ols", **body, joint_test=["x1", "x3"])["fits"][0]["joint_test"]["f"] is None
+    joint = api.fit("ols", **body, joint_test=["x1", "x2"])["fits"][0]["joint_test"]
+    assert joint["f"] == pytest.approx(expected.f_test(np.eye(8)[1:3]).fvalue)
+
+
+@pytest.mark.parametrize(("treated", "has_error"), [([2], False), ([2, 4], True)])
+def test_a_treatment_of_one_cluster_has_no_clustered_error(api, treated, has_error):
+    x, y, clusters = panel(np.isin(np.arange(48) // 8, treated) & (np.arange(48) % 8 > 3))
+    errors = api.fit("ols", x=x, y=y, se_type="cluster", clusters=clusters)["fits"][0]["std_errors"]
+    assert errors[1] > 0
+    assert (errors[2] is not None) == has_error
+
+
+def test_one_clusters_dummy_leaves_the_intercept_its_error(api):
+    x, y, clusters = panel()
+    errors = api.fit("ols", x=x[:, :2], y=y, se_type="cluster", clusters=clusters)["fits"][0]["std_errors"]
+    assert [error is None for error in errors] == [False, False, True]
+
+
+def test_an_outlier_takes_no_clustered_error_away(api):
+    x, y, clusters = panel()
+    x[5, 0] = 1e6
+    errors = api.fit("ols", x=x[:, :1], y=y, se_type="cluster", clusters=clusters)["fits"][0]["std_errors"]
+    expected = sm.OLS(y, sm.add_constant(x[:, :1])).fit(cov_type="cluster", cov_kwds={"groups": clusters})
+    assert_allclose(errors, expected.bse, rtol=1e-4)
+
+
+def test_residuals_that_cancel_give_no_p_value_from_rounding(api):
+    x, y = np.arange(12)[:, None] // 6, [3, 3, 3, 3, 3, 3, 1, 5, 2, 8, 4, 0.7]
+    result = api.fit("ols", x=x, y=y, se_type="hc1")
+    assert [p is None for p in result["fits"][0]["p_values"]] == [True, False]
     assert "no_robust_error" in codes(result)
 
 

@@ -7,13 +7,15 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
-from regression_api.core.algebra.numerics import norms, triangle_of
+from regression_api.core.algebra.numerics import norms
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import Spectrum
+from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
+_CHEAP_QR_CELLS = 2**15  # of X: up to here a QR decomposition costs no more than the calls around it
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 
 
@@ -66,8 +68,8 @@ class Design:
         rounding = sample.rounding * np.hypot(lengths, math.sqrt(sample.total_weight) * centre)
         varies = lengths > rounding
         if (too_small := varies & (lengths < _SMALLEST_LENGTH)).any():
-            column = np.argmax(too_small)
-            raise InputError(f"Column {column} (counting from 0) varies by less than 1e-290. Change its unit.")
+            cause = f"Column {np.argmax(too_small)} (counting from 0) varies by less than 1e-290."
+            raise InputError(f"{cause} Change its unit.", code="beyond_double")
 
         self.kept = np.flatnonzero(varies[: sample.n_features])
         self.p, self.q = len(self.kept), rows.shape[1] - sample.n_features
@@ -131,7 +133,7 @@ class Design:
     @cached_property
     def triangle(self) -> Floats:
         """[X, Y] in no more rows than columns, by QR. X′X and X′Y stay as they are, but nothing is squared."""
-        return triangle_of(self.rows)[: self.p] if len(self.rows) > self.p + self.q else self.rows
+        return condensed(self.rows, self.p)[: self.p] if len(self.rows) > self.p + min(self.p, self.q) else self.rows
 
     @cached_property
     def cross(self) -> Floats:
@@ -152,11 +154,26 @@ class Design:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        return self.fast_spectrum or self.stable_spectrum
+        """The singular value decomposition of X, by the quickest route that keeps about ten digits."""
+        return self._spectrum_of_products or self.stable_spectrum
+
+    @property
+    def precise_spectrum(self) -> Spectrum:
+        """The same for standard errors. A small table takes the route from the rows, which costs it no more."""
+        return self.spectrum if self._many_rows else self.stable_spectrum
 
     @cached_property
-    def fast_spectrum(self) -> Spectrum | None:
-        """From cross-products. None if they would lose digits."""
+    def stable_spectrum(self) -> Spectrum:
+        return spectrum.from_rows(self.triangle, self.p, self.most_components, self.features.noise)
+
+    @property
+    def well_conditioned(self) -> bool:
+        """Whether X has the highest rank that it could, with no component too small for cross-products."""
+        found = self._spectrum_of_products
+        return found is not None and found.condition < spectrum.TRUSTED_CONDITION
+
+    @cached_property
+    def _spectrum_of_products(self) -> Spectrum | None:
         if not self.p:
             return Spectrum(np.empty(0), np.empty((0, 0)), np.empty((0, self.q)))
         if self._ill_conditioned:
@@ -164,12 +181,11 @@ class Design:
         floor = float(spectrum.noise_floor(self.features.noise))
         if not self.tall:
             return spectrum.from_kernel(self.kernel, self.x, self.y, self.most_components, floor)
-        return spectrum.from_cross_products(self.gram, self.cross, floor)
+        return spectrum.from_cross_products(self.gram, self.cross, floor, self.rows if self._many_rows else None)
 
-    @cached_property
-    def stable_spectrum(self) -> Spectrum:
-        """From the rows, by QR and SVD."""
-        return spectrum.from_rows(self.triangle, self.p, self.most_components, self.features.noise)
+    @property
+    def _many_rows(self) -> bool:
+        return self.x.size > _CHEAP_QR_CELLS
 
     def known_condition(self, components: int) -> float:
         """The condition number of X′X along its leading components if the spectrum is at hand, and else 1."""
@@ -182,5 +198,5 @@ class Design:
 def _shared_scale(spread: Floats, p: int) -> tuple[Floats, float]:
     unit = float(spread[:p].max())
     if unit > spread[:p].min() * _WIDEST_SPAN:
-        raise InputError("The features' spreads differ by more than 1e100. Standardise them.", "standardize")
+        raise spectrum.units_too_far_apart()
     return np.concatenate([np.full(p, unit), spread[p:]]), unit

@@ -2,17 +2,15 @@
 
 import math
 import sys
-from contextlib import suppress
 
 import numpy as np
 
-from regression_api.core.algebra import lapack
 from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError
 
 EPSILON = sys.float_info.epsilon
 CANCELLATION = 1e3  # terms this much larger than their sum are added exactly
-_LEAST_INDEPENDENCE = 1e-3  # the least eigenvalue of the columns' correlations
+_ROWS_AS_ONE = 32  # numpy reduces a few long rows six times as fast as many short ones
 
 
 def squares(matrix: Floats) -> Floats:
@@ -38,43 +36,27 @@ def length_of(vector: Floats) -> float:
     return norms(vector[:, None])[0]
 
 
+def column_ends(matrix: Floats) -> Floats:
+    """Return two rows: each column's least value, and its greatest."""
+    rows, columns = matrix.shape
+    if rows > 2 * _ROWS_AS_ONE and matrix.flags.c_contiguous:
+        whole = rows - rows % _ROWS_AS_ONE
+        long_rows = matrix[:whole].reshape(-1, _ROWS_AS_ONE * columns)
+        parts = long_rows.min(axis=0), long_rows.max(axis=0), matrix[whole:]
+        matrix = np.concatenate([part.reshape(-1, columns) for part in parts])
+    return np.array([matrix.min(axis=0), matrix.max(axis=0)])
+
+
 def power_of_two_above(matrix: Floats) -> Floats:
-    """For each column, a unit that brings it within ±1 without rounding."""
-    largest = np.maximum(matrix.max(axis=0, initial=0), -matrix.min(axis=0, initial=0))
-    return np.ldexp(1.0, np.frexp(largest)[1])
-
-
-def triangle_of(matrix: Floats) -> Floats:
-    """R of the QR decomposition, by blocks of rows that fit in the cache."""
-    block = max(8 * matrix.shape[1], 2**18 // matrix.shape[1])
-    if len(matrix) > block:
-        return triangle_of(np.vstack([triangle_of(matrix[at : at + block]) for at in range(0, len(matrix), block)]))
-    if matrix.size < 2**15:
-        return np.asarray(np.linalg.qr(matrix, mode="r"))
-    (rows, columns), factored = matrix.shape, np.array(matrix, order="F")
-    panel = min(rows, columns, max(columns // 12, 16))  # numpy's QR factors each panel a column at a time
-    lapack.call(
-        "dgeqrt", rows, columns, panel, factored, rows, np.empty(panel * columns), panel, np.empty(panel * columns)
-    )
-    return np.triu(factored[:columns])
-
-
-def quick_triangle_of(matrix: Floats) -> Floats:
-    """The same by Cholesky, four times faster, if the columns are so independent that twelve digits are left."""
-    with np.errstate(all="ignore"):
-        products = matrix.T @ matrix
-    sums = products.diagonal()
-    if sums.min() > 1e-280 and sums.max() < 1e280:
-        with suppress(np.linalg.LinAlgError):
-            np.linalg.cholesky(products - np.diag(sums * _LEAST_INDEPENDENCE))
-            return np.asarray(np.linalg.cholesky(products, upper=True))
-    return triangle_of(matrix)
+    """Find for each column a unit that brings it within ±1 without rounding."""
+    return np.ldexp(1.0, np.frexp(np.abs(matrix).max(axis=0, initial=0))[1])
 
 
 def checked_units(units: Floats, quantity: str) -> None:
     """Refuse a conversion to the data's units that would overflow, or underflow to a false 0."""
     if not (units.min() > 1e-305 and units.max() < math.inf):
-        raise InputError(f"In the data's units, {quantity} would be beyond a double. Bring the units nearer to 1.")
+        cause = f"In the data's units, {quantity} would be too large or too small for a double."
+        raise InputError(f"{cause} Bring the units nearer to 1.", code="beyond_double")
 
 
 def two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:

@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from propcache import cached_property
 
-from regression_api.core.algebra.numerics import EPSILON, quick_triangle_of
+from regression_api.core.algebra.numerics import EPSILON
+from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows with the same sums and cross-products as `n` observations of the features and then the targets.
+    """Rows that have the same sums and cross-products as `n` observations of the features and then the targets.
 
     `intercept_column` is 1 for a real observation, √w for one of weight w, √n for a block's mean, and 0 for a block's
     deviations.
+
+    A `weighted` sample keeps its observations as they were sent, and `minus` multiplies them by √w only once they are
+    centred. Multiplied earlier, a column that is constant in some training set would vary there by its rounding.
     """
 
     rows: Floats
@@ -23,7 +27,8 @@ class Sample:
     origin: Floats | float = 0.0  # what has been subtracted from each observation
     rounding: Floats | float = 4 * EPSILON  # how well a column is known, relative to its uncentred length
     resolution: float = 64 * EPSILON  # how well a combination of columns is known, relative to their centred lengths
-    weighted: bool = False  # the rows are observations with weights, so their total weight is not their number
+    weighted: bool = False
+    count: int | None = None  # how many observations the rows stand for, once they have been joined or compressed
 
     @cached_property
     def total_weight(self) -> float:
@@ -31,55 +36,65 @@ class Sample:
 
     @cached_property
     def n(self) -> int:
+        if self.count is not None:
+            return self.count
         return len(self.rows) if self.weighted else round(self.total_weight)
 
     @cached_property
-    def _unweighted(self) -> bool:
+    def _all_ones(self) -> bool:
         return bool((self.intercept_column == 1).all())
 
     def repeated(self, point: Floats | float) -> Floats | float:
-        """`point` once for each observation, in a form that can be subtracted from the rows."""
-        return point if self._unweighted else self.intercept_column[:, None] * point
+        """Return `point` once for each observation, in a form that can be subtracted from what `minus` gives."""
+        return point if self._all_ones else self.intercept_column[:, None] * point
 
     def take(self, index: Indices) -> "Sample":
-        return replace(self, rows=self.rows[index], intercept_column=self.intercept_column[index])
+        return replace(self, rows=self.rows[index], intercept_column=self.intercept_column[index], count=None)
 
     def of_columns(self, columns: Indices, n_features: int) -> "Sample":
         origin, rounding = (each[columns] if np.ndim(each) else each for each in (self.origin, self.rounding))  # type: ignore[index]
         return replace(self, rows=self.rows[:, columns], n_features=n_features, origin=origin, rounding=rounding)
 
     def with_weights(self, weights: Floats) -> "Sample":
-        """For real observations. They are moved to their mean first, so that the products round away nothing more."""
-        origin, roots = self.rows.mean(axis=0), np.sqrt(weights)
-        rows = (self.rows - origin) * roots[:, None]
-        return replace(self, rows=rows, intercept_column=roots, origin=origin, weighted=True)
+        """Give each row a weight. The rows must be real observations."""
+        return replace(self, intercept_column=np.sqrt(weights), weighted=True)
 
     def minus(self, point: Floats | float) -> Floats:
-        """The rows, with `point` subtracted from each observation."""
-        return self.rows - self.repeated(point)
+        """Return new rows, with `point` subtracted from each observation and any weights applied."""
+        if not self.weighted:
+            return self.rows - self.repeated(point)
+        rows = self.rows - point
+        rows *= self.intercept_column[:, None]
+        return rows
 
     def centred(self) -> tuple[Floats, Floats, Floats]:
-        """The centred rows, and the mean as a first estimate plus a correction, which together outdo one double."""
-        n = self.total_weight if self.weighted else self.n
-        mean = self.intercept_column @ self.rows / n
+        """Return the centred rows, and the mean as an estimate and a correction, which together outdo one double."""
+        mean = self._mean()
         rows = self.minus(mean)
-        correction = self.intercept_column @ rows / n
+        correction = self.intercept_column @ rows / self.total_weight
         rows -= self.repeated(correction)
         return rows, mean, correction
 
     def uncentred(self) -> tuple[Floats, Floats, Floats]:
-        """As `centred`, but about 0."""
+        """Return the same three things as `centred`, for a fit whose centre is 0."""
         zeros = np.zeros(self.rows.shape[1])
         return self.minus(-self.origin), zeros - self.origin, zeros
 
     def joined(self, other: "Sample") -> "Sample":
-        rows = np.concatenate([self.rows, other.minus(self.origin - other.origin)])
-        return replace(
-            self, rows=rows, intercept_column=np.concatenate([self.intercept_column, other.intercept_column])
-        )
+        """Add the observations of `other`, which has not been compressed."""
+        added = other.rows if self.weighted else other.minus(self.origin - other.origin)
+        intercept_column = np.concatenate([self.intercept_column, other.intercept_column])
+        rows = np.concatenate([self.rows, added])
+        return replace(self, rows=rows, intercept_column=intercept_column, count=self.n + other.n)
 
     def compressed(self) -> "Sample":
-        """The same observations in one more row than there are columns."""
-        origin = self.origin + self.intercept_column @ self.rows / self.total_weight
-        triangle = quick_triangle_of(np.column_stack([self.intercept_column, self.minus(origin - self.origin)]))
-        return replace(self, rows=triangle[:, 1:], intercept_column=triangle[:, 0], origin=origin)
+        """Return the same observations in at most one more row than there are columns."""
+        origin = self.origin + self._mean()
+        columns = np.column_stack([self.intercept_column, self.minus(origin - self.origin)])
+        triangle = condensed(columns, 1 + self.n_features, try_cholesky=True)
+        rows, intercept_column = triangle[:, 1:], triangle[:, 0]
+        return replace(self, rows=rows, intercept_column=intercept_column, origin=origin, weighted=False, count=self.n)
+
+    def _mean(self) -> Floats:
+        shares = self.intercept_column**2 if self.weighted else self.intercept_column
+        return shares @ self.rows / self.total_weight

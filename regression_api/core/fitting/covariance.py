@@ -1,7 +1,7 @@
 """Standard errors and Wald tests for least squares.
 
 Every estimate is a combination of Q′y, where Q is an orthonormal basis of the intercept and the features. Q′y has a
-well-conditioned covariance however collinear the features are, so all is computed there.
+well-conditioned covariance however collinear the features are, so everything is computed there.
 """
 
 import math
@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 from propcache import cached_property
+from scipy.sparse import csc_array
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import EPSILON, length_of, norms, squares
@@ -17,6 +18,10 @@ from regression_api.core.algebra.spectrum import Spectrum
 from statbook_kit.arrays import Floats, Indices, Mask
 
 SeType = Literal["classical", "hc1", "hc3", "hac", "cluster"]
+
+_NEARLY_ALL = 1 - 1e-4  # what is left beyond such a share is measured directly, since subtracting would cancel
+_LEAST_VARIANCE = 1e-4  # of Q′y's total: an estimate with less is summed from the scores, which lose half the digits
+_SINGULAR = 1e-10  # the least variance of the tested combinations, over the greatest
 
 
 @dataclass(frozen=True)
@@ -29,97 +34,128 @@ class ErrorModel:
 
 
 class Covariance:
-    """For a design of full rank with at least one residual degree of freedom. The intercept's estimate is first."""
+    """The estimates' covariance, for a design of full rank with at least one residual degree of freedom.
 
-    def __init__(self, design: Design, spectrum: Spectrum, errors: ErrorModel) -> None:
-        self._design, self._spectrum, self._errors = design, spectrum, errors
+    The intercept's estimate is first. `tested` are the features whose slopes the Wald test takes together.
+    """
+
+    def __init__(self, design: Design, spectrum: Spectrum, errors: ErrorModel, tested: Indices) -> None:
+        self._design, self._spectrum, self._errors, self._tested = design, spectrum, errors, tested
         self._residual_df = design.divisor - design.p
         self.df = self._residual_df if errors.cluster_of_row is None else int(errors.cluster_of_row.max())
-        self._tolerance = min(1e7 * EPSILON * spectrum.values[0] / spectrum.values[-1], 1e-3)
+        self._tolerance = min(1e7 * EPSILON * math.sqrt(spectrum.condition), 1e-3)
         self._inverse_root = spectrum.directions / spectrum.values
-        self._combinations = self._inverse_root / design.features.scale[:, None]  # one row an estimate
-        if design.intercept:
-            first = np.concatenate([[1 / math.sqrt(design.n)], -design.features.centre @ self._combinations])
-            self._combinations = np.vstack([first, np.column_stack([np.zeros(design.p), self._combinations])])
+        self._tested_span = None if len(tested) == design.p else np.linalg.qr(self._inverse_root[tested].T)[0]
 
-    def errors_and_wald(self, target: int, residuals: Floats, tested: Indices) -> tuple[Floats, float]:
-        """The standard errors, and the Wald statistic that the `tested` slopes are 0. NaN where there is none."""
-        design, length = self._design, length_of(residuals)
-        span = np.eye(design.p) if len(tested) == design.p else np.linalg.qr(self._inverse_root[tested].T)[0]
+        first = int(design.intercept)
+        combinations = np.zeros((design.p + first, design.p + first))  # of Q′y: one column an estimate
+        combinations[first:, first:] = self._inverse_root.T / design.features.scale
+        if design.intercept:
+            combinations[0, 0] = 1 / math.sqrt(design.n)
+            combinations[1:, 0] = -combinations[1:, 1:] @ design.features.centre
+        self._lengths = norms(combinations)
+        self._unit_combinations = combinations / self._lengths
+
+    def errors_and_wald(self, target: int, residuals: Floats) -> tuple[Floats, float]:
+        """Return the standard errors, and the Wald statistic that the tested slopes are 0. NaN stands for none."""
+        design, length, span = self._design, length_of(residuals), self._tested_span
         if length == 0:
-            return np.zeros(len(self._combinations)), math.nan
-        effects = span.T @ self._spectrum.projections[:, target] * (design.targets.scale[target] / length)
-        classical = norms(self._combinations.T) * (length / math.sqrt(self._residual_df))
+            return np.zeros(len(self._lengths)), math.nan
+        effects = self._spectrum.projections[:, target] * (design.targets.scale[target] / length)
+        effects = effects if span is None else effects @ span
+        classical = 1 / math.sqrt(self._residual_df)
         if self._errors.se_type == "classical":
-            return classical, float(effects @ effects) * self._residual_df
+            return self._lengths * (classical * length), float(effects @ effects) * self._residual_df
 
         scores = self._scores(residuals / length)
-        errors = norms(scores @ self._combinations.T) * length
+        covariance, combinations = scores.T @ scores, self._unit_combinations
+        variances = np.vecdot(combinations.T, combinations.T @ covariance)
+        if (cancelled := variances < _LEAST_VARIANCE * covariance.trace()).any():
+            variances[cancelled] = squares(scores @ combinations[:, cancelled])
+        errors = np.sqrt(variances)
         # Where the residuals that an estimate rests on are all 0, or cancel, what is left is rounding.
-        errors[self.rests_on_one_row | (errors < self._tolerance * classical)] = np.nan
-        variances, axes = np.linalg.eigh(span.T @ (scores.T @ scores)[design.intercept :, design.intercept :] @ span)
-        singular = variances[0] < 1e-10 * variances[-1] or variances[-1] < 1e-20 / design.n
-        if singular or np.isnan(errors[tested + design.intercept]).any():
+        errors[self.rests_on_one_row | self.rests_on_one_cluster | (errors < self._tolerance * classical)] = np.nan
+        errors *= self._lengths * length
+        if np.isnan(errors[self._tested + design.intercept]).any():
             return errors, math.nan
-        return errors, float(((axes.T @ effects) ** 2 / variances).sum())
+
+        of_slopes = covariance[design.intercept :, design.intercept :]
+        variances, axes = np.linalg.eigh(of_slopes if span is None else span.T @ of_slopes @ span)
+        if variances[0] < _SINGULAR * variances[-1]:
+            return errors, math.nan
+        return errors, float(((effects @ axes) ** 2 / variances).sum())
 
     @cached_property
     def rows_of_leverage_one(self) -> Indices:
-        """Their residuals are 0 whatever their errors are, so no robust covariance can see those errors."""
+        """These rows' residuals are 0 whatever their errors are, so no robust covariance can see those errors."""
         if self._errors.se_type == "classical":
             return np.empty(0, dtype=np.intp)
         return np.flatnonzero(self._one_minus_leverage < self._tolerance**2)
 
     @cached_property
     def rests_on_one_row(self) -> Mask:
+        """Which estimates depend on a row of leverage 1."""
         return self._rests_on(self._basis[self.rows_of_leverage_one])
 
     @cached_property
     def rests_on_one_cluster(self) -> Mask:
-        """As a cluster's own dummy variable does: that cluster's residuals then sum to 0 whatever its errors are."""
-        confined = [np.empty((0, len(self._combinations)))]
-        if (clusters := self._errors.cluster_of_row) is not None:
-            for cluster in np.flatnonzero(np.bincount(clusters, squares(self._basis.T)) > 1 - 1e-6):
-                _, values, directions = np.linalg.svd(self._basis[clusters == cluster], full_matrices=False)
-                confined.append(directions[values > 1 - 1e-9])
+        """Which estimates depend on a combination of the terms that is 0 outside one cluster.
+
+        That cluster's residuals are orthogonal to the combination whatever its errors are, so no clustered covariance
+        can see them. A cluster's own dummy variable is such an estimate. So is the intercept when every other cluster
+        has a dummy, and so is a treatment that only one cluster had.
+        """
+        confined = [np.empty((0, len(self._lengths)))]
+        if (cluster_of_row := self._errors.cluster_of_row) is not None:
+            leverages = np.bincount(cluster_of_row, 1 - self._one_minus_leverage)
+            confined += [self._confined_to(cluster_of_row == each) for each in np.flatnonzero(leverages > _NEARLY_ALL)]
         return self._rests_on(np.vstack(confined))
 
+    def _confined_to(self, rows: Mask) -> Floats:
+        """Find the directions in Q that are 0 outside those rows, to within rounding. Each is a row of the result."""
+        _, inside, directions = np.linalg.svd(self._basis[rows], full_matrices=False)
+        if not len(directions := directions[inside > _NEARLY_ALL]):
+            return directions
+        _, outside, mixtures = np.linalg.svd(self._basis @ directions.T * ~rows[:, None], full_matrices=False)
+        return mixtures[outside < self._tolerance] @ directions
+
     def _rests_on(self, directions: Floats) -> Mask:
-        return norms(directions @ self._combinations.T) > self._tolerance * norms(self._combinations.T)
+        return squares(directions @ self._unit_combinations) > self._tolerance**2
 
     def _scores(self, residuals: Floats) -> Floats:
-        """Rows whose cross-products are the covariance of Q′y."""
+        """Make rows whose cross-products are the covariance of Q′y."""
         n, errors = self._design.n, self._errors
         if errors.se_type == "hc3":
             slack = self._one_minus_leverage.copy()
             slack[self.rows_of_leverage_one] = np.inf
             return self._basis * (residuals / slack)[:, None]
-        scores = self._basis * (residuals / math.sqrt(self._residual_df))[:, None]
         if errors.cluster_of_row is not None:
-            sums = np.column_stack([np.bincount(errors.cluster_of_row, column) for column in scores.T])
-            return sums.astype(float) * math.sqrt((n - 1) * len(sums) / (len(sums) - 1))
-        scores *= math.sqrt(n)
+            clusters = self.df + 1
+            scaled = residuals * math.sqrt((n - 1) / self._residual_df * clusters / (clusters - 1))
+            return csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis
+        scores = self._basis * (residuals * math.sqrt(n / self._residual_df))[:, None]
         return _bartlett_windows(scores, errors.lags) if errors.lags else scores
 
     @cached_property
     def _basis(self) -> Floats:
+        """Q, with the intercept's column first."""
         design = self._design
-        basis = design.x @ self._inverse_root
-        if not design.intercept:
-            return basis
-        return np.column_stack([design.sample.intercept_column / math.sqrt(design.n), basis])
+        basis = np.empty((design.n, len(self._lengths)))
+        basis[:, 0] = design.sample.intercept_column / math.sqrt(design.n)
+        np.matmul(design.x, self._inverse_root, out=basis[:, design.intercept :])
+        return basis
 
     @cached_property
     def _one_minus_leverage(self) -> Floats:
-        slack = 1 - squares(self._basis.T)
-        for row in np.flatnonzero(slack < 1e-4):  # h(1 − h) is the sum of the row's other squared hat values
+        slack = 1 - np.vecdot(self._basis, self._basis)
+        for row in np.flatnonzero(slack < 1 - _NEARLY_ALL):  # h(1 − h) is the sum of the row's other squared hat values
             others = np.delete(self._basis @ self._basis[row], row)
             slack[row] = others @ others / (1 - slack[row])
         return slack
 
 
 def _bartlett_windows(scores: Floats, lags: int) -> Floats:
-    """Bartlett's weights count the windows of lags + 1 rows that two rows share, so sum each window."""
+    """Sum each window of lags + 1 rows, since Bartlett's weights count the windows that two rows share."""
     running = np.cumsum(scores, axis=0, out=scores)
     running /= math.sqrt(lags + 1)
     windows = np.pad(running, ((0, lags), (0, 0)), mode="edge")

@@ -54,7 +54,7 @@ class Inference:
         self._setup, self._fit, self._tested, self._mean_weight = setup, fit, tested, mean_weight
         self._residuals = weighted(setup, fit.residuals)
         self._residual_df = design.divisor - design.p
-        self._covariance = Covariance(design, spectrum, errors) if self._residual_df else None
+        self._covariance = Covariance(design, spectrum, errors, tested) if self._residual_df else None
         self._robust = errors.se_type != "classical"
 
     def table(self, target: int, level: float) -> tuple[OlsTable, list[Note]]:
@@ -65,7 +65,7 @@ class Inference:
         margin = residual_sd = adjusted = wald = durbin_watson = math.nan
         if self._covariance:
             estimated = np.concatenate([np.arange(design.intercept), design.kept + design.intercept])
-            errors[estimated], wald = self._covariance.errors_and_wald(target, self._residuals[:, target], self._tested)
+            errors[estimated], wald = self._covariance.errors_and_wald(target, self._residuals[:, target])
             margin = critical_value("t", 1 - level, df=df).value
             residual_sd = fit.rmse[target] * math.sqrt(self._mean_weight * n / self._residual_df)
             adjusted = 1 - (1 - fit.r_squared[target]) * design.divisor / self._residual_df
@@ -127,16 +127,21 @@ class Inference:
                 "Merge that level with another, or leave the row out."
             )
             notes.append(Note("leverage_one", message))
-        if (vanished := np.isnan(errors) & ~covariance.rests_on_one_row).any():
-            listed = quote_all(compress(terms, vanished))
-            notes.append(Note("no_robust_error", f"For {target_name}, the residuals behind these cancel: {listed}."))
-        if (understated := covariance.rests_on_one_cluster & ~np.isnan(errors)).any():
-            cause = (
-                "These rest on single clusters, as fixed effects do, so their clustered errors are too small to test"
+        if (in_one_cluster := covariance.rests_on_one_cluster & ~covariance.rests_on_one_row).any():
+            message = (
+                f"These have no clustered error: {quote_all(compress(terms, in_one_cluster))}. Each rests on a single "
+                "cluster, as a cluster's own dummy variable does, and errors can be estimated only across clusters."
             )
-            notes.append(Note("single_cluster", f"{cause}: {quote_all(compress(terms, understated))}."))
+            notes.append(Note("single_cluster", message))
+        if (vanished := np.isnan(errors) & ~covariance.rests_on_one_row & ~in_one_cluster).any():
+            cause = f"For {target_name}, these have no robust error, because the residuals behind them cancel"
+            notes.append(Note("no_robust_error", f"{cause}: {quote_all(compress(terms, vanished))}."))
         if math.isnan(wald):
-            notes.append(Note("no_joint_test", f"For {target_name}, the tested slopes' robust covariance is singular."))
+            cause = "the tested slopes' robust covariance is singular"
+            if np.isnan(errors[self._tested + self._setup.design.intercept]).any():
+                cause = "some of the tested slopes have no error"
+            advice = "Name fewer features in joint_test."
+            notes.append(Note("no_joint_test", f"For {target_name} there is no joint test, because {cause}. {advice}"))
         return notes
 
     def _fits_exactly(self, target: int) -> bool:

@@ -75,8 +75,8 @@ def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
     for step in np.flatnonzero(~_is_minimum(design, y, found, bounds)):
         found[step] = _with_signs(design, y, np.sign(found[step]), bounds[step])
         if not _is_minimum(design, y, found[[step]], bounds[[step]])[0]:
-            remedy = "Use larger penalties, or ridge."
-            raise InputError(f"The lasso did not converge at so small a penalty. {remedy}", "penalty")
+            message = "The lasso did not converge at so small a penalty. Use larger penalties, or ridge."
+            raise InputError(message, "penalty", code="no_solution")
     return found
 
 

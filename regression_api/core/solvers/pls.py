@@ -79,7 +79,7 @@ def _is_sound(design: Design, factors: Factors, least: Floats) -> Mask:
     """Whether every component's sum of squares is above `least`, which also shows that the rank is there."""
     lengths = np.maximum(np.vecdot(factors.rotations, factors.rotations), 1)
     sound = (factors.score_squares > lengths * least[:, None]).all(axis=1)
-    if factors.spent.any() and not design.fast_spectrum:  # what looks spent may be a direction of tiny variance
+    if factors.spent.any() and not design.well_conditioned:  # what looks spent may be a direction of tiny variance
         sound &= ~factors.spent.any(axis=1)
     return sound
 

@@ -22,7 +22,9 @@ class RidgeMethod(Method):
     @np.errstate(over="ignore")
     def path(self, design: Design) -> Path:
         spectrum = design.spectrum
-        self._check_rank(spectrum.rank, design.p)
+        if self.grid[-1] == 0 and spectrum.rank < design.p:
+            cause = f"At penalty 0 a training set has no single fit: its rank is {spectrum.rank} of {design.p}."
+            raise InputError(f"{cause} Use penalties above 0.", "cv", code="dependent_features")
         values = spectrum.values[:, None]
         return Path.filtered(spectrum.directions, 1 / (values + self._shifts(design) / values), spectrum.projections)
 
@@ -68,17 +70,15 @@ class RidgeMethod(Method):
         """The penalties in the design's units. The largest allowed leaves nothing of any coefficient."""
         return np.minimum(self.grid / design.unit / design.unit, 1e305)
 
-    def _check_rank(self, rank: int, features: int) -> None:
-        if self.grid[-1] == 0 and rank < features:
-            cause = f"At penalty 0 a training set has no single fit: its rank is {rank} of {features}."
-            raise InputError(f"{cause} Use penalties above 0.", "cv")
-
 
 class OlsMethod(RidgeMethod):
-    """Penalty 0. A training set whose features are dependent still predicts, with the shortest coefficients."""
+    """Least squares is ridge at penalty 0, except that a training set with dependent features still predicts."""
 
-    def _check_rank(self, rank: int, features: int) -> None:
-        pass
+    def path(self, design: Design) -> Path:
+        """Of all the best fits, take the one whose standardised coefficients are shortest, so units don't matter."""
+        standardized = design if design.standardize else Design(design.sample, True, design.intercept)
+        rescale = design.features.scale / standardized.features.scale
+        return Path(None, (standardized.spectrum.least_squares * rescale[:, None])[:, None])
 
 
 def _reach(side: Side, systems: ShiftedSystems) -> Floats:

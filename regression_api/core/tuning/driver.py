@@ -9,7 +9,7 @@ from regression_api.core.solvers.path import Method
 from regression_api.core.tuning.cross_validation import Validation, Validator
 from regression_api.core.tuning.rules import ErrorCurves, Rule
 from statbook_kit.arrays import Floats, Indices
-from statbook_kit.errors import InputError
+from statbook_kit.errors import InputError, Remedy
 from statbook_kit.notes import Note
 
 
@@ -50,7 +50,7 @@ def assess(validator: Validator | None, method: Method, step: int = 0) -> Choice
     validation = validator.run(method)
     if step >= len(validation.curves.grid):
         detail = f"components is {method.grid[step]}, but one training set has rank {validation.rank}."
-        raise InputError(f"{detail} Ask for at most that many, or use more folds.", "components")
+        raise _too_many_components(f"{detail} Ask for at most that many, or use more folds.", validation.rank)
     return _at(validation, step)
 
 
@@ -88,7 +88,12 @@ def notes_on_edge(penalties: Floats | None, chosen: float) -> list[Note]:
 def check_rank(components: int, rank: int) -> None:
     if components > rank:
         detail = f"components is {components}, but the features have rank {rank}."
-        raise InputError(f"{detail} Ask for at most {rank}.", "components")
+        raise _too_many_components(f"{detail} Ask for at most {rank}.", rank)
+
+
+def _too_many_components(message: str, rank: int) -> InputError:
+    remedy = Remedy(f"Use {rank} component{'' if rank == 1 else 's'}", {"components": int(rank)})
+    return InputError(message, "components", code="too_many_components", remedies=[remedy])
 
 
 def _at(validation: Validation, step: int) -> Choice:

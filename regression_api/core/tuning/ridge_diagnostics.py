@@ -10,7 +10,7 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import checked_units, squares
 from regression_api.core.tuning.penalties import log_grid
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError
+from statbook_kit.errors import InputError, Remedy
 
 
 class RidgeDiagnostics:
@@ -53,17 +53,18 @@ class RidgeDiagnostics:
             return self._solve(lambda penalty: self.max_vif(penalty)[0] <= max_vif)[1]
         if self._spectrum.rank < self._design.p:
             cause = f"The features are dependent, and every penalty above 0 keeps the VIFs under {max_vif:g}"
-            raise InputError(f"{cause}, so none is the smallest. Lower max_vif, or select by min.", "select")
+            raise _no_solution(f"{cause}, so none is the smallest. Lower max_vif, or select by min.", "max_vif")
         return 0.0
 
     def penalty_for_sse_ratio(self, max_ratio: float) -> float:
         """The largest penalty at which SSE is at most `max_ratio` times that of least squares."""
         limit = self.sse_ratio(self._span(1e18)[1:])[0]
         if math.isnan(limit):
-            raise InputError("Least squares fits exactly, so SSE has no ratio to it. Select by min.", "select")
+            raise _no_solution("Least squares fits exactly, so SSE has no ratio to it. Select by min.", "max_sse_ratio")
         if limit <= max_ratio:
             cause = f"Even the mean alone has an SSE of only {limit:.6g} times that of least squares"
-            raise InputError(f"{cause}, so no penalty is the largest. Lower max_sse_ratio, or select by min.", "select")
+            advice = "Lower max_sse_ratio, or select by min."
+            raise _no_solution(f"{cause}, so no penalty is the largest. {advice}", "max_sse_ratio")
         return self._solve(lambda penalty: self.sse_ratio(penalty)[0] > max_ratio)[0]
 
     def _solve(self, is_past: Callable[[Floats], bool]) -> tuple[float, float]:
@@ -102,3 +103,8 @@ class RidgeDiagnostics:
         sse = squares(design.y - design.x @ coefficients)
         rounding = (design.targets.noise + design.features.noise @ np.abs(coefficients)) ** 2
         return sse * (sse > rounding) * (spectrum.rank < design.divisor)
+
+
+def _no_solution(message: str, limit_field: str) -> InputError:
+    remedy = Remedy("Choose the penalty by cross-validation", {"select": "min", limit_field: None})
+    return InputError(message, "select", code="no_solution", remedies=[remedy])
