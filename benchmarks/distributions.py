@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import scipy_tails
 from tables_api.core.distributions import critical_value, dunnett, mann_whitney, p_value, studentized_range, wilcoxon
-from tables_api.core.tables import PAGES, table
+from tables_api.core.distributions.registry import PAGES
+from tables_api.core.tables import table
 from tests.oracles.sweep import Point
 
 CACHES = (studentized_range._largest_t, dunnett._largest_t, mann_whitney._lower_half, wilcoxon._lower_half)

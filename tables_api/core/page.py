@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
 from tables_api.core.parameters import Parameter
 
 USUAL_LEVELS = (0.10, 0.05, 0.01)
@@ -21,6 +21,18 @@ class Cells:
     values: Floats  # NaN where a cell doesn't exist
 
 
+@dataclass(frozen=True, repr=False)
+class CaptionedCells(Cells):
+    """All that is needed to print a table."""
+
+    title: str
+    setting: str  # what holds for every cell, such as "5% level"
+    row_heading: str
+    column_heading: str
+    note: str
+    digits: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """How one table is computed and captioned.
@@ -31,6 +43,7 @@ class Page:
 
     name: str
     label: str
+    aliases: tuple[str, ...] = ()  # beside those of the distribution of the same name
     title: str
     setting: str = ""
     row_heading: str
@@ -39,14 +52,21 @@ class Page:
     cells: Callable[..., Cells]
     defaults: dict[Parameter, tuple[float, ...] | float | str]
     digits: int = 2
+    count_cells: Callable[..., int] = lambda **chosen: math.prod(map(np.size, chosen.values()))
+    quick: bool = False  # the default table takes under a millisecond
 
 
 def labels(values: Iterable[float]) -> list[str]:
     return ["∞" if value == math.inf else f"{value:.15g}" for value in values]
 
 
-def percent(level: float) -> str:
-    return f"{100 * level:.12g}%"
+def percent(level: float, digits: int = 12) -> str:
+    return f"{100 * level:.{digits}g}%"
+
+
+def confidence(level: float) -> str:
+    """Write 1 − level as a percentage, unless that would round to 100%."""
+    return percent(1 - level) if level >= 1e-9 else f"1 - {level:.12g}"
 
 
 def percents(levels: Iterable[float]) -> list[str]:
@@ -58,5 +78,5 @@ def both_sides(levels: Iterable[float]) -> list[str]:
 
 
 def down(values: Floats) -> Floats:
-    """The same values as a column, to broadcast against a row."""
+    """Return the same values as a column, to broadcast against a row."""
     return values[:, np.newaxis]

@@ -2,13 +2,15 @@
 
 import math
 import sys
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from statbook_kit.errors import InputError, check_choice, clip, require
-from tables_api.core.tails import Numbers
+from statbook_kit.errors import InputError, clip, require
+from statbook_kit.names import choose_name
+from tables_api.core.numerics.numbers import Numbers, pick
 
 INFINITE = 1e30  # JSON can't spell infinity
 
@@ -33,15 +35,18 @@ class Number:
         return "a whole number " * self.whole + span + infinite
 
     def checked(self, given: Any) -> Numbers:
-        """A float or an array of them, within the range that is known to be right."""
+        """Return a float or an array of them, within the range that is known to be right."""
         value = as_numbers(given, self.name)
-        ordinary = (value >= self.low) & (value <= self.high) & (value < INFINITE)
+        is_of_its_kind = value >= 0
         if self.whole:
-            ordinary &= value == np.floor(value)
-        if ordinary is True or np.all(ordinary):
+            is_of_its_kind &= value.is_integer() if type(value) is float else value == np.floor(value)
+        is_ordinary = is_of_its_kind & (value >= self.low) & (value <= self.high) & (value < INFINITE)
+        if is_ordinary is True or np.all(is_ordinary):
             return value
-        require(ordinary | ((value >= INFINITE) & self.may_be_infinite), value, self.name, f"it must be {self.rule}")
-        return as_numbers(np.where(ordinary, value, math.inf), self.name)
+        is_infinite, rule = (value >= INFINITE) & self.may_be_infinite, f"it must be {self.rule}"
+        require(is_of_its_kind | is_infinite, value, self.name, rule)
+        require(is_ordinary | is_infinite, value, self.name, rule, "outside_known_range")
+        return pick(is_infinite, math.inf, value)
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,8 @@ class Level(Number):
         check_alpha(alpha)
         served = (alpha * (1 + 1e-15) >= self.low * tests) & (alpha <= self.high * tests)  # the product rounds
         if served is not True:
-            require(served, alpha, self.name, f"{'it' if tests == 1 else 'alpha/tests'} must be {self.rule}")
+            rule = f"{'it' if tests == 1 else 'alpha/tests'} must be {self.rule}"
+            require(served, alpha, self.name, rule, "outside_known_range")
         return alpha
 
 
@@ -80,11 +86,27 @@ class Choice:
         return f"one of {', '.join(self.choices)}"
 
     def checked(self, given: Any) -> str:
-        check_choice(given, Literal[self.choices], self.name)
-        return given
+        if isinstance(given, str) and given in self.choices:
+            return given
+        return choose_name(given, self.choices, {}, self.name)
 
 
 Parameter = Number | Choice
+
+
+def named(parameters: Iterable[Parameter]) -> str:
+    """List parameters for a message, each with what it means."""
+    return " and ".join(f"{each.name} ({each.label[0].lower()}{each.label[1:]})" for each in parameters)
+
+
+def refuse_others(
+    others: dict[str, Any], subject: str, taken: Collection[Parameter], lacking: Collection[Parameter] = ()
+) -> None:
+    """Refuse the first of `others` that was given. It probably stands for one of the subject's own, so name those."""
+    for name, value in others.items():
+        if value is not None:
+            instead = f"needs {named(lacking)}" if lacking else f"takes {named(taken) or 'no parameters'}"
+            raise InputError(f"{clip(name)} does not apply to {subject}, which {instead}.", name, code="not_applicable")
 
 
 def check_alpha(alpha: Numbers) -> None:
@@ -92,8 +114,8 @@ def check_alpha(alpha: Numbers) -> None:
 
 
 def as_numbers(given: Any, field: str) -> Numbers:
-    """A float, or an array of them. Text, flags and None are refused, though numpy would convert them."""
-    if isinstance(given, float):
+    """Return a float, or an array of them. Text, flags and None are refused, though numpy would convert them."""
+    if isinstance(given, float) or (type(given) is int and abs(given) < INFINITE):
         return float(given)
     try:
         values = np.asarray(given)
@@ -105,5 +127,5 @@ def as_numbers(given: Any, field: str) -> Numbers:
 
 
 def spell(value: float | str) -> str:
-    """A value as it is written in a query."""
+    """Write a value as it is written in a query."""
     return value if isinstance(value, str) else f"{value:.12g}".replace("e+", "e")

@@ -33,8 +33,10 @@ P, GENES = [0.001, 0.5, 0.04], ["GeneA", "GeneB", "GeneC"]
 def test_pasted_lists(api, csv, labels, p):
     result = api.ok(ADJUST, {"method": "holm", "csv": csv})
     assert (result.get("labels"), result["p_values"]) == (labels, p)
-    expected = api.ok(ADJUST, {"method": "holm", "p_values": [1 if each is None else each for each in p]})
-    assert (result["adjusted_p_values"], result["n_tests"]) == (expected["adjusted_p_values"], len(p))
+    expected = api.ok(ADJUST, {"method": "holm", "p_values": [each for each in p if each is not None]})
+    adjusted = iter(expected["adjusted_p_values"])
+    assert result["adjusted_p_values"] == [each and next(adjusted) for each in p]
+    assert result["n_tests"] == expected["n_tests"]
     assert [warning["code"] for warning in result["warnings"]] == ["missing_values"] * (None in p)
 
 
@@ -55,10 +57,12 @@ def test_a_column_of_statistics(api):
     [
         ({"csv": "GeneA,0,001\nGeneB,0,5"}, "decimal comma"),
         ({"csv": "GeneA,0,001\nGeneB,0,1", "p_column": "column3"}, "decimal comma"),
-        ({"csv": "GeneA <0.001\nGeneB 0.5\nGeneC 0.2"}, "'<0.001' in column 'column2' on line 1"),
+        ({"csv": "name,p\nGeneA,>0.05\nGeneB,0.5\nGeneC,0.2"}, "'>0.05' in column 'p' on line 2"),
+        ({"csv": "name,t\nGeneA,<2\nGeneB,0.5\nGeneC,0.2"}, "'<2' in column 't' on line 2"),
         ({"csv": "a,b\n0.1,0.2\n0.3,0.4"}, "'a', 'b'"),
         ({"csv": "GeneA 0.5\nGeneB\nGeneC 0.04"}, "line 2 has 1"),
         ({"csv": "0.5\n2.5"}, "statistic_column"),
+        ({"csv": "name,effect,p\na,0.2,n.s.\nb,0.3,n.s.\nc,0.9,*"}, "not clear which column"),
         ({"csv": "1 2 3"}, "p_column"),
         ({"csv": "p\n0.5", "p_values": [0.1]}, "exactly one"),
         ({"p_values": [0.1], "p_column": "p"}, "does not apply"),
@@ -66,6 +70,62 @@ def test_a_column_of_statistics(api):
 )
 def test_what_is_unclear_is_refused(api, fields, words):
     assert words in api.refused(ADJUST, {"method": "bh", **fields})["detail"]
+
+
+@pytest.mark.parametrize("name", ["P.Value", "p-unc", "Pr(>|t|)", "P>|z|", "Pr > |t|", "Sig.", "Sig. (2-tailed)"])
+def test_a_name_that_says_p_value_is_taken(api, name):
+    assert api.ok(ADJUST, {"method": "bh", "csv": f"t,{name},padj\n2.9,0.04,0.08\n0.4,0.7,0.7"})["column"] == name
+
+
+def test_a_statistic_beside_other_numbers_is_never_guessed(api):
+    body = {"method": "holm", "csv": "name,t,df,chance\na,2.9,4,0.0441\nb,2.6,5,0.06"}
+    answers = [response.json() for response in api.remedied(ADJUST, body, "which_column")]
+    assert [(each["column"], "statistics" in each) for each in answers] == [
+        ("chance", False),
+        ("t", True),
+        ("df", True),
+    ]
+
+
+@pytest.mark.parametrize("fields", [{}, {"p_column": "score"}])
+def test_values_that_cannot_be_p_values_are_offered_as_statistics(api, fields):
+    (answer,) = api.remedied(ADJUST, {"method": "bh", "csv": "score\n0.5\n2.5", **fields}, "unusable_column")
+    assert answer.json()["statistics"] == [0.5, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("csv", "p"),
+    [
+        ("GeneA <0.001\nGeneB 0.5\nGeneC 0.04", P),
+        ("name;t;p\na;9,1;<0,001\nb;0,7;0,5\nc;2,1;0,04", P),
+        ("name,t,p\na,9.1,<.001\nb,8.7,< 2e-16\nc,7.1,≤0.01", [0.001, 2e-16, 0.01]),
+        ("p\n<0.001\n<0.001", [0.001, 0.001]),
+        ("<0.001, 0.5, 0.04", P),
+    ],
+)
+def test_a_bound_is_read_as_its_value_with_a_warning(api, csv, p):
+    result = api.ok(ADJUST, {"method": "bh", "csv": csv})
+    assert (result["p_values"], [each["code"] for each in result["warnings"]]) == (p, ["p_value_bounds"])
+
+
+@pytest.mark.parametrize(
+    ("csv", "labels"),
+    [
+        ("chromosome,marker,p\nchr8,rs1,0.5\nchr8,rs2,0.1", ["rs1", "rs2"]),
+        ("gene,p\n7157,0.5\n673,0.1", ["7157", "673"]),
+        ("n,arm,p\n20,left,0.5\n20,left,0.1", ["left", "left"]),
+        ("n,p\n20,0.5\n20,0.1", None),
+    ],
+)
+def test_labels_tell_the_tests_apart(api, csv, labels):
+    assert api.ok(ADJUST, {"method": "bh", "csv": csv}).get("labels") == labels
+
+
+def test_a_missing_statistic_is_no_test_unless_tests_counts_it(api):
+    body = {"method": "bonferroni", "csv": "name,z\na,3\nb,NA\nc,1"}
+    alone, counted = api.ok(ADJUST, body), api.ok(ADJUST, body | {"tests": 3})
+    assert (alone["n_tests"], alone["adjusted_p_values"][1], alone["rejected"]) == (2, None, [True, False, False])
+    assert counted["adjusted_p_values"][0] == pytest.approx(1.5 * alone["adjusted_p_values"][0])
 
 
 def test_storey_is_bh_on_a_list_that_was_cut_off(api):

@@ -2,6 +2,7 @@ from fractions import Fraction
 from typing import get_args
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,6 +48,18 @@ def test_p_values_on_the_published_thresholds_are_rejected(method):
         on_the_line = thresholds(method, tests, np.arange(1, tests + 1))
         assert adjust(method, on_the_line).rejected.all()
         assert not adjust(method, on_the_line * (1 + 1e-12)).rejected.any()
+
+
+@pytest.mark.parametrize("method", get_args(Method))
+def test_a_missing_p_value_is_no_test(method):
+    whole = adjust(method, [0.04, 0.001, 0.7])
+    masked = np.ma.masked_equal([0.04, 0, 0.001, 0, 0.7], 0)
+    for p in ([0.04, None, 0.001, np.nan, 0.7], pd.Series([0.04, None, 0.001, None, 0.7], dtype="Float64"), masked):
+        result = adjust(method.upper(), p)
+        assert (result.n_tests, result.p_threshold) == (3, whole.p_threshold)
+        assert result.adjusted[::2].tolist() == whole.adjusted.tolist()
+        assert np.isnan(result.adjusted[1::2]).all()
+        assert not result.rejected[1::2].any()
 
 
 def test_decimal_ties_are_rejected():

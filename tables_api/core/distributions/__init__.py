@@ -1,40 +1,22 @@
 """Critical values and p-values of every distribution in the registry, for floats or arrays."""
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
+from statbook_kit.errors import InputError, Remedy, check_choice, checked_count
+from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
+from tables_api.core.distributions.family import Family
+from tables_api.core.distributions.registry import Distribution, family_named
+from tables_api.core.distributions.wording import Explanation
+from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.parameters import as_numbers, check_alpha, named, refuse_others
 
-from statbook_kit.errors import InputError, check_choice, checked_count, refuse_given, require
-from tables_api.core.distributions.family import CriticalValue, Family, Tail
-from tables_api.core.distributions.registry import FAMILIES, Distribution
-from tables_api.core.parameters import as_numbers, check_alpha
-from tables_api.core.tails import Numbers
-
-__all__ = ["CriticalValue", "Distribution", "PValue", "Tail", "check_alpha", "critical_value", "p_value"]
-
-_LN10 = math.log(10)
-
-
-class _PValue(NamedTuple):
-    p: Numbers
-    log10_p: Numbers  # −inf where p is exactly 0
-    tail: Tail
-
-
-class PValue(_PValue):
-    """Unpacks as (p, log10_p, tail). Where `p_is_bound` is true, the true p-value is beyond `p`."""
-
-    p_is_bound: Any = False
-
-    def __repr__(self) -> str:
-        return super().__repr__()[:-1] + (f", p_is_bound={self.p_is_bound!r})" if np.any(self.p_is_bound) else ")")
+__all__ = ["CriticalValue", "Distribution", "PValue", "Tail", "check_alpha", "critical_value", "explain", "p_value"]
 
 
 def critical_value(
     distribution: str, alpha: Numbers = 0.05, tail: Tail | None = None, *, tests: int = 1, **parameters: Any
 ) -> CriticalValue:
-    """The `value` beyond which a test rejects and, if it is two-sided, the `lower` one.
+    """Return the `value` beyond which a test rejects and, if it is two-sided, the `lower` one.
 
     distribution: one of these, with its parameters. Each number may be an array, and arrays broadcast together.
         "normal"
@@ -49,6 +31,13 @@ def critical_value(
             variables (1), of which 2 to 6 give Engle and Granger's test.
         "mann-whitney": n1 and n2, the samples' sizes.
         "wilcoxon": n, the number of nonzero differences.
+        "kolmogorov-smirnov", "grubbs": n observations.
+        "binomial": n trials; probability of a success (0.5).
+        "poisson": mean.
+        "dixon": n observations; ratio, "r10" (the default), "r11", "r21" or "r22".
+        "cochran", "mandel-k": groups, the number of variances; df of each.
+        "mandel-h": groups, the number of laboratories.
+        "tolerance": n observations; coverage (0.95). The value is the factor k at confidence 1 − alpha.
     alpha: the significance level, as a fraction.
     tail: "two-sided" (alpha/2 in each tail), "upper" or "lower". The default is the distribution's usual test.
     tests: the number of tests that share alpha. Each is run at alpha/tests (Bonferroni).
@@ -60,55 +49,52 @@ def critical_value(
 
 
 def p_value(distribution: str, statistics: Numbers, tail: Tail | None = None, **parameters: Any) -> PValue:
-    """The probability `p` of a statistic at least this extreme, and `log10_p`, which stays right when p underflows.
+    """Return the chance `p` of a statistic at least this extreme, and `log10_p`, which stays right if p underflows.
 
     distribution, parameters: as in `critical_value`, such as `p_value("t", 2.5, df=14)`.
     statistics: the observed value, or an array of them.
     tail: "two-sided" (twice the smaller tail), "upper" or "lower". The default is the distribution's usual test.
 
-    Tukey's, Dunnett's, Durbin–Watson and QLR p-values stop at 1e-30, and Dickey–Fuller's at 0.001 and 0.999.
-    Beyond that, `p` is the end of the range and `p_is_bound` is true.
+    Some distributions' p-values stop at 1e-30, and Dickey–Fuller's at 0.001 and 0.999. Beyond that, `p` is the end of
+    the range and `p_is_bound` is true.
     """
     family, tail = _resolve(distribution, tail)
-    x = as_numbers(statistics, "statistics")
-    field = "statistic" if isinstance(x, float) else "statistics"
-    require(abs(x) < math.inf, x, field, "it must be finite")
-    x, parameters = family.aligned(field, x, _checked(family, parameters))
-    require(family.possible(x, **parameters), x, field, family.why_impossible)
-    p, log_p = family.probability(x, tail, **parameters)
-    if family.p_range is None:
-        return PValue(p, log_p / _LN10 + 0.0, tail)  # adding 0 turns −0 into 0
-    return _bounded(p, log_p, tail, *family.p_range)
+    return family.p_value(as_numbers(statistics, "statistics"), tail, **_checked(family, parameters))
 
 
-def _bounded(p: Numbers, log_p: Numbers, tail: Tail, low: float, high: float) -> PValue:
-    beyond = ((p < low * (1 - 1e-10)) & (log_p > -math.inf)) | (p > high * (1 + 1e-10))
-    end = np.clip(p, low, high)
-    result = PValue(np.where(beyond, end, p)[()], np.where(beyond, np.log10(end), log_p / _LN10)[()] + 0.0, tail)
-    result.p_is_bound = beyond if np.ndim(beyond) else bool(beyond)
-    return result
+def explain(distribution: str, found: CriticalValue | PValue, asked: float, **parameters: Any) -> Explanation:
+    """Say in words what one answer means. `asked` is the level of a critical value, or the statistic of a p-value."""
+    family = family_named(distribution)
+    if isinstance(found, PValue):
+        return family.wording.p_value(found, asked, _checked(family, parameters))
+    return family.wording.critical_value(found, asked, _checked(family, parameters))
 
 
 def _resolve(distribution: str, tail: Tail | None) -> tuple[Family, Tail]:
-    if not (isinstance(distribution, str) and distribution in FAMILIES):
-        check_choice(str(distribution), Distribution, "distribution")
-    family = FAMILIES[distribution]
+    family = family_named(distribution)
     if tail is None:
         return family, family.tails[0]
     if not (isinstance(tail, str) and tail in family.tails):
         check_choice(tail, Tail, "tail")
-        raise InputError(f"tail is {tail}, but for {distribution} it must be {' or '.join(family.tails)}.", "tail")
+        detail = f"tail is {tail}, but for {family.name} it must be {' or '.join(family.tails)}."
+        remedies = [Remedy(f"Set the tail to {each}", {"tail": each}) for each in family.tails]
+        raise InputError(detail, "tail", code="not_applicable", remedies=remedies)
     return family, tail
 
 
 def _checked(family: Family, given: dict[str, Any]) -> dict[str, Any]:
-    values = [given.pop(parameter.name, None) for parameter in family.parameters]
+    """Check each of the family's parameters, and fill in its default. This empties `given`."""
+    checked: dict[str, Any] = {}
+    lacking = []
+    for parameter in family.parameters:
+        if (value := given.pop(parameter.name, None)) is not None:
+            checked[parameter.name] = parameter.checked(value)
+        elif (default := parameter.default) is not None:
+            checked[parameter.name] = default if isinstance(default, str) else float(default)
+        else:
+            lacking.append(parameter)
     if given:
-        refuse_given(f"to the {family.name} distribution", **given)
-    checked = {}
-    for parameter, value in zip(family.parameters, values, strict=True):
-        if value is None and (value := parameter.default) is None:
-            needed = f"{parameter.name} ({parameter.label.lower()})"
-            raise InputError(f"The {family.name} distribution needs {needed}.", parameter.name)
-        checked[parameter.name] = parameter.checked(value)
+        refuse_others(given, f"the {family.name} distribution", family.parameters, lacking)
+    if lacking:
+        raise InputError(f"The {family.name} distribution needs {named(lacking)}.", lacking[0].name)
     return checked

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tables_api.core import tails
+from statbook_kit.arrays import Floats
 from tables_api.core.distributions.classical import DF, Positive, positive_family
-from tables_api.core.log_f import Floats
+from tables_api.core.numerics import tails
 from tables_api.core.page import ONE_TO_THIRTY, USUAL_LEVELS, Cells, Page, down, labels, percents
 
 _LAW = Positive(tails.CHI2)
@@ -13,6 +13,7 @@ _DF = replace(DF, may_be_infinite=False, example=3)
 FAMILY = positive_family(
     name="chi2",
     label="χ²",
+    aliases=("chi-square", "chisq", "chi", "χ²", "χ2", "x2"),
     parameters=(_DF,),
     example_statistic=9.2,
     probability=_LAW.probability,
@@ -32,4 +33,5 @@ PAGE = Page(
     note="Reject when the statistic exceeds the cell. The column is the probability above that value.",
     cells=_cells,
     defaults={_DF: ONE_TO_THIRTY, FAMILY.alpha: USUAL_LEVELS},
+    quick=True,
 )

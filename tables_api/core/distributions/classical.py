@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from tables_api.core import tails
-from tables_api.core.distributions.family import ANY_LEVEL, Family, Tail
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import ANY_LEVEL, Family
+from tables_api.core.numerics import tails
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import ONE_TO_THIRTY
 from tables_api.core.parameters import Number
-from tables_api.core.tails import Numbers
 
 DF = Number("df", "Degrees of freedom", 0.1, 1e12, may_be_infinite=True, example=14)
 BOOK_DF = (*ONE_TO_THIRTY, 60, 90, 120, math.inf)
@@ -29,7 +30,7 @@ symmetric_family = partial(_classical_family, tails=("two-sided", "upper", "lowe
 positive_family = partial(
     _classical_family,
     tails=("upper", "lower", "two-sided"),
-    possible=lambda x, **df: x >= 0,
+    possible=lambda x, tail, **df: x >= 0,
     why_impossible="χ² and F statistics are never negative",
 )
 

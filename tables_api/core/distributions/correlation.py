@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from statbook_kit.arrays import Floats
 from tables_api.core.distributions import student_t
-from tables_api.core.distributions.family import Family, Tail
-from tables_api.core.log_f import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import Family
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import ONE_TO_THIRTY, TWO_SIDED_LEVELS, Cells, Page, both_sides, down, labels
 from tables_api.core.parameters import Number
-from tables_api.core.tails import Numbers
 
 _DF = Number("df", "Degrees of freedom, n − 2", 1, 1e12, example=10)
 
@@ -27,12 +28,13 @@ def _quantile(level: Numbers, tail: Tail, df: Numbers) -> tuple[Numbers, Numbers
 FAMILY = Family(
     name="correlation",
     label="Pearson's r",
+    aliases=("r", "pearson"),
     parameters=(_DF,),
     tails=("two-sided", "upper", "lower"),
     example_statistic=0.6,
     probability=_probability,
     quantile=_quantile,
-    possible=lambda r, df: abs(r) <= 1,
+    possible=lambda r, tail, df: abs(r) <= 1,
     why_impossible="a correlation is from -1 to 1",
     slow=False,
 )
@@ -52,4 +54,5 @@ PAGE = Page(
     cells=_cells,
     defaults={_DF: (*ONE_TO_THIRTY, 40, 50, 60, 80, 100), FAMILY.alpha: TWO_SIDED_LEVELS},
     digits=3,
+    quick=True,
 )

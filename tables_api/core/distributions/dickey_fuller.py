@@ -12,12 +12,13 @@ from importlib import resources
 import numpy as np
 from scipy import special
 
-from tables_api.core.distributions.family import Family, Tail
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import Family
 from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
 from tables_api.core.parameters import Choice, Level, Number
-from tables_api.core.tails import Numbers
 
 _N = Number("n", "Rows in the test's regression", 20, whole=True, may_be_infinite=True, example=100)
 _TREND = Choice("trend", "Trend", ("none", "constant", "linear"), default="constant")
@@ -61,6 +62,7 @@ def _quantile(level: Numbers, tail: Tail, n: Numbers, trend: str, variables: Num
 FAMILY = Family(
     name="dickey-fuller",
     label="Dickey–Fuller and Engle–Granger",
+    aliases=("adf", "df", "unit-root", "engle-granger"),
     parameters=(_N, _TREND, _VARIABLES),
     tails=("lower",),
     example_statistic=-3.1,

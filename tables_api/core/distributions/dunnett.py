@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.distributions.studentized_range import BOOK_ERROR_DF, ERROR_DF
-from tables_api.core.log_f import Floats
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.largest_t import LargestT
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import Cells, Page, down, labels
 from tables_api.core.parameters import Choice, Number
-from tables_api.core.tails import Numbers
 
 _COMPARISONS = Number("comparisons", "Comparisons", 1, 1e6, whole=True, example=3)
 _CORRELATION = Number("correlation", "Correlation between the statistics", 0, 0.99, default=0.5)

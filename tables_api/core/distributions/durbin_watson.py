@@ -8,17 +8,20 @@ import math
 from collections.abc import Callable
 from decimal import Context, Decimal, localcontext
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
+from statbook_kit.arrays import Floats
 from statbook_kit.errors import require
-from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
-from tables_api.core.log_f import Floats
+from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
+from tables_api.core.distributions.wording import Explanation, Wording, figure, p_headline, p_in_words
 from tables_api.core.numerics import weighted_mean
 from tables_api.core.numerics.batches import by_shape
-from tables_api.core.page import Cells, Page, down, labels
-from tables_api.core.parameters import Number
-from tables_api.core.tails import Numbers
+from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.page import Cells, Page, down, labels, percent
+from tables_api.core.parameters import Number, spell
 
 _N = Number("n", "Observations", 3, 10_000, whole=True, example=30)
 _K = Number("k", "Predictors beside the intercept", 0, 9_997, whole=True, example=2)
@@ -96,27 +99,57 @@ def _split_eigenvalue(j: int, n: int) -> tuple[float, float]:
 
 
 def _check_rows(n: Numbers, k: Numbers) -> None:
-    require(n >= k + 3, n, "n", "the bounds need at least k + 3 observations")
+    require(n >= k + 3, n, "n", "the bounds need at least k + 3 observations", "no_such_value")
 
 
-def _bound(name: str, label: str, is_upper_bound: bool) -> Family:
+def _explain_bounds(found: CriticalValue, level: float, parameters: dict[str, Any]) -> Explanation:
+    """One bound alone is no test, so both are given, whichever was asked for."""
+    low, high = (figure(_quantile(is_upper, level, found.tail, **parameters)[0]) for is_upper in (False, True))
+    below, above = f"below {low}", f"above {high}"
+    sign, rejects, keeps = ("positive", below, above) if found.tail == "lower" else ("negative", above, below)
+    return Explanation(
+        f"dL = {low}, dU = {high}",
+        f"At the {percent(level, 6)} level, a d {rejects} shows {sign} autocorrelation, and a d {keeps} does not. "
+        "Between the two bounds the test is inconclusive.",
+    )
+
+
+def _explain_p_values(found: PValue, d: float, parameters: dict[str, Any]) -> Explanation:
+    both = (bound.p_value(d, found.tail, **parameters) for bound in (LOWER_BOUND, UPPER_BOUND))
+    least, most = map(p_in_words, sorted(both, key=lambda each: each.p))
+    sign = "positive" if found.tail == "lower" else "negative"
+    subject = f"Against {sign} autocorrelation, the p-value of d = {spell(d)}"
+    if least == most:
+        return Explanation(p_headline(found), f"{subject} is {most} by either bound.")
+    return Explanation(
+        f"p from {least} to {most}",
+        f"{subject} depends on the predictors. By one bound it is {least}, and by the other {most}. "
+        "At a level between those the test is inconclusive.",
+    )
+
+
+def _bound(name: str, label: str, is_upper_bound: bool, aliases: tuple[str, ...]) -> Family:
     return Family(
         name=name,
         label=label,
+        aliases=aliases,
         parameters=(_N, _K),
         tails=("lower", "upper"),
         example_statistic=1.2,
         probability=partial(_probability, is_upper_bound),
         quantile=partial(_quantile, is_upper_bound),
-        possible=lambda d, **parameters: (d >= 0) & (d <= 4),
+        possible=lambda d, tail, **parameters: (d >= 0) & (d <= 4),
         why_impossible="a Durbin–Watson statistic is from 0 to 4",
         check_together=_check_rows,
+        wording=Wording(_explain_bounds, _explain_p_values),
         p_range=DOWN_TO_1E_30,
     )
 
 
-LOWER_BOUND = _bound("durbin-watson-lower", "Durbin–Watson lower bound, dL", is_upper_bound=False)
-UPPER_BOUND = _bound("durbin-watson-upper", "Durbin–Watson upper bound, dU", is_upper_bound=True)
+LOWER_BOUND = _bound(
+    "durbin-watson-lower", "Durbin–Watson lower bound, dL", is_upper_bound=False, aliases=("dl", "dw", "durbin-watson")
+)
+UPPER_BOUND = _bound("durbin-watson-upper", "Durbin–Watson upper bound, dU", is_upper_bound=True, aliases=("du",))
 
 
 def _cells(n: Floats, k: Floats, alpha: float) -> Cells:
@@ -131,11 +164,12 @@ def _cells(n: Floats, k: Floats, alpha: float) -> Cells:
 PAGE = Page(
     name="durbin-watson",
     label="Durbin–Watson",
+    aliases=("dw", "dl", "du", LOWER_BOUND.name, UPPER_BOUND.name),
     title="Bounds of the Durbin–Watson statistic d",
     setting="{alpha} level",
     row_heading="n",
     column_heading="Predictors beside the intercept, k",
-    note="Below dL, d shows positive autocorrelation; above dU it does not; between them the test is undecided. "
+    note="Below dL, d shows positive autocorrelation; above dU it does not; between them the test is inconclusive. "
     "For negative autocorrelation, use 4 − d. Some printed tables count the intercept in k, and most leave out the "
     "smallest n. A dash means that n is below k + 3.",
     cells=_cells,

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tables_api.core.distributions.ranks import RankStatistic, cumulative_shares
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.discrete import discrete_family
+from tables_api.core.distributions.ranks import NO_RANKING_IS_RARE_ENOUGH, RankStatistic, cumulative_shares
 from tables_api.core.page import Cells, Page, down, labels
 from tables_api.core.parameters import Number
 
@@ -48,8 +49,15 @@ def _carry(numbers: NDArray[np.int64]) -> None:
     numbers -= carried
 
 
-FAMILY = RankStatistic(lambda n1, n2: n1 * n2, _lower_half).family(
-    "mann-whitney", "Mann–Whitney U", (_N1, _N2), largest="n1·n2", example=24
+FAMILY = discrete_family(
+    RankStatistic(lambda n1, n2: n1 * n2, _lower_half),
+    name="mann-whitney",
+    label="Mann–Whitney U",
+    aliases=("u", "rank-sum", "wilcoxon-rank-sum", "wilcoxon-mann-whitney"),
+    parameters=(_N1, _N2),
+    example_statistic=24,
+    why_no_quantile=NO_RANKING_IS_RARE_ENOUGH,
+    why_impossible="with no ties it is a whole number from 0 to n1·n2",
 )
 
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from tables_api.core import tails
 from tables_api.core.distributions.classical import Symmetric, symmetric_family
-from tables_api.core.log_f import Floats
-from tables_api.core.page import USUAL_LEVELS, Cells, Page, percents
+from tables_api.core.numerics import tails
+from tables_api.core.page import Cells, Page
 
 _LAW = Symmetric(tails.ABS_NORMAL)
 
 FAMILY = symmetric_family(
     name="normal",
     label="Standard normal",
+    aliases=("z", "gaussian", "norm", "standard-normal"),
     parameters=(),
     example_statistic=2.5,
     probability=_LAW.probability,
@@ -26,11 +26,6 @@ def _cumulative_cells() -> Cells:
     return Cells(row_labels, list("0123456789"), FAMILY.probability(z, "lower")[0])
 
 
-def _critical_cells(alpha: Floats) -> Cells:
-    values = np.array([FAMILY.critical_value(alpha, tail).value for tail in FAMILY.tails])
-    return Cells(list(FAMILY.tails), percents(alpha), values)
-
-
 PAGE = Page(
     name="normal",
     label="Normal",
@@ -42,13 +37,4 @@ PAGE = Page(
     cells=_cumulative_cells,
     defaults={},
     digits=4,
-)
-LARGE_SAMPLE_PAGE = Page(
-    name="large-sample",
-    label="Large-sample t",
-    title="Large-sample critical values of the t statistic",
-    row_heading="Test",
-    note="Two-sided: reject when |t| exceeds the cell. Upper: when t exceeds it. Lower: when t is below it.",
-    cells=_critical_cells,
-    defaults={FAMILY.alpha: USUAL_LEVELS},
 )

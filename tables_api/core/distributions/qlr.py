@@ -10,13 +10,14 @@ import math
 import numpy as np
 from scipy import special
 
-from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.numerics.roots import invert
 from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
 from tables_api.core.parameters import Number
-from tables_api.core.tails import Numbers
 
 _RESTRICTIONS = Number("restrictions", "Restrictions", 1, 100, whole=True, example=3)
 _TRIM = Number("trim", "Share trimmed from each end", 0.01, 0.45, default=0.15)
@@ -77,12 +78,13 @@ def _quantile(level: Numbers, tail: Tail, restrictions: Numbers, trim: Numbers) 
 FAMILY = Family(
     name="qlr",
     label="QLR (sup-F) for a structural break",
+    aliases=("quandt", "quandt-andrews", "andrews", "sup-f", "sup-wald"),
     parameters=(_RESTRICTIONS, _TRIM),
     tails=("upper",),
     example_statistic=5.2,
     probability=_probability,
     quantile=_quantile,
-    possible=lambda f, **parameters: f >= 0,
+    possible=lambda f, tail, **parameters: f >= 0,
     why_impossible="an F statistic is never negative",
     p_range=DOWN_TO_1E_30,
 )

@@ -1,7 +1,11 @@
-"""Every distribution and every table. A new family is a module that declares them, and two lines here."""
+"""Every distribution and every table, in the order of the menus.
+
+To add one, write a module that declares a `Family`, a `Page` or both, and name it in `_GROUPS`.
+"""
 
 from typing import Any, Literal
 
+from statbook_kit.names import choose_name
 from tables_api.core.distributions import (
     chi2,
     correlation,
@@ -9,6 +13,7 @@ from tables_api.core.distributions import (
     dunnett,
     durbin_watson,
     f,
+    large_sample,
     mann_whitney,
     normal,
     qlr,
@@ -19,39 +24,37 @@ from tables_api.core.distributions import (
 from tables_api.core.distributions.family import Family
 from tables_api.core.page import Page
 
-_IN_ORDER = (
-    normal.FAMILY,
-    student_t.FAMILY,
-    chi2.FAMILY,
-    f.FAMILY,
-    studentized_range.FAMILY,
-    dunnett.FAMILY,
-    correlation.FAMILY,
-    durbin_watson.LOWER_BOUND,
-    durbin_watson.UPPER_BOUND,
-    qlr.FAMILY,
-    dickey_fuller.FAMILY,
-    mann_whitney.FAMILY,
-    wilcoxon.FAMILY,
-)
-_PAGES_IN_ORDER = (
-    normal.PAGE,
-    student_t.PAGE,
-    chi2.PAGE,
-    f.LARGE_SAMPLE_PAGE,
-    f.PAGE,
-    normal.LARGE_SAMPLE_PAGE,
-    studentized_range.PAGE,
-    dunnett.PAGE,
-    correlation.PAGE,
-    durbin_watson.PAGE,
-    qlr.PAGE,
-    dickey_fuller.PAGE,
-    mann_whitney.PAGE,
-    wilcoxon.PAGE,
-)
+_GROUPS = {
+    "The books' own": (normal, student_t, chi2, f, large_sample),
+    "Comparisons": (studentized_range, dunnett, correlation),
+    "Time series": (durbin_watson, qlr, dickey_fuller),
+    "Ranks and counts": (mann_whitney, wilcoxon),
+}
+_DECLARED = [
+    (declared, group)
+    for group, modules in _GROUPS.items()
+    for module in modules
+    for declared in vars(module).values()
+    if isinstance(declared, Family | Page)
+]
 
-FAMILIES: dict[str, Family] = {family.name: family for family in _IN_ORDER}
-PAGES: dict[str, Page] = {page.name: page for page in _PAGES_IN_ORDER}
+FAMILIES: dict[str, Family] = {each.name: each for each, _ in _DECLARED if isinstance(each, Family)}
+PAGES: dict[str, Page] = {each.name: each for each, _ in _DECLARED if isinstance(each, Page)}
+GROUP_OF: dict[str, str] = {each.name: group for each, group in _DECLARED}
 Distribution: Any = Literal[tuple(FAMILIES)]
 TableName: Any = Literal[tuple(PAGES)]
+
+_FAMILY_ALIASES = {alias: family.name for family in FAMILIES.values() for alias in family.aliases}
+_PAGE_ALIASES = _FAMILY_ALIASES | {alias: page.name for page in PAGES.values() for alias in page.aliases}
+
+
+def family_named(name: object) -> Family:
+    """Find a distribution by its name, in any letter case."""
+    if isinstance(name, str) and name in FAMILIES:
+        return FAMILIES[name]
+    return FAMILIES[choose_name(name, FAMILIES, _FAMILY_ALIASES, "distribution")]
+
+
+def page_named(name: object) -> Page:
+    """Find a table by its name, in any letter case."""
+    return PAGES[choose_name(name, PAGES, _PAGE_ALIASES, "name")]

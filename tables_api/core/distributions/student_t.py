@@ -1,8 +1,8 @@
 """Student's t distribution."""
 
-from tables_api.core import tails
+from statbook_kit.arrays import Floats
 from tables_api.core.distributions.classical import BOOK_DF, DF, Symmetric, symmetric_family
-from tables_api.core.log_f import Floats
+from tables_api.core.numerics import tails
 from tables_api.core.page import TWO_SIDED_LEVELS, Cells, Page, both_sides, down, labels
 
 _LAW = Symmetric(tails.ABS_T)
@@ -10,6 +10,7 @@ _LAW = Symmetric(tails.ABS_T)
 FAMILY = symmetric_family(
     name="t",
     label="Student's t",
+    aliases=("student", "student-t", "t-test"),
     parameters=(DF,),
     example_statistic=2.5,
     probability=_LAW.probability,
@@ -30,4 +31,5 @@ PAGE = Page(
     "or for the lower tail when t is below its negative.",
     cells=_cells,
     defaults={DF: BOOK_DF, FAMILY.alpha: (0.20, *TWO_SIDED_LEVELS)},
+    quick=True,
 )

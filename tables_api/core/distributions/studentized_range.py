@@ -6,13 +6,14 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, Tail, from_log
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.largest_t import LargestT
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import Cells, Page, down, labels
 from tables_api.core.parameters import Number
-from tables_api.core.tails import Numbers
 
 ERROR_DF = Number("df", "Error degrees of freedom", 1, may_be_infinite=True, example=20)
 BOOK_ERROR_DF = (*range(1, 21), 24, 30, 40, 60, 120, math.inf)
@@ -50,12 +51,13 @@ def _quantile(level: Numbers, tail: Tail, groups: Numbers, df: Numbers) -> tuple
 FAMILY = Family(
     name="studentized-range",
     label="Tukey's studentized range",
+    aliases=("tukey", "tukey-hsd", "hsd", "q"),
     parameters=(_GROUPS, ERROR_DF),
     tails=("upper",),
     example_statistic=4.2,
     probability=_probability,
     quantile=_quantile,
-    possible=lambda q, **parameters: q >= 0,
+    possible=lambda q, tail, **parameters: q >= 0,
     why_impossible="a range is never negative",
     p_range=DOWN_TO_1E_30,
 )

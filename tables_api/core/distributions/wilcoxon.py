@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from tables_api.core.distributions.ranks import RankStatistic, cumulative_shares
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.discrete import discrete_family
+from tables_api.core.distributions.ranks import NO_RANKING_IS_RARE_ENOUGH, RankStatistic, cumulative_shares
 from tables_api.core.page import TWO_SIDED_LEVELS, Cells, Page, both_sides, down, labels
 from tables_api.core.parameters import Number
 
@@ -24,8 +25,15 @@ def _lower_half(n: int) -> Floats:
     return cumulative_shares(counts, largest)
 
 
-FAMILY = RankStatistic(lambda n: n * (n + 1) / 2, _lower_half).family(
-    "wilcoxon", "Wilcoxon signed-rank sum", (_N,), largest="n(n + 1)/2", example=21
+FAMILY = discrete_family(
+    RankStatistic(lambda n: n * (n + 1) / 2, _lower_half),
+    name="wilcoxon",
+    label="Wilcoxon signed-rank sum",
+    aliases=("signed-rank", "wilcoxon-signed-rank", "signrank"),
+    parameters=(_N,),
+    example_statistic=21,
+    why_no_quantile=NO_RANKING_IS_RARE_ENOUGH,
+    why_impossible="with no ties it is a whole number from 0 to n(n + 1)/2",
 )
 
 

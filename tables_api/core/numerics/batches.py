@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from statbook_kit.arrays import Floats, Indices
 from statbook_kit.pace import paced
-from tables_api.core.log_f import Floats
-from tables_api.core.numerics.roots import Indices
-from tables_api.core.tails import Numbers
+from tables_api.core.numerics.numbers import Numbers
 
 
 def by_shape(

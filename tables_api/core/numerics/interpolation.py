@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial, chebyshev
 
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
 
 _TERMS = 16
 _TOLERANCE = 2e-12

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tables_api.core import log_f, tails
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats, Indices
+from tables_api.core.numerics import log_f, tails
 from tables_api.core.numerics.interpolation import piecewise_polynomial
-from tables_api.core.numerics.roots import Indices, invert
+from tables_api.core.numerics.roots import invert
 from tables_api.core.numerics.trapezoid import integrate
 
 # Beyond the last edge, the largest of a million normal statistics has a tail below 1e-57.

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tables_api.core.log_f import Floats
-
-Indices = NDArray[np.intp]
+from statbook_kit.arrays import Floats, Indices
 
 _TRUSTED_STEPS = 12  # after these, every other step is a bisection
 

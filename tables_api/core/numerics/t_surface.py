@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy import special
 
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
 
 SHORTEST_BATCH = 2000  # that gains from the surface
 

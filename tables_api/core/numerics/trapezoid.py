@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tables_api.core.log_f import Floats
-from tables_api.core.numerics.roots import Indices
+from statbook_kit.arrays import Floats, Indices
 
 _FIRST_STEPS, _MOST_STEPS = 24, 50_000
 _AGREEMENT = 1e-11  # of two successive sums, of which the second is far the better

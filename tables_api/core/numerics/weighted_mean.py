@@ -8,8 +8,8 @@ import math
 import numpy as np
 from scipy import special
 
-from tables_api.core.log_f import Floats
-from tables_api.core.numerics.roots import Indices, invert
+from statbook_kit.arrays import Floats, Indices
+from tables_api.core.numerics.roots import invert
 from tables_api.core.numerics.trapezoid import integrate
 
 _NEGLIGIBLE_LOG_P = math.log(1e-40)

@@ -5,10 +5,9 @@ infinite), the density of Z is log-concave with its mode at 0: ln f(z) = ln f(0)
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats = NDArray[np.float64]
+from statbook_kit.arrays import Floats
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
 _NEGLIGIBLE_DROP = 37.0  # e⁻³⁷ is below the last bit of the integral

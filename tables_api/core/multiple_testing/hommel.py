@@ -6,13 +6,14 @@ hypotheses that Simes' test does not reject, p is rejected when h(α)·p ≤ α.
 
 import numpy as np
 
-from tables_api.core.log_f import Floats
+from statbook_kit.arrays import Floats
 
 
 def simes_of_largest(p: Floats, tests: int) -> Floats:
-    """For c = 0 … n − 1, Simes' p-value of all tests but the c smallest: (tests − c)·min over j > c of p_j/(j − c).
+    """Return Simes' p-value of all tests but the c smallest, for c = 0 … n − 1.
 
-    That minimum is the slope of the tangent from (c, 0) to the lower convex hull of the points (j, p_j).
+    It is (tests − c) times the least p_j/(j − c) over j > c. That minimum is the slope of the tangent from (c, 0) to
+    the lower convex hull of the points (j, p_j).
     """
     from scipy.optimize import isotonic_regression
 
@@ -28,7 +29,7 @@ def simes_of_largest(p: Floats, tests: int) -> Floats:
 
 
 def adjust(p: Floats, simes: Floats, tests: int) -> Floats:
-    """For sorted p, the least over c of max(simes[c − 1], (tests − c)·p): one term rises with c, the other falls."""
+    """Adjust sorted p to the least over c of max(simes[c − 1], (tests − c)·p), where the two terms cross."""
     remaining = tests - np.arange(1.0, len(p) + 1)
     crossing = np.divide(simes, remaining, out=np.full(len(p), np.inf), where=remaining > 0)
     c = np.searchsorted(crossing, p)

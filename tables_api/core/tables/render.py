@@ -1,21 +1,17 @@
 """A table as text: plain, CSV, Markdown, LaTeX or HTML, each with its title and a line on how to read it."""
 
-from __future__ import annotations
-
 import csv
 import html
 import io
 import math
 import textwrap
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tabulate import tabulate
 
-from tables_api.core import latex
-
-if TYPE_CHECKING:
-    from tables_api.core.tables import Table
+from tables_api.core.page import CaptionedCells
+from tables_api.core.tables import latex
 
 Format = Literal["plain", "csv", "markdown", "latex", "html"]
 Rows = list[list[str]]
@@ -25,7 +21,7 @@ TRUSTED_DIGITS = 12
 _SPREADSHEET_LABELS = {"∞": "inf", "-0.0": "z = -0.0"}
 
 
-def render(table: Table, text_format: Format) -> str:
+def render(table: CaptionedCells, text_format: Format) -> str:
     rows = [
         [label, *(_rounded(value, table.digits) for value in values)]
         for label, values in zip(table.row_labels, table.values.tolist(), strict=True)
@@ -34,7 +30,7 @@ def render(table: Table, text_format: Format) -> str:
 
 
 def _rounded(value: float, digits: int) -> str:
-    """A dash for a cell that does not exist, and never more significant digits than a computed value can hold."""
+    """Write a cell with no more significant digits than it can hold, or as a dash if it does not exist."""
     if math.isnan(value):
         return "-"
     if abs(value) >= 10.0**TRUSTED_DIGITS:
@@ -52,7 +48,7 @@ def _lines(label: str) -> list[str]:
     return label.replace(") ", ")\n").split("\n")
 
 
-def _plain(table: Table, header: list[str], rows: Rows) -> str:
+def _plain(table: CaptionedCells, header: list[str], rows: Rows) -> str:
     body = _aligned(["\n".join(_lines(label)) for label in header], rows, "simple")
     width = max(map(len, body.splitlines()))
     heading = table.column_heading.center(width).rstrip()
@@ -61,8 +57,8 @@ def _plain(table: Table, header: list[str], rows: Rows) -> str:
     )
 
 
-def _csv(table: Table, header: list[str], rows: Rows) -> str:
-    """Only the header and the cells, in ASCII, so that any program can read it. The corner stands in for the title."""
+def _csv(table: CaptionedCells, header: list[str], rows: Rows) -> str:
+    """Write only the header and the cells, in ASCII, for any program to read. The corner stands in for the title."""
     corner = f"{header[0]} ({table.setting.replace(',', ';')})" if table.setting else header[0]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
@@ -71,7 +67,7 @@ def _csv(table: Table, header: list[str], rows: Rows) -> str:
     return text.getvalue()
 
 
-def _markdown(table: Table, header: list[str], rows: Rows) -> str:
+def _markdown(table: CaptionedCells, header: list[str], rows: Rows) -> str:
     body = _aligned(header, rows, "pipe")
     return f"### {table.title}\n\nColumns: {_lowered(table.column_heading)}.\n\n{body}\n\n{table.note}\n"
 
@@ -80,11 +76,11 @@ def _lowered(heading: str) -> str:
     return heading[0].lower() + heading[1:]
 
 
-def _latex(table: Table, header: list[str], rows: Rows) -> str:
+def _latex(table: CaptionedCells, header: list[str], rows: Rows) -> str:
     return latex.float_table(table.title, table.column_heading, list(map(_lines, header)), rows, table.note)
 
 
-def _html(table: Table, header: list[str], rows: Rows) -> str:
+def _html(table: CaptionedCells, header: list[str], rows: Rows) -> str:
     columns = len(header) - 1
     heads = "".join(f'<th scope="col">{"<br/>".join(map(html.escape, _lines(label)))}</th>' for label in header)
     lines = [
@@ -102,7 +98,7 @@ def _html(table: Table, header: list[str], rows: Rows) -> str:
     return "\n".join(lines) + "\n"
 
 
-_WRITERS: dict[Format, Callable[[Table, list[str], Rows], str]] = {
+_WRITERS: dict[Format, Callable[[CaptionedCells, list[str], Rows], str]] = {
     "plain": _plain,
     "csv": _csv,
     "markdown": _markdown,

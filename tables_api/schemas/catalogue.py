@@ -5,7 +5,7 @@ from typing import Literal
 from statbook_kit.http.schemas import Schema
 from tables_api.core.distributions import Tail
 from tables_api.core.distributions.family import Family
-from tables_api.core.distributions.registry import FAMILIES, PAGES
+from tables_api.core.distributions.registry import FAMILIES, GROUP_OF, PAGES
 from tables_api.core.page import Page
 from tables_api.core.parameters import Choice, Parameter, spell
 
@@ -14,19 +14,19 @@ class ParameterEntry(Schema):
     """A query parameter. Its values are spelt as in a query, where infinity is `inf`."""
 
     name: str
-    """Its name in a query."""
+    """The parameter's name in a query."""
     label: str
-    """What to call it in a form."""
+    """A label for the parameter in a form."""
     kind: Literal["number", "integer", "choice"]
     """The type of one value."""
     choices: list[str] | None = None
     """The values of a `choice`."""
     rule: str
-    """The values it may take, in words."""
+    """The values that the parameter may take, in words."""
     default: list[str]
-    """What holds when it is left out: one value, or a table's rows or columns. Empty if it is required."""
+    """The default: one value, or a table's rows or columns. The list is empty if the parameter is required."""
     repeats: bool
-    """Whether it may be given several times, for several rows or columns."""
+    """If true, the parameter may be given several times, for several rows or columns."""
     example: str
     """One value that works beside the other parameters' examples."""
 
@@ -35,30 +35,34 @@ class TableEntry(Schema):
     """One of the tables."""
 
     name: str
-    """Its name in `/v1/tables/{name}`."""
+    """The table's name in `/v1/tables/{name}`."""
     title: str
-    """What it holds."""
+    """The title says what the table holds."""
     label: str
     """A short name for a menu."""
+    group: str
+    """The heading to list it under, such as "Time series"."""
     parameters: list[ParameterEntry]
-    """What it takes, beside `digits`."""
+    """The table's parameters, beside `digits`."""
     digits: int
-    """The decimals it shows by default."""
+    """The number of decimals that the table shows by default."""
 
 
 class DistributionEntry(Schema):
     """One of the distributions."""
 
     name: str
-    """Its name as a look-up's `distribution`."""
+    """The name to give as a look-up's `distribution`."""
     label: str
     """A short name for a menu."""
+    group: str
+    """The heading to list it under, such as "Time series"."""
     tails: list[Tail]
-    """The tails it has. The first is the default."""
+    """The distribution's tails. The first is the default."""
     parameters: list[ParameterEntry]
-    """What it takes, beside `tail` and `alpha` or `statistic`."""
+    """The distribution's parameters, beside `tail` and `alpha` or `statistic`."""
     discrete: bool
-    """Whether the statistic is a whole number, so that the critical value itself rejects."""
+    """If true, the statistic is a whole number, and the critical value itself rejects."""
     example_statistic: float
     """A statistic that works beside the parameters' examples."""
 
@@ -67,9 +71,9 @@ class TableList(Schema):
     """The tables and distributions that can be asked for."""
 
     tables: list[TableEntry]
-    """In the book's order."""
+    """The tables, group by group."""
     distributions: list[DistributionEntry]
-    """Those of the critical values and p-values."""
+    """The distributions that have critical values and p-values, group by group."""
 
 
 def _parameter_entry(parameter: Parameter, default: tuple[float, ...] | float | str | None) -> ParameterEntry:
@@ -89,13 +93,21 @@ def _parameter_entry(parameter: Parameter, default: tuple[float, ...] | float | 
 
 def _table_entry(page: Page) -> TableEntry:
     parameters = [_parameter_entry(parameter, default) for parameter, default in page.defaults.items()]
-    return TableEntry(name=page.name, title=page.title, label=page.label, parameters=parameters, digits=page.digits)
+    return TableEntry(
+        name=page.name,
+        title=page.title,
+        label=page.label,
+        group=GROUP_OF[page.name],
+        parameters=parameters,
+        digits=page.digits,
+    )
 
 
 def _distribution_entry(family: Family) -> DistributionEntry:
     return DistributionEntry(
         name=family.name,
         label=family.label,
+        group=GROUP_OF[family.name],
         tails=list(family.tails),
         parameters=[_parameter_entry(parameter, parameter.default) for parameter in family.parameters],
         discrete=family.discrete,

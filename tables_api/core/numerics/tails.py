@@ -6,16 +6,13 @@ Arguments are all floats, or all arrays of one shape. A float never becomes an a
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import special
 
-from tables_api.core import log_f
-from tables_api.core.log_f import Floats
-from tables_api.core.numerics import t_surface
-
-Numbers: TypeAlias = Any  # a float or an array of them
+from statbook_kit.arrays import Floats
+from tables_api.core.numerics import log_f, t_surface
+from tables_api.core.numerics.numbers import Numbers
 
 # Inside these bounds scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
 _LARGEST_DF = 1e4

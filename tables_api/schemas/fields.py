@@ -1,9 +1,9 @@
-"""Turns the parameters that the distributions and tables declare into the fields of request schemas."""
+"""The fields that the schemas share, and those made from the parameters that the distributions and tables declare."""
 
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, BeforeValidator, Field, create_model
 
 from statbook_kit.http.arrays import Vector
 from statbook_kit.http.schemas import LARGEST_COUNT
@@ -13,22 +13,29 @@ from tables_api.core.parameters import Choice, Parameter, spell
 Model = TypeVar("Model", bound=BaseModel)
 Uses = list[tuple[str, Parameter]]  # each parameter of one name, with the distribution or table that takes it
 
+Alpha = Annotated[float, Field(gt=0, lt=1, description="The significance level, as a fraction: 0.05 is 5%.")]
+Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
 QueryDf = Annotated[float, Field(allow_inf_nan=True)]
 _Whole = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]
 
 
+def given(request: BaseModel, *left_out: str) -> dict[str, Any]:
+    """Return the fields of a request that have a value, apart from those `left_out`."""
+    return {name: value for name, value in vars(request).items() if value is not None and name not in left_out}
+
+
 def lookup_parameters(schema: type[Model]) -> type[Model]:
-    """Adds every distribution's parameters, as single values."""
+    """Add every distribution's parameters, as single values."""
     return _extended(schema, _of_distributions(), _query_type, examples={"df": [14]})
 
 
 def batch_parameters(schema: type[Model]) -> type[Model]:
-    """Adds every distribution's parameters, the numeric ones as arrays."""
+    """Add every distribution's parameters, the numeric ones as arrays."""
     return _extended(schema, _of_distributions(), lambda uses: _choices(uses) or Vector, examples={})
 
 
 def table_parameters(schema: type[Model]) -> type[Model]:
-    """Adds every table's parameters. Those that make any table's rows or columns may be repeated."""
+    """Add every table's parameters. Those that make any table's rows or columns may be repeated."""
     declared = [(page.name, each, default) for page in PAGES.values() for each, default in page.defaults.items()]
     repeated = {parameter.name for _, parameter, default in declared if isinstance(default, tuple)}
 
@@ -40,7 +47,7 @@ def table_parameters(schema: type[Model]) -> type[Model]:
 
 
 def describe_distributions() -> str:
-    return " ".join(
+    return "The distribution, in any letter case. " + " ".join(
         f"`{family.name}`: {family.label}"
         + (f", with {', '.join(f'`{each.name}`' for each in family.parameters)}." if family.parameters else ".")
         for family in FAMILIES.values()
@@ -49,7 +56,7 @@ def describe_distributions() -> str:
 
 def describe_tails() -> str:
     tails = _grouped((", ".join(family.tails), family.name) for family in FAMILIES.values())
-    return f"Two-sided puts α/2 in each tail. The first listed is the default. {tails}"
+    return f"The tail of the test. Two-sided puts α/2 in each tail. The first listed is the default. {tails}"
 
 
 def _of_distributions() -> Uses:
@@ -71,7 +78,11 @@ def _extended(
 
 def _choices(uses: Uses) -> Any:
     words = [word for _, parameter in uses if isinstance(parameter, Choice) for word in parameter.choices]
-    return Literal[tuple(words)] if words else None
+    return Annotated[Literal[tuple(words)], BeforeValidator(_lowered)] if words else None
+
+
+def _lowered(word: object) -> object:
+    return word.lower() if isinstance(word, str) else word
 
 
 def _query_type(uses: Uses) -> Any:
@@ -87,7 +98,7 @@ def _described(parameter: Parameter) -> str:
 
 
 def _grouped(texts: Iterable[tuple[str, str]]) -> str:
-    """Each text once, after the names of all that it holds for."""
+    """Write each text once, after the names of all that it holds for."""
     owners = dict[str, list[str]]()
     for text, owner in texts:
         owners.setdefault(text, []).append(f"`{owner}`")

@@ -4,24 +4,41 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
-from statbook_kit.errors import InputError, check_choice, checked_count, require
-from tables_api.core import hommel
+from statbook_kit.arrays import Floats, Indices, Mask
+from statbook_kit.errors import InputError, checked_count, numbers_in, require
+from statbook_kit.names import choose_name
+from statbook_kit.notes import Note
 from tables_api.core.distributions import Tail, check_alpha, critical_value, p_value
-from tables_api.core.log_f import Floats
-from tables_api.core.tails import Numbers
+from tables_api.core.multiple_testing import hommel
+from tables_api.core.numerics.numbers import Numbers
 
 FixedMethod = Literal["bonferroni", "sidak", "holm", "hochberg", "bh", "by"]
 Method = Literal[FixedMethod, "hommel", "bky", "storey"]
 
 # A decimal p that is exactly on its threshold can land a few bits above alpha once both are rounded.
 _LAST_BITS = 1 + 4 * sys.float_info.epsilon
-_CUT_OFF = (
+_ALIASES: dict[str, Any] = {
+    "fdr": "bh",
+    "fdr-bh": "bh",
+    "benjamini-hochberg": "bh",
+    "fdr-by": "by",
+    "benjamini-yekutieli": "by",
+    "fdr-tsbky": "bky",
+    "benjamini-krieger-yekutieli": "bky",
+    "q-value": "storey",
+    "holm-bonferroni": "holm",
+    "simes-hochberg": "hochberg",
+    "šidák": "sidak",
+    "fwer": "holm",
+    "bonf": "bonferroni",
+}
+_CUT_OFF = Note(
     "no_large_p_values",
     "No p-value is above ½, as in a list that was cut off, so π₀ can't be estimated and is 1, which gives BH. "
     "Send all the p-values or, if more tests were tried, their number in tests.",
@@ -30,17 +47,30 @@ _CUT_OFF = (
 
 @dataclass(frozen=True)
 class Adjustment:
-    adjusted: Floats
-    rejected: NDArray[np.bool_]
+    adjusted: Floats  # NaN where the p-value is missing
+    rejected: Mask
     n_tests: int
     p_threshold: float
     pi0: float | None = None
-    warnings: tuple[tuple[str, str], ...] = ()  # each a code and a message
+    warnings: tuple[Note, ...] = ()
 
 
-def thresholds(method: FixedMethod, tests: int, ranks: Numbers, alpha: float = 0.05) -> Floats:
-    """The cutoff for the k-th smallest of `tests` p-values, for each k in `ranks`."""
-    check_choice(method or "", Method, "method")
+def method_named(name: object) -> Method:
+    """Find a method by its name, in any letter case."""
+    return choose_name(name, get_args(Method), _ALIASES, "method")
+
+
+def fixed_method_named(name: object) -> Method:
+    """Find a method whose thresholds are known before the data."""
+    if (method := method_named(name)) not in get_args(FixedMethod):
+        detail = f"The thresholds of {method} depend on the data. Adjust the p-values instead, or choose one of"
+        raise InputError(f"{detail} {', '.join(get_args(FixedMethod))}.", "method", code="not_applicable")
+    return method
+
+
+def thresholds(method: str, tests: int, ranks: Numbers, alpha: float = 0.05) -> Floats:
+    """Return the cutoff for the k-th smallest of `tests` p-values, for each k in `ranks`."""
+    method = fixed_method_named(method)
     check_alpha(alpha)
     tests, ranks = checked_count(tests, "tests", least=1), np.asarray(ranks, dtype=float)
     if method == "sidak":
@@ -48,24 +78,24 @@ def thresholds(method: FixedMethod, tests: int, ranks: Numbers, alpha: float = 0
     return alpha / _multiplier(method, tests, ranks)
 
 
-def adjust(method: Method, p_values: ArrayLike, alpha: float = 0.05, tests: int | None = None) -> Adjustment:
+def adjust(method: str, p_values: ArrayLike, alpha: float = 0.05, tests: int | None = None) -> Adjustment:
     """Adjust `p_values` by `method`, and reject those that are then at most `alpha`.
 
-    `tests` is the number tried, if that is more than are given. Those not given count as p = 1.
+    method: "bonferroni", "sidak", "holm", "hochberg", "hommel", "bh", "by", "bky" or "storey", in any letter case.
+    p_values: a missing one (None or NaN) is no test, as in R. It isn't counted, and its adjusted value is NaN.
+    tests: the number tried, if that is more than are given. Those not given count as p = 1.
     """
-    check_choice(method or "", Method, "method")
+    method = method_named(method)
     check_alpha(alpha)
-    p = np.asarray(p_values, dtype=float)
-    if p.ndim != 1 or not len(p):
-        raise InputError("p_values must be a list of at least one number.", "p_values")
-    require((p >= 0) & (p <= 1), p, "p_values", "a p-value is from 0 to 1. Send t or z values as statistics")
+    sent, present = _checked_p_values(p_values)
+    p = sent[present]
     tests = len(p) if tests is None else checked_count(tests, "tests")
     require(tests >= len(p), tests, "tests", f"{len(p)} values were sent. It counts all tests, sent or not")
 
     order = slice(None) if method in ("bonferroni", "sidak") else np.argsort(p)
     in_order, cutoff_at, pi0 = _adjust_sorted(method, p[order], alpha, tests)
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.minimum(in_order, 1)
+    adjusted = np.full_like(sent, np.nan)
+    adjusted[order if isinstance(present, slice) else present[order]] = np.minimum(in_order, 1)
     rejected = adjusted <= alpha * _LAST_BITS
     np.minimum(adjusted, alpha, out=adjusted, where=rejected)
     last_rank = max(int(np.count_nonzero(rejected)), 1)
@@ -79,15 +109,30 @@ def p_values_of(statistics: ArrayLike, tail: Tail | None = None, df: float | Non
 
 
 def hurdle(p_threshold: Numbers, tail: Tail | None = None, df: float | None = None) -> Numbers:
-    """A cutoff on p as a cutoff on the statistic. None if every statistic passes."""
+    """Turn a cutoff on p into a cutoff on the statistic, or None if every statistic passes."""
     if isinstance(p_threshold, float) and p_threshold >= 1:
         p_values_of(0.0, tail, df)  # still refuse a bad df
         return 0.0 if tail in (None, "two-sided") else None
     return critical_value("normal" if df is None else "t", p_threshold, tail, df=df).value
 
 
+def _checked_p_values(p_values: ArrayLike) -> tuple[Floats, Indices | slice]:
+    """Return the p-values, with NaN for a missing one, and the places of the others."""
+    if isinstance(p_values, np.ma.MaskedArray):
+        p_values = np.ma.filled(p_values.astype(float), np.nan)
+    p = numbers_in(p_values, "p_values")
+    if p.ndim != 1 or not len(p):
+        raise InputError("p_values must be a list of at least one number.", "p_values")
+    if p.min() >= 0 and p.max() <= 1:
+        return p, slice(None)
+    require(~((p < 0) | (p > 1)), p, "p_values", "a p-value is from 0 to 1. Send t or z values as statistics")
+    if not len(present := np.flatnonzero(~np.isnan(p))):
+        raise InputError("Every p-value is missing, so there is nothing to adjust.", "p_values", code="missing_value")
+    return p, present
+
+
 def _multiplier(method: Method, tests: int, ranks: Floats) -> Floats:
-    """alpha over the threshold at each rank."""
+    """Return alpha over the threshold at each rank."""
     match method:
         case "bonferroni":
             return np.full(ranks.shape, float(tests))
@@ -95,15 +140,14 @@ def _multiplier(method: Method, tests: int, ranks: Floats) -> Floats:
             return tests - ranks + 1
         case "bh":
             return tests / ranks
-        case "by":
+        case _:  # by
             return (special.digamma(tests + 1.0) + np.euler_gamma if tests > 1 else 1) * tests / ranks
-    raise InputError(f"The thresholds of {method} depend on the data. Adjust the p-values instead.", "method")
 
 
 def _adjust_sorted(
     method: Method, p: Floats, alpha: float, tests: int
 ) -> tuple[Floats, Callable[[int], Numbers], float | None]:
-    """The adjusted values, the cutoff as a function of rank, and Storey's π₀."""
+    """Return the adjusted values, the cutoff as a function of rank, and Storey's π₀."""
     ranks = np.arange(1.0, len(p) + 1)
     if method == "hommel":
         simes = hommel.simes_of_largest(p, tests)
@@ -133,7 +177,7 @@ def _adjust_sorted(
 
 
 def _count_large(p: Floats, tests: int) -> int:
-    """The p-values above ½, with those that were not sent."""
+    """Count the p-values above ½, with those that were not sent."""
     return int(np.count_nonzero(p > 0.5)) + tests - len(p)
 
 

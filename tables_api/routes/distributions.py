@@ -1,0 +1,68 @@
+"""The look-ups: critical values and p-values, one at a time or in batches."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import Query
+
+from statbook_kit.http.operation import CurrentLimits, operations, quick_when
+from tables_api.core import distributions
+from tables_api.core.distributions.registry import FAMILIES
+from tables_api.schemas import distributions as schemas
+from tables_api.schemas.fields import given
+
+router = operations("/v1", "lookups")
+
+
+def _is_quick(query: schemas.CriticalValueQuery | schemas.PValueQuery) -> bool:
+    return not FAMILIES[query.distribution].slow
+
+
+@router.get("/critical-value")
+@quick_when(_is_quick)
+def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
+    """Find the value beyond which a test rejects."""
+    found = distributions.critical_value(**given(query, "explain"))
+    answer = schemas.CriticalValue(critical_value=found.value, lower_critical_value=found.lower, tail=found.tail)
+    if query.explain:
+        parameters = given(query, "explain", "tail", "alpha", "tests")
+        level = query.alpha / query.tests
+        answer.headline, answer.explanation = distributions.explain(found=found, asked=level, **parameters)
+    return answer
+
+
+@router.get("/p-value")
+@quick_when(_is_quick)
+def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
+    """Find the p-value of one statistic."""
+    found = distributions.p_value(statistics=query.statistic, **given(query, "statistic", "explain"))
+    log10_p = found.log10_p if found.log10_p > -math.inf else None
+    answer = schemas.PValue(p_value=found.p, log10_p=log10_p, tail=found.tail, p_is_bound=_bounds(found, query))
+    if query.explain:
+        parameters = given(query, "explain", "tail", "statistic")
+        answer.headline, answer.explanation = distributions.explain(found=found, asked=query.statistic, **parameters)
+    return answer
+
+
+@router.post("/critical-values")
+def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) -> schemas.CriticalValuesResult:
+    """Find many critical values of one distribution."""
+    limits.check_batch(body)
+    alpha = np.array([0.05]) if body.alpha is None else body.alpha
+    values, lower, tail = distributions.critical_value(alpha=alpha, **given(body, "alpha"))
+    return schemas.CriticalValuesResult(critical_values=values, lower_critical_values=lower, tail=tail)
+
+
+@router.post("/p-values")
+def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PValuesResult:
+    """Find many p-values of one distribution."""
+    limits.check_batch(body)
+    found = distributions.p_value(**given(body))
+    return schemas.PValuesResult(
+        p_values=found.p, log10_p=found.log10_p, tail=found.tail, p_is_bound=_bounds(found, body)
+    )
+
+
+def _bounds(found: distributions.PValue, request: schemas.PValueQuery | schemas.PValuesRequest) -> Any:
+    return found.p_is_bound if FAMILIES[request.distribution].p_range else None

@@ -1,0 +1,1 @@
+"""The requests and responses of the look-ups, the tables and multiple testing."""
