@@ -31,7 +31,8 @@ class TableData(BodySchema):
     csv: str | None = None
     """A table as the text of a file, or as cells pasted from a spreadsheet."""
     file: Upload | None = None
-    """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet or Arrow."""
+    """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet, Arrow, Stata or SPSS, or one of those
+    alone in a gzip or zip. In JSON, send its bytes in base64."""
     encoding: str | None = Field(None, max_length=40)
     """The encoding of a text `file`, such as utf-8, cp1252 or gbk. Default: found from its bytes."""
     sheet: Name | None = None
@@ -68,6 +69,7 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
         exclude_rows=body.exclude_rows or (),
         lines=body.lines,
         max_cells=limits.max_cells,
+        max_bytes=limits.max_body_bytes,
         **{"keep_all_rows": bool(body.keep_all_rows)} | leniency,
     )
     if body.file is not None:

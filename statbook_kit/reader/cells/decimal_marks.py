@@ -7,12 +7,12 @@ from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.reader.cells.grid import Origin, joined
 from statbook_kit.reader.cells.numbers import DecimalMark, read_numbers
 from statbook_kit.reader.cells.scanning import containing, matches
+from statbook_kit.reader.cells.thresholds import BATCH_CELLS, SAMPLE_ROWS, THOUSANDS_RATIO
 
-_BATCH_CELLS = 50_000  # read together, so that an odd cell slows only its own batch
-_SAMPLE_ROWS = 5
 _POINT, _UNKNOWN, _COMMA = 1, 0, -1
 _HINT_OF_COMMA = r",\d|\d,$|\.\d{3}\."
-_NO_THOUSANDS = r"\d\.(\d\d?|\d{4,})$|^-?0?\.\d"  # like 16.3 or 0.125
+_ONLY_POINT = r"^[-+]?(\d+\.(\d\d?|\d{4,})|0?\.\d+)$"  # like 16.3 or 0.125, which can't be thousands
+_ONLY_COMMA = _ONLY_POINT.replace(r"\.", ",")
 
 
 @np.errstate(over="ignore")
@@ -42,12 +42,12 @@ def read_columns(
 
 
 def _shown_by_sample(text: pa.Array, n_rows: int, columns: Indices) -> Indices:
-    """In a large table a few rows settle most columns, which then need only one reading."""
-    if len(text) < 5000 or n_rows < 2 * _SAMPLE_ROWS:
-        return np.full(len(columns), _UNKNOWN)
-    rows = np.linspace(2, n_rows - 3, _SAMPLE_ROWS).astype(int)
+    """The mark that two or more of a column's sampled cells show. Such a column needs only one reading."""
+    rows = np.arange(0, n_rows, -(-n_rows // SAMPLE_ROWS))
     sample = text.take((columns[:, None] * n_rows + rows).ravel())
-    return _evidence(_read(sample, _SAMPLE_ROWS, columns, "point"), _read(sample, _SAMPLE_ROWS, columns, "comma"))
+    votes = matches(sample, _ONLY_POINT).astype(np.intp) - matches(sample, _ONLY_COMMA, among=containing(sample, ","))
+    lead = votes.reshape(-1, len(rows)).sum(axis=1)
+    return np.sign(lead) * (np.abs(lead) > 1)
 
 
 def _screen(text: pa.Array, as_point: Floats, commas_are_likely: bool) -> tuple[Mask, Mask]:
@@ -62,7 +62,7 @@ def _screen(text: pa.Array, as_point: Floats, commas_are_likely: bool) -> tuple[
     # All that is left to doubt is a column like 840, 1.240, 2.000.
     has_point = in_column(pointed) & in_column(~is_word)
     is_mixed = has_point & in_column(~pointed & ~is_word)
-    is_decimal = matches(text, _NO_THOUSANDS, among=pointed & is_mixed.repeat(as_point.shape[1]))
+    is_decimal = matches(text, _ONLY_POINT, among=pointed & is_mixed.repeat(as_point.shape[1]))
     return is_mixed & ~in_column(is_decimal), has_point
 
 
@@ -109,13 +109,13 @@ def _settle(as_point: Floats, as_comma: Floats, table_marks: set[int], origin: O
     whole = np.abs(as_point[(as_point == as_comma) & (as_point != 0)])
     if mark == written and len(whole):
         padded = not by_program and bool((np.round(as_decimals * 1000) % 10 == 0).any())
-        if padded or written == _COMMA or np.median(whole) > 5 * np.median(as_decimals):
+        if padded or written == _COMMA or np.median(whole) > THOUSANDS_RATIO * np.median(as_decimals):
             return _UNKNOWN
     return mark
 
 
 def _read(text: pa.Array, n_rows: int, columns: Indices, mark: DecimalMark) -> Floats:
-    numbers, step = np.empty((len(columns), n_rows)), max(_BATCH_CELLS // n_rows, 1)
+    numbers, step = np.empty((len(columns), n_rows)), max(BATCH_CELLS // n_rows, 1)
     for first in range(0, len(columns), step):
         batch = _of_columns(text, n_rows, columns[first : first + step])
         numbers[first : first + step] = read_numbers(batch, mark).reshape(-1, n_rows)

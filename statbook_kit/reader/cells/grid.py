@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -10,15 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from statbook_kit.arrays import Floats, Indices
-from statbook_kit.errors import InputError, check_choice, quote
+from statbook_kit.errors import InputError, check_choice, clip, quote
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.numbers import DecimalMark
+from statbook_kit.reader.cells.thresholds import BYTES_PER_CELL, MOST_COLUMNS
 
 TEXT = pa.large_string()
 EXACT_INTEGERS = 2**53  # a double rounds larger ones, which may be codes
-MOST_COLUMNS = 1_000_000
 
-Format = Literal["text", "workbook", "parquet", "arrow", "records"]
+Format = Literal["text", "workbook", "parquet", "arrow", "stata", "spss", "records"]
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,24 @@ class Reading:
     exclude_rows: Sequence[int] = ()  # rows that are not observations, counting from 0
     lines: str | None = None  # the part of a text or sheet that holds the table, such as "31:41"
     max_cells: float = math.inf
+    max_bytes: float = math.inf  # of the file inside a gzip or zip
 
     def __post_init__(self) -> None:
         check_choice(self.decimal, DecimalMark, "decimal")
+
+    @property
+    def room(self) -> float:
+        """The number of bytes that a file's cells may unpack to."""
+        return max(BYTES_PER_CELL * self.max_cells, 2**20)
+
+    def span(self) -> range:
+        """The numbers of the lines to read, counting from 1."""
+        if ends := re.fullmatch(r" *(\d{0,9}) *: *(\d{0,9}) *", ":" if self.lines is None else str(self.lines)):
+            first, last = int(ends[1] or 1), int(ends[2] or 2**40)
+            if 1 <= first <= last:
+                return range(first, last + 1)
+        detail = "but it must be the first and the last line, counting from 1, such as '31:41', or '31:' for the rest"
+        raise InputError(f"lines is {clip(repr(self.lines))}, {detail}.", "lines")
 
 
 class LeftOut(NamedTuple):
@@ -60,6 +76,7 @@ class Origin:
     sheet: str | None = None
     sheets: Sequence[str] = ()
     has_header: bool = True
+    header_line: int = 0  # the line on which the header starts, if the table is laid out and has one
     notes: Sequence[Note] = ()
 
     @property
@@ -84,19 +101,25 @@ class Cells:
     text_columns: Indices
     titles: list[LeftOut] = field(default_factory=list)
     saved_index: Sequence[int] = ()  # the columns that pandas saved as a frame's index
+    declared_text: Sequence[int] = ()  # the columns that a typed file says are text, even if they hold digits
     uneven: dict[int, int] = field(default_factory=dict)  # the number of cells in each row that has too many or few
 
 
 def check_size(rows: int, columns: int, max_cells: float, source: str) -> None:
     if columns > MOST_COLUMNS:
-        raise InputError(f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Send fewer.", source)
+        detail = f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Send fewer."
+        raise InputError(detail, source, code="too_large")
     if rows * columns > max_cells:
         raise too_large(f"{source} has {rows:,} rows × {columns:,} columns, which is", max_cells, source)
 
 
 def too_large(subject: str, max_cells: float, source: str) -> InputError:
     limit = f"above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS)"
-    return InputError(f"{subject} {limit}. Send fewer rows or columns, or moments (blocks).", source)
+    return InputError(f"{subject} {limit}. Send fewer rows or columns, or moments (blocks).", source, code="too_large")
+
+
+def unreadable(detail: str) -> InputError:
+    return InputError(detail, "file", code="unreadable_file")
 
 
 def joined(columns: Sequence[pa.Array]) -> pa.Array:
@@ -104,7 +127,7 @@ def joined(columns: Sequence[pa.Array]) -> pa.Array:
 
 
 def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[object]], lines: Indices) -> Cells:
-    """Cells that are Python's numbers, strings, truths, dates or None."""
+    """Cells that are Python's numbers, strings, truths, dates, durations or None. A duration is its seconds."""
     typed, texts = np.full((len(names), len(lines)), np.nan), dict[int, pa.Array]()
     for position, cells in enumerate(columns):
         types = set(map(type, cells)) - {type(None)}
@@ -117,6 +140,8 @@ def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[ob
                 row, name = next(at for at, cell in enumerate(cells) if isinstance(cell, list | dict)), names[position]
                 detail = f"Row {row} of column {quote(name)} must be a number, text or null."
                 raise InputError(detail, origin.field, row, name)
+            if datetime.timedelta in types:
+                cells = [cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell for cell in cells]
             numeric = list(map(_is_double, cells))
             typed[position] = [cell if is_double else None for cell, is_double in zip(cells, numeric, strict=True)]
             words = [None if is_double else as_text(cell) for cell, is_double in zip(cells, numeric, strict=True)]

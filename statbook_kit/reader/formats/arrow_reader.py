@@ -1,4 +1,4 @@
-"""Arrow and Parquet, whose columns have types, as a table."""
+"""Reads Arrow and Parquet, whose columns have types, as a table."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -7,15 +7,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from statbook_kit.errors import InputError, quote_all
+from statbook_kit.errors import InputError, clip, quote_all
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import EXACT_INTEGERS, TEXT, Cells, Origin, Reading, check_size, joined, too_large
+from statbook_kit.reader.cells.grid import (
+    EXACT_INTEGERS,
+    TEXT,
+    Cells,
+    Origin,
+    Reading,
+    check_size,
+    joined,
+    too_large,
+    unreadable,
+)
+from statbook_kit.reader.formats.pandas_notes import as_pandas_meant, saved_index
+from statbook_kit.reader.formats.times import without_midnight
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
-_BYTES_PER_CELL = 16  # what a file may unpack to, for each cell of the limit
 _PARQUET_BATCH_CELLS = 1_000_000
 _IN_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_FAILURES = (pa.ArrowException, OSError, UnicodeError)
 
 
 def from_arrow(
@@ -28,37 +40,48 @@ def from_arrow(
     """
     reading = reading or Reading()
     check_size(table.num_rows, table.num_columns, reading.max_cells, source)
-    types = table.schema.types
-    usable = [at for at, each in enumerate(types) if _is_plain(each)]
-    all_names, notes = table.column_names, list[Note]()
-    if len(usable) < len(types):
-        listed = quote_all(name for name, each in zip(all_names, types, strict=True) if not _is_plain(each))
-        notes.append(Note("column_left_out", f"Left out because they hold lists, objects or bytes: {listed}."))
-    typed, texts, room = np.empty((len(usable), table.num_rows)), dict[int, pa.Array](), _room(reading)
-    for position, column in enumerate(table.select(usable).columns):
-        cells = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        if (numbers := _as_doubles(cells)) is not None:
-            typed[position] = numbers.to_numpy(zero_copy_only=False)
-            continue
-        if (room := room - _text_bytes(cells)) < 0:
-            raise too_large(f"The text in {source} unpacks to a size", reading.max_cells, source)
-        typed[position], texts[position] = np.nan, _as_text(cells)
-    names, origin = [all_names[at].strip() for at in usable], Origin(source, kind, notes=notes)
-    text, text_columns = joined(list(texts.values())), np.array(list(texts), dtype=np.intp)
-    return tabulate(Cells(origin, names, np.arange(table.num_rows), typed, text, text_columns), reading)
+    index, table = saved_index(table.schema), as_pandas_meant(table)
+    is_plain, notes = list(map(_is_plain, table.schema.types)), list[Note]()
+    if not all(is_plain):
+        listed = quote_all(name for name, plain in zip(table.column_names, is_plain, strict=True) if not plain)
+        notes.append(
+            Note("column_left_out", f"These columns hold lists, objects or bytes, and are left out: {listed}.")
+        )
+        table = table.select(np.flatnonzero(is_plain).tolist())
+    typed, texts = np.empty((table.num_columns, table.num_rows)), dict[int, pa.Array]()
+    for position, column in enumerate(table.columns):
+        if (numbers := _as_doubles(column)) is not None:
+            typed[position] = numbers.to_numpy()
+        else:
+            typed[position], texts[position] = np.nan, joined(list(map(_as_text, column.chunks)))
+    names = table.column_names
+    cells = Cells(
+        Origin(source, kind, notes=notes),
+        list(map(str.strip, names)),
+        np.arange(table.num_rows),
+        typed,
+        joined(list(texts.values())),
+        np.array(list(texts), dtype=np.intp),
+        saved_index=[at for at, name in enumerate(names) if name in index],
+        declared_text=list(texts),
+    )
+    return tabulate(cells, reading)
 
 
 def read_arrow(data: bytes, reading: Reading) -> Table:
-    """The file format, which Feather is too, or the stream format."""
+    """Read the file format, which Feather is too, or the stream format."""
     try:
         if data.startswith(b"ARROW1"):
             file = pa.ipc.open_file(data)
             table = _gathered(map(file.get_batch, range(file.num_record_batches)), file.schema, reading)
         else:
-            stream = pa.ipc.open_stream(data)
+            stream = pa.ipc.open_stream(source := pa.BufferReader(data))
             table = _gathered(stream, stream.schema, reading)
-    except (pa.ArrowException, OSError, UnicodeError):
-        raise _damaged("an Arrow") from None
+            if data[source.tell() :].strip(b"\x00\r\n"):
+                detail = "file goes on after the end of its Arrow stream, as if two streams had been joined."
+                raise InputError(f"{detail} Write all the rows as one stream.", "file", code="second_table")
+    except _FAILURES as error:
+        raise _refusal("an Arrow", error) from None
     return from_arrow(table, reading, "file")
 
 
@@ -68,52 +91,67 @@ def read_parquet(data: bytes, reading: Reading) -> Table:
     try:
         about = parquet.read_metadata(pa.BufferReader(data))
         check_size(about.num_rows, about.num_columns, reading.max_cells, "file")
-        if sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)) > _room(reading):
-            raise too_large("file unpacks to a size", reading.max_cells, "file")
+        groups = list(map(about.row_group, range(about.num_row_groups)))
+        _check_room(max((group.total_byte_size for group in groups), default=0), reading)
         # As dictionaries, repeated strings can be measured before they are written out.
-        strings = [each.path for each in about.schema if each.physical_type == "BYTE_ARRAY"]
-        file = parquet.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=strings)
+        strings = [
+            column.path
+            for at, column in enumerate(about.schema)
+            if column.physical_type == "BYTE_ARRAY"
+            and all("DELTA" not in "".join(group.column(at).encodings) for group in groups)
+        ]
+        file = parquet.ParquetFile(
+            pa.BufferReader(data), metadata=about, read_dictionary=strings, page_checksum_verification=True
+        )
         batches = file.iter_batches(_PARQUET_BATCH_CELLS // max(about.num_columns, 1) + 1000, use_threads=False)
         table = _gathered(batches, file.schema_arrow, reading)
-    except (pa.ArrowException, OSError, UnicodeError):
-        raise _damaged("a Parquet") from None
-    return from_arrow(_with_categories(table), reading, "file", "parquet")
-
-
-def _with_categories(table: pa.Table) -> pa.Table:
-    """Parquet stores a pandas category of numbers as plain numbers, and only pandas' own note says what it was."""
-    try:
-        columns = table.schema.pandas_metadata["columns"]
-        noted = {each["field_name"] for each in columns if each["pandas_type"] == "categorical"}
-    except (LookupError, TypeError, ValueError):  # there is no such note
-        return table
-    for at, column in enumerate(table.schema):
-        if column.name in noted and pa.types.is_primitive(column.type):
-            table = table.set_column(at, column.name, table.column(at).cast(TEXT))
-    return table
+    except _FAILURES as error:
+        raise _refusal("a Parquet", error) from None
+    return from_arrow(table, reading, "file", "parquet")
 
 
 def _gathered(batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: Reading) -> pa.Table:
-    """Batch by batch, so that unpacking stops at the limit."""
-    kept, rows, size = list[pa.RecordBatch](), 0, 0
+    """Gather batch by batch, so that unpacking stops at the limit.
+
+    A column of codes is written out as its text, and counts as that. Its dictionary, which batches may share, does not.
+    """
+    schema.names  # noqa: B018 (raises here if a name is not UTF-8)
+    coded = [at for at, kind in enumerate(schema.types) if pa.types.is_dictionary(kind)]
+    kept, rows, size, dictionaries = list[pa.RecordBatch](), 0, 0, dict[int, tuple[object, pa.Array, pa.Array]]()
     for batch in batches:
-        rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
-        check_size(rows, len(schema), reading.max_cells, "file")
-        if size > _room(reading):
-            raise too_large("file unpacks to a size", reading.max_cells, "file")
+        check_size(rows := rows + batch.num_rows, len(schema), reading.max_cells, "file")
+        batch.validate()
+        unpacked = size
+        for at in coded:
+            codes, words = batch.column(at).indices, batch.column(at).dictionary
+            place = [len(words), *(part and part.address for part in words.buffers())]
+            if at not in dictionaries or dictionaries[at][0] != place:
+                words.validate(full=True)
+                dictionaries[at] = (
+                    place,
+                    words,
+                    _as_text(words) if _is_plain(words.type) else pa.nulls(len(words), "binary"),
+                )
+            text = dictionaries[at][2]
+            _check_room(unpacked := unpacked + (pc.sum(pc.binary_length(text).take(codes)).as_py() or 0), reading)
+            batch = batch.set_column(at, schema.field(at).name, text.take(codes))
+        _check_room(size := size + batch.get_total_buffer_size(), reading)
         batch.validate(full=True)  # Arrow's reader trusts the offsets in a file
         kept.append(batch)
-    table = pa.Table.from_batches(kept, schema)
-    table.column_names  # noqa: B018 (raises here if a name is not UTF-8)
-    return table
+    return pa.Table.from_batches(kept, None if kept else schema).replace_schema_metadata(schema.metadata)
 
 
-def _room(reading: Reading) -> float:
-    return max(_BYTES_PER_CELL * reading.max_cells, 2**20)
+def _check_room(size: int, reading: Reading) -> None:
+    if size > reading.room:
+        raise too_large("file unpacks to a size", reading.max_cells, "file")
 
 
-def _damaged(kind: str) -> InputError:
-    return InputError(f"file starts as {kind} file does, but is damaged or cut short. Save and send it again.", "file")
+def _refusal(kind: str, error: Exception) -> InputError:
+    if isinstance(error, NotImplementedError):
+        detail = f"file is {kind} file with a type of column that can't be read ({clip(str(error))})."
+        return unreadable(f"{detail} Cast that column to 64-bit numbers or to text, or leave it out of the file.")
+    fault = "fails its checksum, so it is damaged" if "CRC" in str(error) else "is damaged or cut short"
+    return unreadable(f"file starts as {kind} file does, but {fault}. Save and send it again.")
 
 
 def _is_plain(kind: pa.DataType) -> bool:
@@ -125,7 +163,7 @@ def _is_plain(kind: pa.DataType) -> bool:
     return kind in (pa.string(), TEXT, pa.string_view()) or pa.types.is_decimal(kind)
 
 
-def _as_doubles(cells: pa.Array) -> pa.Array | None:
+def _as_doubles(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     kind = cells.type
     if pa.types.is_float64(kind):
         return cells
@@ -141,16 +179,9 @@ def _as_doubles(cells: pa.Array) -> pa.Array | None:
     return None
 
 
-def _text_bytes(cells: pa.Array) -> int:
-    if not pa.types.is_dictionary(cells.type):
-        return cells.nbytes
-    return pc.sum(pc.binary_length(_as_text(cells.dictionary)).take(cells.indices)).as_py() or 0
-
-
 def _as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(cells.type):
         return _as_text(cells.dictionary).take(cells.indices)
     if pa.types.is_timestamp(cells.type):  # in UTC, since the machine may not know the column's zone
-        text = cells.cast(pa.timestamp(cells.type.unit)).cast(TEXT)
-        return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+        return without_midnight(cells.cast(pa.timestamp(cells.type.unit)).cast(TEXT))
     return cells.cast(TEXT)

@@ -1,27 +1,25 @@
-"""Which of a sheet's first rows is its header."""
+"""Finds the header among the first rows of a text or sheet."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from statbook_kit.errors import InputError, clip
-from statbook_kit.names import fold_name
-from statbook_kit.reader.cells.grid import LeftOut, Origin, Reading
-from statbook_kit.reader.cells.numbers import MISSING, SPOILT_NUMBER, is_number
-from statbook_kit.reader.rows.axis import is_axis, rough_values
+import numpy as np
+import pyarrow as pa
 
-TOP_ROWS = 60
-_COLUMNS_SEEN = 200
+from statbook_kit.errors import InputError, Remedy, clip
+from statbook_kit.names import fold_name
+from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading
+from statbook_kit.reader.cells.numbers import MISSING, SPOILT_NUMBER, is_number, read_numbers
+from statbook_kit.reader.cells.thresholds import AXIS_DISTANCE, AXIS_LENGTH, COLUMNS_SEEN, ROWS_SEEN
 
 
 class Row(NamedTuple):
     cells: list[str]
+    filled: int  # the number of its cells that are not empty
     line: int
     last_line: int  # a quoted cell may hold line breaks
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
 
 
 class Header(NamedTuple):
@@ -34,37 +32,75 @@ class Header(NamedTuple):
 def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
     """`rows` are the first that are not empty. The header has the wanted names, or else is the first that is full."""
     if not rows:
-        what = "The sheet" if origin.sheet else origin.field
-        others = "".join(f" {note.message}" for note in origin.notes if origin.sheet)
-        raise InputError(f"{what} is empty. Send a header row and the data.{others}", origin.field)
-    if reading.header is False:
-        return _no_header(rows, origin)
+        what = ("The sheet" if origin.sheet else origin.field) + (f", in lines {reading.lines}," * bool(reading.lines))
+        raise InputError(f"{what} is empty. Send a header row and the data.", origin.field, code="empty_table")
+    at = None if reading.header is False else _header_row(rows, reading, origin)
+    if at is None:
+        names = [f"column{number}" for number in range(1, max(len(row.cells) for row in rows) + 1)]
+        return Header(names, 0, [], replace(origin, has_header=False))
+    first, last, names = at, at, rows[at].cells
+    for upper in (at, at - 1):
+        if upper >= 0 and (joined := _joined_names(rows[upper:], names)):
+            first, last, names = upper, upper + 1, joined
+            break
+    titles = [LeftOut(row.line, "a title", clip(" ".join(filter(None, row.cells)))) for row in rows[:first]]
+    return Header(names, rows[last].last_line, titles, replace(origin, header_line=rows[first].line))
+
+
+def _header_row(rows: list[Row], reading: Reading, origin: Origin) -> int | None:
     full = sorted(row.filled for row in rows)[len(rows) * 2 // 3]
     wide = [at for at, row in enumerate(rows) if 2 * row.filled > full or (not row.cells[0] and full == 2)]
     comments = next((at for at, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
     if comments and comments in wide and not _is_data(rows[comments:], reading):  # or else the last is the header
         wide = [at for at in wide if at >= comments]
-    naming = _naming(rows, wide, reading)
+    naming = _naming(rows, wide, reading.wanted)
     candidates = naming or wide
     at = next((at for at in candidates if rows[at].filled + (not rows[at].cells[0]) >= full), candidates[0])
     if at + 1 in candidates and _is_title(rows[at : at + 3], is_named_below=bool(naming)):
         at += 1
-    if not naming and _is_data(rows[at:], reading):
-        # A header may leave columns unnamed, and so be less full than the rows below it.
-        above = [earlier for earlier in wide if earlier < at and not _is_data([rows[earlier], *rows[at:]], reading)]
-        if above or reading.header:
-            at = above[-1] if above else at
-        elif reading.header_optional:
-            return _no_header(rows, origin)
-        else:
-            detail = f"The first row, on {origin.place(rows[at].line)}, looks like data and not a header."
-            raise InputError(f"{detail} Set header to true or false, or add one.", origin.field)
-    titles = [LeftOut(row.line, "a title", clip(" ".join(filter(None, row.cells)))) for row in rows[:at]]
-    return Header(rows[at].cells, rows[at].last_line, titles, origin)
+    if naming or not _is_data(rows[at:], reading):
+        return at
+    # A header may leave columns unnamed, and so be less full than the rows below it.
+    above = [earlier for earlier in wide if earlier < at and not _is_data([rows[earlier], *rows[at:]], reading)]
+    if above or reading.header:
+        return above[-1] if above else at
+    if reading.header_optional:
+        return None
+    detail = f"The first row, on {origin.place(rows[at].line)}, looks like data and not a header."
+    remedies = [Remedy("The first row is data", {"header": False}), Remedy("It is the header", {"header": True})]
+    detail += " Set header to true or false, or add one."
+    raise InputError(detail, origin.field, code="doubtful_header", remedies=remedies)
+
+
+def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
+    """Join the first two of `rows` if they are one header, in which a heading spans columns that are named below it.
+
+    `names` is the one of them that was taken for the header. Alone, it would leave a name empty or repeat one.
+    """
+    if len(rows) < 3 or len(set(names) - {""}) == len(names):
+        return None
+    upper, lower = rows[0].cells, rows[1].cells + [""] * (len(rows[0].cells) - len(rows[1].cells))
+    if len(lower) > len(upper) or rows[1].line != rows[0].last_line + 1:
+        return None
+    headings = list(accumulate(upper, lambda left, cell: cell or left))
+    spanned = {at for at, cell in enumerate(upper) if not cell and headings[at] and lower[at]}
+    spanned |= {at - 1 for at in spanned}
+    is_title = rows[0].filled == 1 and upper[0]
+    # Numbers, such as years, can be names only if the other columns leave that row empty, as merged cells do.
+    others = [cell for at, cell in enumerate(lower) if at not in spanned]
+    is_data = any(is_number(cell) or cell in MISSING for cell in lower if cell) and (any(others) or not others)
+    if not spanned or is_title or is_data or not any(map(is_number, rows[2].cells)):
+        return None
+    below = [lower[at] for at in spanned]
+    needs_heading = len(set(below)) < len(below) or any(map(is_number, below))
+    return [
+        f"{headings[at] * needs_heading} {lower[at]}".strip() if at in spanned else name or upper[at] or lower[at]
+        for at, name in enumerate(names + [""] * (len(upper) - len(names)))
+    ]
 
 
 def _is_title(rows: list[Row], is_named_below: bool) -> bool:
-    """Of the first of `rows`, which is as wide as the table, as "Sales, by shop, 2024" may be between commas."""
+    """Tell whether the first of `rows` is a title as wide as the table, like "Sales, by shop, 2024" between commas."""
     if len(rows) < 3 or rows[0].cells == rows[1].cells or any(map(is_number, rows[1].cells)):
         return False
     gap_above, gap_below = (lower.line - upper.last_line for upper, lower in pairwise(rows))
@@ -72,14 +108,9 @@ def _is_title(rows: list[Row], is_named_below: bool) -> bool:
     return signs > 1 and not all(map(is_number, rows[0].cells[-2:]))  # those would be an axis, with units below
 
 
-def _no_header(rows: list[Row], origin: Origin) -> Header:
-    names = [f"column{number}" for number in range(1, max(len(row.cells) for row in rows) + 1)]
-    return Header(names, 0, [], replace(origin, has_header=False))
-
-
-def _naming(rows: list[Row], wide: list[int], reading: Reading) -> list[int]:
-    """The rows that have the most of the wanted names. A narrow one counts only if no other has as many."""
-    wanted = {fold_name(part) for name in reading.wanted for part in (name, *name.split(":", 1))}
+def _naming(rows: list[Row], wide: list[int], names: Sequence[str]) -> list[int]:
+    """Find the rows that have the most of the wanted names. A narrow one counts only if no other has as many."""
+    wanted = {fold_name(part) for name in names for part in (name, *name.split(":", 1))}
     counts = list[int]()
     for at, row in enumerate(rows if wanted else ()):
         counts.append(len(wanted.intersection(map(fold_name, row.cells))) if at in wide or row.filled > 1 else 0)
@@ -90,10 +121,10 @@ def _naming(rows: list[Row], wide: list[int], reading: Reading) -> list[int]:
 
 
 def _is_data(rows: list[Row], reading: Reading) -> bool:
-    """Of the first of `rows`. A header has a word above a number, or no numbers, or is an axis such as wavelengths."""
+    """Tell whether the first of `rows` is data. A header has a word above a number, or no numbers, or is an axis."""
     missing = MISSING if reading.missing is None else {"", *reading.missing}
-    step = len(rows[0].cells) // _COLUMNS_SEEN + 1
-    seen = [row.cells[:10] + row.cells[10::step] for row in rows[:12]]
+    step = len(rows[0].cells) // COLUMNS_SEEN + 1
+    seen = [row.cells[:10] + row.cells[10::step] for row in rows[:ROWS_SEEN]]
     above_numbers = [
         cell
         for position, cell in enumerate(seen[0])
@@ -103,5 +134,20 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
         return False
     if not above_numbers or (above_numbers == [""] and not seen[0][0]):  # only text, perhaps beside a saved index
         return False
-    values = rough_values([row for row in seen if len(row) == len(seen[0])])
-    return not is_axis(values[0], values[1:])
+    return not _starts_with_axis([row for row in seen if len(row) == len(seen[0])])
+
+
+@np.errstate(all="ignore")
+def _starts_with_axis(rows: list[list[str]]) -> bool:
+    """An axis, such as wavelengths, runs one way. It is unlike the rows below in its even steps, or in its size."""
+    cells = pa.array([cell.replace(",", ".") for row in rows for cell in row], TEXT)
+    values = read_numbers(cells, "point").reshape(len(rows), -1)
+    values = values[:, np.isfinite(values[0])]
+    steps = np.diff(values)
+    if len(rows) < 2 or len(values[0]) < AXIS_LENGTH or not ((steps[0] > 0).all() or (steps[0] < 0).all()):
+        return False
+    is_even = (np.abs(steps / steps.mean(axis=1, keepdims=True) - 1) < 0.5).all(axis=1)
+    data = values[2:] if len(rows) > 4 else values[1:]  # the second row may be another axis
+    low, high = np.fmin.reduce(data), np.fmax.reduce(data)
+    is_far = np.mean(np.maximum(low - values[0], values[0] - high) > AXIS_DISTANCE * (high - low)) > 0.5
+    return bool((is_even[0] and not is_even[1]) or (is_far and len(data) > 2))

@@ -1,9 +1,8 @@
 """What separates a text's cells: the mark that gives even rows, a header above them, and whole numbers in them.
 
-A general sniffer can't tell, since it doesn't know that 16,3;71,1 holds two numbers.
+A general sniffer, such as CleverCSV's, takes longer than all the rest of a small fit, and splits one column of 16,3.
 """
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from statbook_kit.reader.cells.grid import Reading
 from statbook_kit.reader.cells.numbers import is_number
+from statbook_kit.reader.formats.splitting import csv_rows
 
 _MARKS = "\t;|,"  # in order of preference
 _CELLS_SEEN, _CHARACTERS_SEEN = 12, 2000
@@ -32,13 +32,15 @@ class _Fit(NamedTuple):
 
 
 def find_separator(lines: list[str], reading: Reading) -> str | None:
-    """From the first lines that are not empty. A space stands for any gap, and None for a single column."""
+    """Judge by the first lines that are not empty. A space stands for any gap, and None for a single column."""
     lines = [line[:_CHARACTERS_SEEN] for line in lines]
-    marks = [mark for mark in _MARKS if any(mark in line for line in lines)]
+    everything = "".join(lines)
+    marks = [mark for mark in _MARKS if mark in everything]
     if "," in marks and _commas_are_decimal(lines, reading.decimal == "comma"):
         marks.remove(",")
-    if len(marks) == 1 and all(marks[0] in line for line in lines) and " " not in lines[-1]:
-        return marks[0]
+    in_every_line = [mark for mark in marks if all(mark in line for line in lines)]
+    if len(in_every_line) == 1 and " " not in lines[-1]:
+        return in_every_line[0]
     fits = {mark: fit for mark in marks if (fit := _fit(_split(lines, mark)))}
     best = max(fits, key=fits.__getitem__, default=None)
     if best is not None and fits[best].has_header:
@@ -52,7 +54,7 @@ def find_separator(lines: list[str], reading: Reading) -> str | None:
 
 
 def close_gaps(lines: list[bytes]) -> tuple[bytes, str]:
-    """Lines with gaps between their cells, as text with one character between them, and that character."""
+    """Rewrite lines with one character in place of each gap between cells. Return the text and that character."""
     (close, separator), _ = _best_gaps([line[:_CHARACTERS_SEEN] for line in lines[:200] if line.strip()][:30])
     return b"\n".join(map(close, lines)), separator
 
@@ -71,16 +73,12 @@ def _best_gaps(lines: list[bytes]) -> tuple[_Gaps, _Fit | None]:
 
 
 def _split(lines: Iterable[str], mark: str) -> list[list[str]]:
-    """Line by line, so that a stray quote spoils only one."""
-    rows = (
-        next(csv.reader([line], delimiter=mark, skipinitialspace=mark != " ")) if '"' in line else line.split(mark)
-        for line in lines
-    )
-    return [[cell.strip() for cell in row[:_CELLS_SEEN]] for row in rows]
+    """Split line by line, so that a stray quote spoils only one."""
+    return [[cell.strip() for cell in next(csv_rows([line], mark))[:_CELLS_SEEN]] or [""] for line in lines]
 
 
 def _fit(rows: list[list[str]]) -> _Fit | None:
-    """None if most rows are one cell."""
+    """Return None if most rows are one cell."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     single = [row for row in rows if len(row) == 1]
     if not widths or sum(is_number(row[0]) for row in single) >= widths.total():
@@ -95,10 +93,12 @@ def _fit(rows: list[list[str]]) -> _Fit | None:
 
 
 def _commas_are_decimal(lines: list[str], said_so: bool) -> bool:
-    """As in one column of numbers, or numbers between spaces, rather than whole numbers between commas."""
-    with_comma = [word for line in lines for word in line.split() if "," in word]
-    if not all(word.count(",") == 1 and word[-1] != "," and is_number(word) for word in with_comma):
-        return False
+    """Tell one column of numbers, or numbers between spaces, from whole numbers between commas."""
+    with_comma = list[str]()
+    for word in (word for line in lines for word in line.split() if "," in word):
+        if word.count(",") > 1 or word[-1] == "," or not is_number(word):
+            return False
+        with_comma.append(word)
     if said_so or any("," not in line for line in lines):
         return True
     no_whole_numbers = any(re.search(r"^-?,|,0\d", word) for word in with_comma)

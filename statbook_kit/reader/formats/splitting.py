@@ -1,8 +1,13 @@
-"""The lines below a header as cells. Arrow splits them, and each row keeps the number of its line."""
+"""The lines below a header as cells. Each row keeps the number of its line.
+
+Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and a short text.
+"""
 
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -10,99 +15,94 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from statbook_kit.arrays import Indices
-from statbook_kit.counting import count_of
 from statbook_kit.errors import InputError
 from statbook_kit.reader.cells.grid import TEXT, Cells, Origin, joined
 from statbook_kit.reader.cells.numbers import is_number
 from statbook_kit.reader.cells.scanning import containing, matches
+from statbook_kit.reader.cells.thresholds import FEW_LINES, MOST_UNEVEN_ROWS
 
 _BREAK = r"\r\n?|\n"
-_LINE_FEED = re.compile(b"\n")
-_MOST_UNEVEN_ROWS = 1_100_000  # a spreadsheet's full height
 
 
-def split_rows(
-    body: memoryview, separator: str, width: int, names: list[str], first_line: int, origin: Origin
-) -> Cells:
-    """`width` is the number of cells in most rows. The others are cut or padded, and listed as uneven."""
-    has_quotes = count_of('"', body) > 0
-    even, others = _split(body, separator, width, has_quotes, origin)
+def csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+
+
+def split_rows(body: bytes, lines: range, separator: str, width: int, names: list[str], origin: Origin) -> Cells:
+    """`lines` are those of `body`, and `width` is the number of cells in most rows. Others are cut or padded."""
+    try:
+        if len(lines) <= FEW_LINES:
+            even, others = [], dict(enumerate(csv_rows(io.StringIO(body.decode(), newline=""), separator)))
+        else:
+            even, others = _split_by_arrow(body, separator, width)
+    except (pa.ArrowInvalid, csv.Error):
+        detail = f"{origin.field} can't be split into rows of {width} cells. Look for a quote that is not closed"
+        detail += f" or a cell of over {csv.field_size_limit():,} characters, or set delimiter."
+        raise InputError(detail, origin.field, code="uneven_rows") from None
     n_even, n_columns = sum(map(len, even)) // width, max(width, len(names))
     n_rows = n_even + len(others)
-    text = joined([*even, pa.nulls((n_columns - width) * n_even, TEXT)])
+    text = _in_order(even, n_even, others, n_columns)
     counts = np.full(n_rows, width)
-    if others:
-        text = _with_rows(text, n_columns, n_even, others)
-        counts[list(others)] = list(map(len, others.values()))
-    lines = np.arange(first_line, first_line + n_rows)
-    if has_quotes:
-        lines += _breaks_above(text, lines, separator, min(width, len(names)), origin)
+    counts[list(others)] = [len(cells) or n_columns for cells in others.values()]  # an empty line is not uneven
+    numbers = np.arange(lines.start, lines.start + n_rows)
+    if b'"' in body:
+        numbers += _breaks_above(text, numbers, separator, min(width, len(names)), origin)
         text = _without_late_quotes(text)
     # A row is uneven if it stops short of a named column, or has something beyond the header's last cell.
-    named = max((at + 1 for at, name in enumerate(names) if name), default=0)
-    is_uneven = counts < named
-    for position in range(len(names), n_columns):
-        is_uneven |= matches(text[position * n_rows : (position + 1) * n_rows], r"\S")
-    is_uneven[[row for row, cells in others.items() if "".join(cells[n_columns:]).strip()]] = True
+    is_uneven = counts < max((at + 1 for at, name in enumerate(names) if name), default=0)
+    if n_columns > len(names):
+        is_uneven |= matches(text[len(names) * n_rows :], r"\S").reshape(n_columns - len(names), n_rows).any(axis=0)
+    for row in np.flatnonzero(counts > n_columns).tolist():
+        is_uneven[row] |= bool("".join(others[row][n_columns:]).strip())
     uneven = dict(zip(np.flatnonzero(is_uneven).tolist(), counts[is_uneven].tolist(), strict=True))
     typed = np.broadcast_to(np.nan, (len(names), n_rows))
-    return Cells(origin, names, lines, typed, text[: typed.size], np.arange(len(names)), uneven=uneven)
+    return Cells(origin, names, numbers, typed, text[: typed.size], np.arange(len(names)), uneven=uneven)
 
 
-def _split(
-    body: memoryview, separator: str, width: int, has_quotes: bool, origin: Origin
-) -> tuple[list[pa.Array], dict[int, list[str]]]:
-    """The rows that have `width` cells, column after column in pieces, and the cells of each other row."""
+def _split_by_arrow(body: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, list[str]]]:
+    """Return the rows that have `width` cells, column after column in pieces, and the cells of each other row."""
     others = dict[int, str]()
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         others[row.number - 1] = row.text
-        return "skip" if len(others) <= _MOST_UNEVEN_ROWS else "error"
+        return "skip" if len(others) <= MOST_UNEVEN_ROWS else "error"
 
-    if not body:
-        return [], {}
-    names, block_size = list(map(str, range(width))), len(body) + 1 if has_quotes else _block_size(body, width)
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(body),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=has_quotes,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True, check_utf8=False
-            ),
-        )
-        cells = {row: next(csv.reader(io.StringIO(text), delimiter=separator), []) for row, text in others.items()}
-    except (pa.ArrowInvalid, csv.Error):
-        detail = f"{origin.field} can't be split into rows of {width} cells."
-        raise InputError(f"{detail} Look for a quote that is not closed, or set delimiter.", origin.field) from None
+    # Arrow is quickest on blocks that stay in the cache, but each must have the end of a row in it.
+    size, has_quotes = max(2**20, 4000 * width), b'"' in body
+    if has_quotes or any(body.find(b"\n", start, start + size) < 0 for start in range(0, len(body) - size, size)):
+        size = len(body) + 1
+    table = arrow_csv.read_csv(
+        pa.py_buffer(body),
+        arrow_csv.ReadOptions(column_names=list(map(str, range(width))), use_threads=False, block_size=size),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        arrow_csv.ConvertOptions(
+            default_column_type=TEXT, null_values=[""], strings_can_be_null=True, check_utf8=False
+        ),
+    )
+    cells = {row: next(csv_rows(io.StringIO(text, newline=""), separator), []) for row, text in others.items()}
     return [piece for column in table.columns for piece in column.chunks], cells
 
 
-def _block_size(body: memoryview, width: int) -> int:
-    """Arrow is quickest on blocks that stay in the cache, but each must have the end of a line in it."""
-    size = max(2**20, 4000 * width)
-    is_enough = all(_LINE_FEED.search(body, start, start + size) for start in range(0, len(body) - size, size))
-    return size if is_enough else len(body) + 1
-
-
-def _with_rows(text: pa.Array, n_columns: int, n_even: int, others: dict[int, list[str]]) -> pa.Array:
-    """`text` with the other rows put back in their places."""
-    added = [cell or None for cells in others.values() for cell in cells[:n_columns]]
-    source = np.full((n_columns, n_even + len(others)), len(text) + len(added))  # the null at the very end
-    source[:, np.delete(np.arange(source.shape[1]), list(others))] = np.arange(len(text)).reshape(n_columns, n_even)
-    lengths = np.array([min(len(cells), n_columns) for cells in others.values()])
-    positions = np.arange(len(added)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    source[positions, np.repeat(list(others), lengths)] = len(text) + np.arange(len(added))
-    return joined([text, pa.array([*added, None], TEXT)]).take(source.ravel())
+def _in_order(even: list[pa.Array], n_even: int, others: dict[int, list[str]], n_columns: int) -> pa.Array:
+    """Return all the cells, column after column, with the other rows in their places among the even ones."""
+    pieces = [*even, pa.nulls(n_columns * n_even - sum(map(len, even)), TEXT)]
+    if not others:
+        return joined(pieces)
+    columns = zip(range(n_columns), zip_longest(*others.values()), strict=False)
+    added = [cell or None for _, cells in columns for cell in cells]
+    text = joined([*pieces, pa.array(added, TEXT), pa.nulls(n_columns * len(others) - len(added), TEXT)])
+    if not n_even:
+        return text
+    places, source = np.arange(len(text)), np.empty((n_columns, n_even + len(others)), np.intp)
+    source[:, np.delete(np.arange(source.shape[1]), list(others))] = places[: n_columns * n_even].reshape(n_columns, -1)
+    source[:, list(others)] = places[n_columns * n_even :].reshape(n_columns, -1)
+    return text.take(source.ravel())
 
 
 def _breaks_above(text: pa.Array, lines: Indices, separator: str, width: int, origin: Origin) -> Indices:
-    """The number of line breaks inside the cells above each row. A cell that has swallowed rows is refused."""
+    """Count the line breaks inside the cells above each row. A cell that has swallowed rows is refused."""
     breaks = np.zeros(len(lines), dtype=np.intp)
     broken = np.flatnonzero(containing(text, "\r\n"))
     if not len(broken):
@@ -113,9 +113,8 @@ def _breaks_above(text: pa.Array, lines: Indices, separator: str, width: int, or
     for row, cell in sorted(zip(rows.tolist(), cells.to_pylist(), strict=True)):
         if _holds_rows(cell, separator, width):
             detail = f"A quote on line {lines[row] + above[row]} is not closed, and swallows the rows below it."
-            raise InputError(
-                f'{detail} Remove it, or write the cell in quotes with its own doubled ("").', origin.field
-            )
+            remedy = 'Remove it, or write the cell in quotes with its own doubled ("").'
+            raise InputError(f"{detail} {remedy}", origin.field, code="uneven_rows")
     return above
 
 

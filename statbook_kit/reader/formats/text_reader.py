@@ -1,5 +1,6 @@
-"""Delimited text, or cells pasted from a spreadsheet, as a table."""
+"""Reads delimited text, or cells pasted from a spreadsheet, as a table."""
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -10,92 +11,128 @@ from itertools import islice
 import numpy as np
 
 from statbook_kit.counting import count_of
-from statbook_kit.errors import InputError
+from statbook_kit.errors import InputError, Remedy
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, too_large
 from statbook_kit.reader.cells.numbers import is_number
-from statbook_kit.reader.formats.header import TOP_ROWS, Row, find_header
+from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_BYTES, TOP_ROWS
+from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.separator import close_gaps, find_separator
-from statbook_kit.reader.formats.splitting import split_rows
+from statbook_kit.reader.formats.splitting import csv_rows, split_rows
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_SEPARATOR_LINES = 30
-_TOP_LINES, _TOP_BYTES = 10_000, 200_000
+_MOST_TOP_LINES = 10_000  # empty ones included
 _NO_SEPARATOR = "\x1f"
+_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "|": "bars", "\t": "tabs", " ": "spaces"}
 
 
-def read_text(text: str, reading: Reading, origin: Origin) -> Table:
-    if "\x00" in text[:1000]:
+def read_text(text: str | bytes, reading: Reading, origin: Origin) -> Table:
+    """Bytes must be valid UTF-8."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    if b"\x00" in data[:1000]:
         remedy = "Send the file itself as file." if origin.field == "csv" else "Save it again, or set encoding."
-        raise InputError(f"{origin.field} holds NUL characters, as UTF-16 or a workbook does. {remedy}", origin.field)
-    data = text.removeprefix("\ufeff").rstrip("\r\n\x1a").encode(errors="replace")  # DOS ends a file with 1A
-    found = reading.delimiter or find_separator(_first_lines(data), reading)
-    origin, separator = replace(origin, delimiter=found), found or _NO_SEPARATOR
+        detail = f"{origin.field} holds NUL characters, as UTF-16 or a workbook does. {remedy}"
+        raise InputError(detail, origin.field, code="wrong_encoding")
+    span = reading.span()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if reading.lines is not None:
+        data = data[_end_of(data, span.start - 1) : _end_of(data, span.stop - 1)]
+    data = data.rstrip(b"\r\n\x1a")  # DOS ends a file with 1A
+    delimiter = reading.delimiter or find_separator(_first_lines(data), reading)
+    try:
+        return tabulate(_cells(data, span.start, reading, replace(origin, delimiter=delimiter)), reading)
+    except InputError as error:
+        if error.code == "uneven_rows" and (found := _other_delimiter(data, reading)):
+            error.remedies.append(found)
+        raise
+
+
+def _other_delimiter(data: bytes, reading: Reading) -> Remedy | None:
+    """Offer the delimiter that the text shows, if the caller gave another."""
+    found = reading.delimiter and find_separator(_first_lines(data), reading)
+    if not found or found == reading.delimiter:
+        return None
+    return Remedy(f"Separate the cells at {_SEPARATOR_NAMES[found]}", {"delimiter": found})
+
+
+def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Cells:
+    separator = origin.delimiter or _NO_SEPARATOR
     line_count = max(count_of("\n", data), count_of("\r", data) if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
-    if separator == " ":
-        _check_words(data, reading.max_cells, origin.field)
-        data, separator = close_gaps(data.splitlines())
-    if len(data) > reading.max_cells and count_of(separator, data) > reading.max_cells:
+    if len(data) > reading.max_cells and _count_separators(data, separator) > reading.max_cells:
         raise too_large(f"The number of cells in {origin.field} is", reading.max_cells, origin.field)
-    return tabulate(_cells(data, separator, line_count, reading, origin), reading)
+    if separator == " ":
+        data, separator = close_gaps(data.splitlines())
+    elif separator.encode() not in data and reading.wanted and (found := _other_delimiter(data, reading)):
+        detail = f"delimiter is {separator!r}, but {origin.field} has none. {found.description}, or leave it out."
+        raise InputError(detail, "delimiter", code="uneven_rows")
 
-
-def _cells(data: bytes, separator: str, line_count: int, reading: Reading, origin: Origin) -> Cells:
-    top, line_ends = _top_rows(data, separator, origin)
+    top = _top_rows(data, separator, first_line, origin)
     header = find_header(top, reading, origin)
     below = [row for row in top if row.line > header.last_line]
-    widths = Counter(len(row.cells) for row in below if any(map(is_number, row.cells[:20])))
-    width = (widths or Counter(len(row.cells) for row in below or top)).most_common(1)[0][0]
-    start, names = line_ends[header.last_line], header.names
-    if width == len(names) + 1 and _has_row_names(below, width, data[start : start + 1] == b'"', separator):
+    widths = Counter(len(row.cells) for row in below)
+    if len(widths) > 1:  # notes may outnumber the rows of data
+        widths = Counter(len(row.cells) for row in below if any(map(is_number, row.cells[:20]))) or widths
+    width, names = max(widths, key=widths.__getitem__, default=len(header.names)), header.names
+    lines = range(max(header.last_line + 1, first_line), first_line + line_count)
+    body = data[_end_of(data, lines.start - first_line) :]
+    if width == len(names) + 1 and _has_row_names(below, width, body.startswith(b'"'), separator):
         names = ["", *names]
     elif width == len(names) - 1 and names[0] == "#":  # as numpy writes a header
         names = names[1:]
-    check_size(line_count - header.last_line, max(width, len(names)), reading.max_cells, origin.field)
-    cells = split_rows(memoryview(data)[start:], separator, width, names, header.last_line + 1, header.origin)
-    return replace(cells, titles=header.titles)
+    del top, below  # in a wide table they are large
+    check_size(len(lines), max(width, len(names)), reading.max_cells, origin.field)
+    return replace(split_rows(body, lines, separator, width, names, header.origin), titles=header.titles)
+
+
+def _end_of(data: bytes, n_lines: int) -> int:
+    """Find where the first `n_lines` lines end."""
+    if not 0 < n_lines < len(data):
+        return min(n_lines, len(data))
+    last = next(islice(_LINE.finditer(data), n_lines - 1, None), None)
+    return last.end() if last else len(data)
 
 
 def _first_lines(data: bytes) -> list[str]:
-    """The start of each of those that hold more than separators."""
-    starts = (
-        data[line.start() : min(line.end(), line.start() + 4000)] for line in islice(_LINE.finditer(data), _TOP_LINES)
-    )
-    filled = (start.rstrip(b"\r\n") for start in starts if start.strip(b' \t,;|"\r\n'))
-    return [start.decode(errors="ignore") for start in islice(filled, _SEPARATOR_LINES)] or [","]
+    """Return the start of each of the first lines that hold more than separators."""
+    starts = (line[0][:4000].rstrip(b"\r\n") for line in islice(_LINE.finditer(data), _MOST_TOP_LINES))
+    filled = (start for start in starts if start.strip(b' \t,;|"'))
+    return [start.decode(errors="ignore") for start in islice(filled, SEPARATOR_LINES)] or [","]
 
 
-def _check_words(data: bytes, max_cells: float, source: str) -> None:
-    if len(data) > 2 * max_cells:
-        is_gap = np.frombuffer(data, np.uint8) <= ord(" ")
-        if np.count_nonzero(is_gap[1:] > is_gap[:-1]) > max_cells:
-            raise too_large(f"The number of cells in {source} is", max_cells, source)
+def _count_separators(data: bytes, separator: str) -> int:
+    if separator != " ":
+        return count_of(separator, data)
+    is_gap = np.frombuffer(data, np.uint8) <= ord(" ")
+    return int(np.count_nonzero(is_gap[1:] > is_gap[:-1]))
 
 
-def _top_rows(data: bytes, separator: str, origin: Origin) -> tuple[list[Row], list[int]]:
-    """The first rows that are not empty, and where each line ends."""
-    line_ends = [0]
+def _top_rows(data: bytes, separator: str, first_line: int, origin: Origin) -> list[Row]:
+    """Return the first rows that are not empty."""
+    rows, last_line, size = list[Row](), first_line - 1, 0
 
     def lines() -> Iterator[str]:
-        for line in islice(_LINE.finditer(data), _TOP_LINES):
-            line_ends.append(line.end())
+        nonlocal last_line, size
+        for line in islice(_LINE.finditer(data), _MOST_TOP_LINES):
+            last_line, size = last_line + 1, line.end()
             yield line[0].decode()
 
-    rows, last_line = list[Row](), 0
     try:
-        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=separator != " "):
-            check_size(1, len(cells), np.inf, origin.field)
-            row = Row(list(map(str.strip, cells)), last_line + 1, last_line := len(line_ends) - 1)
-            if row.filled:
-                rows.append(row)
-            if len(rows) == TOP_ROWS or (line_ends[-1] > _TOP_BYTES and len(rows) > 8):
+        for cells in csv_rows(lines(), separator):
+            cells = list(map(str.strip, cells))
+            if filled := len(cells) - cells.count(""):
+                rows.append(Row(cells, filled, first_line, last_line))
+            first_line = last_line + 1
+            if size > TOP_BYTES:
+                check_size(1, len(cells), np.inf, origin.field)
+            if len(rows) == TOP_ROWS or (size > TOP_BYTES and len(rows) > 8):
                 break
     except csv.Error:
-        detail = f"A cell on line {last_line + 1} has over {csv.field_size_limit():,} characters."
-        raise InputError(f"{detail} Shorten it, or close the quote that opens it.", origin.field) from None
-    return rows, line_ends
+        detail = f"A cell on line {first_line} has over {csv.field_size_limit():,} characters."
+        remedy = "Shorten it, or close the quote that opens it."
+        raise InputError(f"{detail} {remedy}", origin.field, code="uneven_rows") from None
+    return rows
 
 
 def _has_row_names(rows: list[Row], width: int, quoted: bool, separator: str) -> bool:

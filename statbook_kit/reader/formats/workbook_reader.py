@@ -1,58 +1,155 @@
-"""A sheet of a workbook (xlsx, xls, ods) as a table."""
+"""Reads a sheet of a workbook (xlsx, xls, ods) as a table."""
 
 import io
-import zipfile
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from statbook_kit.errors import InputError, quote, quote_all
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.names import Names
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import Origin, Reading, as_text, check_size, from_objects
-from statbook_kit.reader.formats.header import TOP_ROWS, Row, find_header
-from statbook_kit.reader.formats.workbook_size import survey
+from statbook_kit.reader.cells.grid import Cells, Origin, Reading, as_text, check_size, from_objects, unreadable
+from statbook_kit.reader.cells.scanning import matches
+from statbook_kit.reader.cells.thresholds import MOST_SHEETS, TOP_ROWS
+from statbook_kit.reader.formats.archives import ZIP_DAMAGE
+from statbook_kit.reader.formats.header import Row, find_header
+from statbook_kit.reader.formats.workbook_survey import Survey
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
-
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, OSError, RuntimeError, ValueError)
 
 _Place = tuple[int, int]  # a cell's row and column, from 0
 
 
 def read_workbook(data: bytes, reading: Reading, sheet: str | None) -> Table:
-    try:
-        may_merge = survey(data, reading.max_cells)
+    with _refusing_damage():
+        survey = Survey(data, reading)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        origin = _choose_sheet(workbook, sheet)
-        found = workbook.get_sheet_by_name(origin.sheet or "", load_merged_cells=may_merge)
-        check_size(found.height, found.width, reading.max_cells, "file")
-        rows = found.to_python(preserve_errors=True, empty_as_none=True)
-    except InputError:
-        raise
-    except PasswordError:
-        raise InputError("file is a workbook with a password. Save it without one.", "file") from None
-    except _DAMAGE:
-        detail = "file is a damaged workbook, or an archive that is not one. Save it again as xlsx, xls or ods."
-        raise InputError(detail, "file") from None
+    origin = _choose_sheet(workbook, sheet)
+    others = [name for name in origin.sheets if name != origin.sheet and sheet is None][:MOST_SHEETS]
 
-    first_row, first_column = found.start or (0, 0)
-    first_line = first_row + 1
+    def offers() -> list[Remedy]:
+        """Find the other sheets that could hold the table."""
+        found = list[str]()
+        for name in others:
+            with suppress(InputError):
+                found += [name] * _could_be_meant(
+                    _cells(workbook, survey, reading, replace(origin, sheet=name)), reading
+                )
+        return list(map(_reading_of, found))
+
+    try:
+        cells = _cells(workbook, survey, reading, origin)
+        if not others or _could_be_meant(cells, reading) or not (remedies := offers()):
+            return tabulate(cells, reading)
+    except InputError as error:
+        if error.code != "empty_table" or not (remedies := offers()):
+            error.remedies = error.remedies or offers()
+            raise
+    else:
+        remedies += [_reading_of(origin.sheet or "")] * (len(cells.lines) > 0 and _has_names(cells, reading))
+    detail = (
+        f"The first sheet, {quote(origin.sheet or '')}, doesn't seem to hold the table. Name the one to read in sheet"
+    )
+    choices = quote_all(remedy.fields["sheet"] for remedy in remedies)
+    raise InputError(f"{detail}: {choices}.", "sheet", code="which_sheet", remedies=remedies)
+
+
+def _reading_of(sheet: str) -> Remedy:
+    return Remedy(f"Read the sheet {quote(sheet)}", {"sheet": sheet})
+
+
+def _could_be_meant(cells: Cells, reading: Reading) -> bool:
+    """A sheet of notes has no numbers, or lacks the columns that were asked for."""
+    has_numbers = np.isfinite(cells.typed).any() or matches(cells.text, r"^\W*\d[\d\W]*$").any()
+    return bool(has_numbers) and _has_names(cells, reading)
+
+
+def _has_names(cells: Cells, reading: Reading) -> bool:
+    try:
+        Names(cells.names).positions(reading.wanted, "file")
+    except InputError as error:
+        return error.code != "unknown_column"
+    return True
+
+
+def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> Origin:
+    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    if asked is not None:
+        if (position := Names(names).position(asked)) is None:
+            detail = f"The workbook has no sheet {quote(asked)}. It has {quote_all(names)}."
+            raise InputError(detail, "sheet", code="which_sheet", remedies=map(_reading_of, names[:MOST_SHEETS]))
+        return Origin("file", "workbook", sheet=names[position], sheets=names)
+    if not names:
+        raise InputError("file is a workbook with no sheet of cells. Send the table.", "file", code="empty_table")
+    first = next((each.name for each in sheets if each.visible == SheetVisibleEnum.Visible), names[0])
+    others = quote_all(name for name in names if name != first)
+    notes = [Note("other_sheets", f"The sheet {quote(first)} was read. To read another, set sheet: {others}.")]
+    return Origin("file", "workbook", sheet=first, sheets=names, notes=notes if others else [])
+
+
+def _cells(workbook: CalamineWorkbook, survey: Survey, reading: Reading, origin: Origin) -> Cells:
+    with _refusing_damage():
+        may_merge = survey.check_sheet(origin.sheet or "")
+        sheet = workbook.get_sheet_by_name(origin.sheet or "", load_merged_cells=may_merge)
+    check_size(sheet.height, sheet.width, reading.max_cells, "file")
+    (first_row, first_column), span = sheet.start or (0, 0), reading.span()
+    first_line = max(span.start, first_row + 1)
+    rows = _rows(sheet, max(span.stop - 1 - first_row, 0))[first_line - 1 - first_row :]
     filled = ((line, row) for line, row in enumerate(rows, first_line) if row.count(None) < len(row))
-    top = [Row([as_text(cell).strip() for cell in row], line, line) for line, row in islice(filled, TOP_ROWS)]
+    texts = ((line, [as_text(cell).strip() for cell in row]) for line, row in islice(filled, TOP_ROWS))
+    top = [Row(cells, len(cells) - cells.count(""), line, line) for line, cells in texts if any(cells)]
     header = find_header(top, reading, origin)
     body = rows[max(header.last_line + 1 - first_line, 0) :]
     lines = np.arange(first_line + len(rows) - len(body), first_line + len(rows))
     if may_merge and body:
-        _fill_down(body, found.merged_cell_ranges or (), corner=(int(lines[0]) - 1, first_column))
-    cells = from_objects(header.origin, header.names, list(zip(*body, strict=True)), lines)
-    return tabulate(replace(cells, titles=header.titles), reading)
+        _fill_down(body, sheet.merged_cell_ranges or (), corner=(int(lines[0]) - 1, first_column))
+    return replace(from_objects(header.origin, header.names, zip(*body, strict=True), lines), titles=header.titles)
+
+
+def _rows(sheet: CalamineSheet, most: int) -> list[list[Any]]:
+    """Return the first rows, counting from the first that has a cell."""
+    first_row = sheet.start[0] if sheet.start else 0
+    rows = list[list[Any]]()
+    try:
+        rows += islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), first_row, first_row + most)
+    except BaseException as error:
+        if not (isinstance(error, OverflowError | ValueError) or _is_panic(error)):
+            raise
+        detail = f"A cell in row {first_row + len(rows) + 1} is formatted as a date or duration, but is too large"
+        raise unreadable(f"{detail} for one. Correct it, or format it as a number.") from None
+    return rows
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise unreadable("file is a workbook with a password. Save it without one.") from None
+    except BaseException as error:
+        is_damage = isinstance(error, (CalamineError, ParseError, LookupError, *ZIP_DAMAGE)) or _is_panic(error)
+        if isinstance(error, InputError) or not is_damage:
+            raise
+        raise unreadable("file is a damaged workbook. Save it again as xlsx, xls or ods.") from None
+
+
+def _is_panic(error: BaseException) -> bool:
+    """Rust's panic is not an `Exception`, and its class can't be imported."""
+    return type(error).__name__ == "PanicException"
 
 
 def _fill_down(body: list[list[Any]], merged: Iterable[tuple[_Place, _Place]], corner: _Place) -> None:
@@ -64,18 +161,3 @@ def _fill_down(body: list[list[Any]], merged: Iterable[tuple[_Place, _Place]], c
             filled_to[column] = max(bottom - corner[0], first) + 1
             for row in body[first + 1 : filled_to[column]]:
                 row[column] = body[first][column]
-
-
-def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> Origin:
-    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    names = [each.name for each in sheets]
-    if asked is not None:
-        if (position := Names(names).position(asked)) is None:
-            raise InputError(f"The workbook has no sheet {quote(asked)}. It has {quote_all(names)}.", "sheet")
-        return Origin("file", "workbook", sheet=names[position], sheets=names)
-    if not names:
-        raise InputError("file is a workbook with no sheet of cells. Send one that has the table.", "file")
-    first = next((each.name for each in sheets if each.visible == SheetVisibleEnum.Visible), names[0])
-    others = quote_all(name for name in names if name != first)
-    notes = [Note("other_sheets", f"The sheet {quote(first)} was read. To read another, set sheet: {others}.")]
-    return Origin("file", "workbook", sheet=first, sheets=names, notes=notes if others else [])

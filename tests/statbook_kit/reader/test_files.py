@@ -1,25 +1,39 @@
 """Uploads: text in any encoding, workbooks, Parquet and Arrow all give the same table."""
 
 import contextlib
+import csv
 import datetime
 import decimal
+import gzip
 import io
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
+import pyreadstat
 import pytest
 import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from odf import opendocument, table, text
 from pyarrow import parquet
 
 from regression_api.data.roles import to_dataset
 from statbook_kit.errors import InputError
-from statbook_kit.reader.cells.grid import Reading
+from statbook_kit.reader.cells.grid import Origin, Reading
+from statbook_kit.reader.cells.scanning import trimmed
 from statbook_kit.reader.formats.arrow_reader import from_arrow
 from statbook_kit.reader.formats.file_reader import read_file
+from statbook_kit.reader.formats.splitting import split_rows
 from tests.regression_api.calls import codes, estimates
 
 PRICES = [1 / 3, 2.5, 4.125, 1.234, 7.0, 3.75, 0.1 + 0.2, 5.5]
@@ -81,6 +95,25 @@ def as_arrow(columns, new=pa.ipc.new_file, **options):
     return saved(write)
 
 
+def as_zip(files):
+    def write(file):
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+
+    return saved(write)
+
+
+def as_stata(columns, **options):
+    return saved(lambda file: columns.to_stata(file, write_index=False, **{"version": 118} | options))
+
+
+def as_spss(columns, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        pyreadstat.write_sav(columns, path := Path(folder, "table.sav"), **options)
+        return path.read_bytes()
+
+
 FORMATS = {
     "text": as_text,
     "xlsx": as_xlsx,
@@ -89,6 +122,16 @@ FORMATS = {
     "parquet": as_parquet,
     "arrow": lambda rows: as_arrow(frame(rows)),
     "arrow stream": lambda rows: as_arrow(frame(rows), pa.ipc.new_stream, compression="zstd"),
+    "stata": lambda rows: as_stata(frame(rows).to_pandas()),
+    "old stata": lambda rows: as_stata(frame(rows).to_pandas(), version=114),
+    "spss": lambda rows: as_spss(frame(rows).to_pandas()),
+    "compressed spss": lambda rows: as_spss(frame(rows).to_pandas(), compress=True),
+    "gzip": lambda rows: gzip.compress(as_text(rows)),
+    "zip from a Mac": lambda rows: as_zip(
+        {"a/": "", "a/b.csv": as_text(rows), "__MACOSX/a/._b": "x", ".DS_Store": "x"}
+    ),
+    "workbook in a zip": lambda rows: as_zip({"a.xlsx": as_xlsx(rows)}),
+    "parquet in a gzip": lambda rows: gzip.compress(as_parquet(rows)),
 }
 
 
@@ -126,6 +169,14 @@ def test_a_damaged_file_is_refused_wherever_the_damage_is(kind):
         (b"", {}, "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not delimited text"),
         (as_xlsx([]), {}, "empty"),
+        (as_zip({"a.csv": "x", "b.csv": "y"}), {}, "several files: 'a.csv', 'b.csv'"),
+        (gzip.compress(as_zip({"a.csv": "x"})), {}, "packed twice"),
+        (as_zip({"[Content_Types].xml": "", "word/document.xml": ""}), {}, "can't be read as a workbook"),
+        (2 * FORMATS["arrow stream"](ROWS), {}, "two streams"),
+        (saved(pl.DataFrame({"x": pl.Series([1], dtype=pl.Int128)}).write_ipc), {}, "type of column"),
+        (as_parquet(ROWS), {"lines": "1:5"}, "does not apply"),
+        (as_text(ROWS), {"lines": "5:2"}, "the first and the last line"),
+        (as_text(ROWS), {"lines": "50:"}, "in lines 50:, is empty"),
         (as_xlsx(ROWS), {"sheet": "other"}, "'Sheet'"),
         (as_xlsx(ROWS), {"encoding": "gbk"}, "does not apply"),
         (as_text(ROWS), {"sheet": "data"}, "does not apply"),
@@ -142,7 +193,8 @@ def test_a_damaged_file_is_refused_wherever_the_damage_is(kind):
     ids=lambda value: "file" if isinstance(value, bytes) else None,
 )
 def test_a_refusal_names_its_cause(api, file, fields, words):
-    assert words in upload(api, "ols", file, 422, targets="sales", **fields)["detail"]
+    problem = upload(api, "ols", file, 422, targets="sales", **fields)
+    assert words in problem["detail"]
 
 
 @pytest.mark.parametrize(
@@ -205,14 +257,11 @@ def test_typed_columns_keep_their_types():
         to_dataset(from_arrow(pa.table({"x": [1, np.inf, 3], "y": [1, 2, 4]})), ["y"])
 
 
-def far_cell():
-    workbook = openpyxl.Workbook()
-    workbook.active["A1"] = workbook.active["CV900000"] = 1
-    return saved(workbook.save)
-
-
 BOMBS = {
-    "a far cell": far_cell,
+    "gzip": lambda: gzip.compress(bytes(10**7)),
+    "zip": lambda: as_zip({"a.csv": bytes(10**7)}),
+    "xlsx": lambda: as_xlsx([range(1000)] * 2 + [[1]] * 200),
+    "stata": lambda: as_stata(pd.DataFrame({"x": np.zeros(10**5 + 1, np.int8)})),
     "repeats": lambda: as_ods([[1]], 90_000, 1000),
     "parquet": lambda: saved(lambda file: parquet.write_table(pa.table({"x": np.zeros(10**6)}), file)),
     "arrow": lambda: as_arrow(pa.table({"x": np.zeros(10**6)}), compression="zstd"),
@@ -248,3 +297,289 @@ def test_durations_are_seconds():
 def test_a_category_of_numbers_stays_one_in_parquet():
     frame = pd.DataFrame({"plant": pd.Categorical([1, 2, 3, 1, 2, 3, 1, 2]), "sales": SALES})
     assert to_dataset(read_file(frame.to_parquet()), ["sales"]).feature_names == ["plant=2", "plant=3"]
+
+
+def edited(workbook, old, new, part="xl/worksheets/sheet1.xml"):
+    archive = zipfile.ZipFile(io.BytesIO(workbook))
+    parts = {name: archive.read(name) for name in archive.namelist()}
+    changed, count = re.subn(old, new, parts[part])
+    assert count
+    return as_zip(parts | {part: changed})
+
+
+def refusal(file, **options):
+    with pytest.raises(InputError) as caught:
+        read_file(file, Reading(**options))
+    return caught.value
+
+
+def remedied(api, file, code, **fields):
+    responses = api.remedied("/v1/regression/ols", {"file": file, "targets": ["sales"]} | fields, code)
+    return [response.json() for response in responses]
+
+
+def fitted_from(api, rows):
+    return estimates(upload(api, "ols", as_text(rows), targets="sales"))
+
+
+@pytest.mark.parametrize("write", [as_text, as_xlsx, as_xls, as_ods, lambda rows: as_text(rows).replace(b"\n", b"\r")])
+def test_lines_choose_a_table_and_keep_their_numbers(api, write):
+    rows = [["First"], *ROWS[:6], [], ["Second"], ROWS[0], *ROWS[3:], ["oops", "north", 3], *ROWS[1:3]]
+    assert_allclose(
+        estimates(upload(api, "ols", write(rows), targets="sales", lines="2:7")), fitted_from(api, ROWS[:6])
+    )
+    second = upload(api, "ols", write(rows), targets="sales", lines="10:16")
+    assert_allclose(estimates(second), fitted_from(api, [ROWS[0], *ROWS[3:]]))
+    assert second["warnings"] == []
+    assert re.search("(line|row) 17", upload(api, "ols", write(rows), 422, targets="sales", lines="10:")["detail"])
+    assert read_file(write(rows), Reading(lines="11:13", header=False)).lines.tolist() == [11, 12, 13]
+
+
+@pytest.mark.parametrize("write", [as_text, as_xlsx])
+@pytest.mark.parametrize("wanted", [[], ["y"]])
+@pytest.mark.parametrize(
+    ("upper", "lower", "names"),
+    [
+        (["shop", "Site", "", "y"], ["", "price", "area", ""], ["shop", "price", "area", "y"]),
+        (["shop", "Site", "", ""], ["", "price", "area", "y"], ["shop", "price", "area", "y"]),
+        (["y", "In", "", "Out", ""], ["", "a", "b", "a", "b"], ["y", "In a", "In b", "Out a", "Out b"]),
+        (["shop", "Cost", "", "y"], ["", 2020, 2021, ""], ["shop", "Cost 2020", "Cost 2021", "y"]),
+        (["Sales", "", "", ""], ["", "price", "area", "y"], ["", "price", "area", "y"]),
+    ],
+)
+def test_a_heading_that_spans_columns_loses_none(write, wanted, upper, lower, names):
+    numbers = np.random.default_rng(0).random((8, len(names))).round(5)
+    table = read_file(write([upper, lower, *numbers.tolist()]), Reading(wanted))
+    assert (table.names, table.numbers.T.tolist()) == (names, numbers.tolist())
+
+
+def test_a_first_row_of_data_is_not_joined_to_a_header_with_an_empty_name():
+    table = read_file(b"shop,x,,y\nA,1,late,2\nB,3,,5\nC,4,,1\n")
+    assert (table.names, table.n_rows) == (["shop", "x", "", "y"], 3)
+
+
+def test_a_doubtful_header_has_both_remedies(api):
+    responses = api.remedied("/v1/regression/pca", {"csv": "1,2\n3,5\n4,4\n7,1\n"}, "doubtful_header")
+    assert [response.json()["n_rows"] for response in responses] == [4, 3]
+
+
+def test_a_wrong_delimiter_or_encoding_has_a_remedy(api):
+    rows = [["Größe", "Région", "sales"], *ROWS[1:]]
+    for code, fields in ("uneven_rows", {"delimiter": ";"}), ("wrong_encoding", {"encoding": "utf-8"}):
+        result = remedied(api, as_text(rows, "cp1252"), code, **fields)[0]
+        assert result["model"]["feature_names"] == ["Größe", "Région=south"]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_the_end_that_dos_writes_does_not_make_a_file_binary(encoding):
+    name = "x" if encoding == "ascii" else "Größe"
+    table = read_file(as_text([[name, "y"], *([at % 7, at % 5] for at in range(50))], encoding) + b"\r\n\x1a")
+    assert (table.names, table.n_rows) == ([name, "y"], 50)
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        [],
+        [["Exported on Monday"]],
+        [["name", "meaning"], ["price", "in euros"], ["sales", "a week"]],
+        [["a", "b"], [1, 2]],
+    ],
+)
+def test_the_table_on_another_sheet_is_offered(api, notes):
+    (result,) = remedied(api, as_xlsx(notes, more=[["See Data"]], Data=ROWS), "which_sheet")
+    assert_allclose(estimates(result), fitted_from(api, ROWS))
+
+
+def test_a_name_that_no_sheet_has_is_an_unknown_column(api):
+    assert upload(api, "ols", as_xlsx(ROWS, more=ROWS), 422, targets="sale")["code"] == "unknown_column"
+    assert len(remedied(api, as_xlsx(ROWS, more=ROWS), "which_sheet", sheet="less")) == 2
+
+
+WITH_FORMULAS = as_xlsx([*ROWS[:3], ["=2+2", "north", 3], ["=1-1", "south", 4], *ROWS[3:]])
+SAVED_VALUE = rb"</f><v ?/>|</f><v></v>"
+
+
+@pytest.mark.parametrize("value", [b"</f>", b"</f><v/>", b"</f><v>0</v>"])
+def test_formulas_that_were_never_calculated_are_refused(value):
+    error = refusal(edited(WITH_FORMULAS, SAVED_VALUE, value))
+    assert (error.code, error.remedies) == ("uncalculated_formulas", [])
+    assert "cell A4" in str(error)
+
+
+def test_formulas_that_were_calculated_give_their_values():
+    zeros = edited(WITH_FORMULAS, SAVED_VALUE, b"</f><v>0</v>")
+    assert read_file(edited(zeros, rb"2</f><v>0", b"2</f><v>4")).numbers[0, 2:4].tolist() == [4, 0]
+    assert read_file(edited(zeros, rb'fullCalcOnLoad="1"', b"", "xl/workbook.xml")).numbers[0, 2:4].tolist() == [0, 0]
+    assert read_file(as_xlsx(ROWS, totals=[["=1+1"]])).n_rows == 8
+
+
+def test_a_total_that_was_never_calculated_can_be_left_out(api):
+    (result,) = remedied(api, as_xlsx([*ROWS, ["=SUM(A2:A9)", "Total", "=SUM(C2:C9)"]]), "uncalculated_formulas")
+    assert_allclose(estimates(result), fitted_from(api, ROWS))
+
+
+def with_stray_cell(place):
+    workbook = openpyxl.load_workbook(io.BytesIO(as_xlsx(ROWS + ROWS[1:] * 20)))
+    workbook.active[place] = "stray"
+    return saved(workbook.save)
+
+
+@pytest.mark.parametrize("place", ["T900000", "XFD50"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        (rb"<dimension [^>]*>", b""),
+        (rb'<c (r="\w+") ([^>]*)>', rb"<c \2 \1>"),
+        (rb"<(/?)(?=[a-z])", rb"<\1x:"),
+        (rb' r="([A-Z]+\d+)"', rb" r='\1'"),
+    ],
+)
+def test_a_stray_cell_is_named_however_the_xml_is_written(place, change):
+    file = edited(edited(with_stray_cell(place), *change), rb'xmlns=("[^"]*")', rb"xmlns=\1 xmlns:x=\1")
+    assert f"cell {place} of the sheet 'Sheet'" in str(refusal(file))
+
+
+def test_a_stray_cell_is_named_in_xls_and_ods():
+    assert "cell IV65536 " in str(refusal(as_xls([*ROWS, *[[]] * 65_526, [None] * 255 + ["stray"]])))
+    gap = b'<table:table-row table:number-rows-repeated="900000"><table:table-cell/></table:table-row>'
+    ods = edited(as_ods([*ROWS, [1]]), rb"(?s)(.*)(<table:table-row)", rb"\1" + gap + rb"\2", "content.xml")
+    assert "cell A900010 " in str(refusal(ods))
+
+
+def test_far_cells_that_are_only_formatted_or_on_another_sheet_do_no_harm():
+    workbook = openpyxl.load_workbook(io.BytesIO(as_xlsx(ROWS, other=[[1]])))
+    workbook.active["Z900000"].number_format = "0.00"
+    workbook["other"]["Z900000"] = 1
+    assert read_file(saved(workbook.save)).n_rows == 8
+
+
+@pytest.mark.parametrize("number_format", ["[h]:mm:ss", "yyyy-mm-dd", "yyyy-mm-dd hh:mm", "hh:mm"])
+@pytest.mark.parametrize("value", [1.7e9, -1.7e9, 3e6, 1e18, -1e300, -1.5])
+def test_no_date_or_duration_is_a_fault(number_format, value):
+    workbook = openpyxl.load_workbook(io.BytesIO(as_xlsx([[], *ROWS])))
+    workbook.active["A4"], workbook.active["A4"].number_format = value, number_format
+    try:
+        assert read_file(saved(workbook.save)).n_rows == 8
+    except InputError as error:
+        assert "row 4 is formatted as a date or duration" in str(error)  # noqa: PT017
+
+
+def test_a_sheets_durations_are_seconds():
+    waits = [[datetime.timedelta(seconds=seconds), 1] for seconds in (2.5, 90, 200_000)]
+    assert read_file(as_xlsx([["wait", "y"], *waits])).numbers[0].tolist() == [2.5, 90, 200_000]
+
+
+def test_a_parquet_page_that_fails_its_checksum_is_refused():
+    options = {"compression": None, "write_statistics": False, "write_page_checksum": True}
+    file = saved(lambda file: parquet.write_table(frame(ROWS), file, **options))
+    assert "checksum" in str(refusal(file.replace(np.float64(2.5).tobytes(), np.float64(3.5).tobytes())))
+
+
+def test_parquet_text_may_have_any_encoding():
+    options = {"use_dictionary": False, "column_encoding": {"region": "DELTA_BYTE_ARRAY"}}
+    assert read_file(saved(lambda file: parquet.write_table(frame(ROWS), file, **options))).cell(1, 1) == "south"
+
+
+@pytest.mark.parametrize("kind", ["arrow", "parquet"])
+def test_a_dictionary_that_batches_share_is_not_counted_in_each(kind):
+    names = pa.array([f"{at:0100}x" for at in range(5000)])
+    columns = pa.Table.from_batches(
+        [pa.record_batch({"name": pa.DictionaryArray.from_arrays([at, 4999], names)}) for at in range(40)]
+    )
+    as_groups = saved(lambda file: parquet.write_table(columns, file, row_group_size=2))
+    table = read_file(as_arrow(columns, pa.ipc.new_stream) if kind == "arrow" else as_groups, Reading(max_cells=10**5))
+    assert table.text(0).to_pylist() == columns["name"].to_pylist()
+
+
+@pytest.mark.parametrize("frequency", ["Y", "Q", "Q-MAR", "M", "D", "W", "W-WED"])
+def test_periods_are_labels(frequency):
+    periods = pd.period_range("1968-11-05", periods=9, freq=frequency).insert(3, pd.NaT)
+    table = read_file(pd.DataFrame({"when": periods, "y": range(10)}).to_parquet())
+    assert table.text(0).to_pylist() == [None if each is pd.NaT else str(each).split("/")[-1] for each in periods]
+
+
+def test_files_are_read_alike_without_pandas(tmp_path):
+    """Arrow gives periods another type once pandas is in use."""
+    quarters = pd.DataFrame({"when": pd.period_range("2020Q1", periods=2, freq="Q"), "y": [1, 2]})
+    files = [quarters.to_parquet(), as_stata(quarters.astype({"when": str})), as_spss(quarters.astype({"when": str}))]
+    for at, file in enumerate(files):
+        (tmp_path / str(at)).write_bytes(file)
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    program = """
+import pathlib, sys
+sys.path.insert(0, sys.argv[1])
+from statbook_kit.reader.formats.file_reader import read_file
+print(*(read_file(path.read_bytes()).cell(0, 1) for path in pathlib.Path(sys.argv[1]).glob("?")))"""
+    assert subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True).split() == ["2020Q2"] * 3
+
+
+def test_spss_labels_missing_values_and_times():
+    columns = {
+        "site": [1, 2, 9, 3, 4],
+        "age": [31, 99, 45, 52, 20],
+        "income": [10, 20, -1, 30, 25],
+        "day": [datetime.date(2020, 1, 30) + datetime.timedelta(at) for at in range(5)],
+        "wait": [30, 90_000, 5, 7, 8],
+    }
+    labels = {
+        "site": {1: "West", 2: "East", 3: "Other", 4: "Other", 9: "?"},
+        "age": {99: "refused"},
+        "income": {-1: "?"},
+    }
+    missing = {"site": [9], "income": [{"lo": -9, "hi": -1}]}
+    file = as_spss(
+        pd.DataFrame(columns), variable_value_labels=labels, missing_ranges=missing, variable_format={"wait": "TIME8"}
+    )
+    table = read_file(file)
+    assert [[table.cell(column, row) for row in range(5)] for column in range(5)] == [
+        ["West", "East", "", "Other (3)", "Other (4)"],
+        ["31", "refused", "45", "52", "20"],
+        ["10", "20", "", "30", "25"],
+        ["2020-01-30", "2020-01-31", "2020-02-01", "2020-02-02", "2020-02-03"],
+        ["30", "90000", "5", "7", "8"],
+    ]
+    with pytest.raises(InputError, match="'refused'"):
+        to_dataset(table, ["income"], ["age"])
+    assert to_dataset(read_file(file, Reading(missing=["refused"])), ["income"], ["age"]).dropped_rows.tolist() == [
+        1,
+        2,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("unit", "label"),
+    [
+        ("tc", "2020-08-15 09:30:00"),
+        ("td", "2020-08-15"),
+        ("tw", "2020W33"),
+        ("tm", "2020-08"),
+        ("tq", "2020Q3"),
+        ("th", "2020H2"),
+    ],
+)
+def test_statas_times_are_labels(unit, label):
+    times = pd.DataFrame({"when": pd.to_datetime(["2020-08-15 09:30", None]), "y": [1, 2]})
+    assert read_file(as_stata(times, convert_dates={"when": unit})).text(0).to_pylist() == [label, None]
+
+
+def test_a_packed_file_may_be_no_larger_than_a_body():
+    packed = gzip.compress(as_text(ROWS * 100))
+    assert "STATBOOK_MAX_BODY_BYTES" in str(refusal(packed, max_bytes=5 * len(packed)))
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["1.5", "", "a b", "x,y", 'q"', "l\nm", " 2"]), min_size=2, max_size=4), max_size=9
+    )
+)
+def test_short_and_long_texts_are_split_alike(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([["1", "2", "3"], *rows])
+    body, origin = text.getvalue().encode(), Origin("csv", "text")
+    short, long = (split_rows(body, range(2, stop), ",", 3, ["a", "b", "c"], origin) for stop in (20, 2000))
+    assert (trimmed(short.text), short.lines.tolist(), short.uneven) == (
+        trimmed(long.text),
+        long.lines.tolist(),
+        long.uneven,
+    )
