@@ -82,7 +82,7 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     upper, lower = rows[0].cells, rows[1].cells + [""] * (len(rows[0].cells) - len(rows[1].cells))
     if len(lower) > len(upper) or rows[1].line != rows[0].last_line + 1:
         return None
-    headings = list(accumulate(upper, lambda left, cell: cell or left))
+    headings = list[str](accumulate(upper, lambda left, cell: cell or left))
     spanned = {at for at, cell in enumerate(upper) if not cell and headings[at] and lower[at]}
     spanned |= {at - 1 for at in spanned}
     is_title = rows[0].filled == 1 and upper[0]

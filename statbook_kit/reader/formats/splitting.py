@@ -32,7 +32,8 @@ def split_rows(body: bytes, lines: range, separator: str, width: int, names: lis
     """`lines` are those of `body`, and `width` is the number of cells in most rows. Others are cut or padded."""
     try:
         if len(lines) <= FEW_LINES:
-            even, others = [], dict(enumerate(csv_rows(io.StringIO(body.decode(), newline=""), separator)))
+            even = list[pa.Array]()
+            others = dict(enumerate(csv_rows(io.StringIO(body.decode(), newline=""), separator)))
         else:
             even, others = _split_by_arrow(body, separator, width)
     except (pa.ArrowInvalid, csv.Error):
