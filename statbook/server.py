@@ -64,5 +64,7 @@ def _worker_environment(blas_threads: int, cores: int) -> dict[str, str]:
     return dict.fromkeys(_BLAS_VARIABLES, str(blas_threads)) | {
         "OMP_NUM_THREADS": str(cores),  # for Arrow, which doesn't know the container's limit
         "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own would keep freed memory that numpy can't use
+        # Huge pages spare large requests most of their page faults. The operator's own tunables come later, and win.
+        "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:{os.environ.get('GLIBC_TUNABLES', '')}".rstrip(":"),
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS ends a forked process that uses its frameworks
     }

@@ -30,7 +30,7 @@ class Array:
 
     def _validate(self, value: Any, validate_lists: core_schema.ValidatorFunctionWrapHandler) -> NDArray[Any]:
         if isinstance(value, np.ndarray):
-            if self.nullable or np.isfinite(value).all():
+            if self.nullable or np.count_nonzero(np.isfinite(value)) == value.size:
                 return value
             value = value.tolist()
         rows = validate_lists(value)

@@ -20,7 +20,7 @@ _EXACT_BELOW = 2**53  # a larger double may not be the whole number that was wri
 
 def validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
     try:
-        request = schema.model_validate(_with_integers(fields, schema))
+        request = _strictly(fields, schema)
     except ValidationError as error:
         raise invalid(error, schema) from None
     for name in _lenient_fields(schema):  # elsewhere the schema itself bounds the nesting
@@ -29,9 +29,19 @@ def validated(fields: Any, schema: type[Request], limits: Limits) -> Request:
     return request
 
 
+def _strictly(fields: Any, schema: type[Request]) -> Request:
+    """To JSON Schema, a number like 2.0 is an integer. To pydantic's strict mode it is not, so it gets a second try."""
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        if all(each["type"] != "int_type" for each in error.errors(include_url=False)):
+            raise
+    return schema.model_validate(_with_integers(fields, schema))
+
+
 @cache
 def field_shapes(schema: type[BaseModel]) -> dict[str, Shape]:
-    """For each field, the array type, the schema or the integers that it holds, alone or in a list."""
+    """Return for each field the array type, the schema or the integers that it holds, alone or in a list."""
 
     def search(annotation: Any) -> Iterator[Shape]:
         if isinstance(annotation, Array) or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
@@ -48,7 +58,7 @@ def field_shapes(schema: type[BaseModel]) -> dict[str, Shape]:
 
 
 def _with_integers(value: Any, shape: Shape) -> Any:
-    """To JSON Schema, a number like 2.0 is an integer. To pydantic's strict mode it is not."""
+    """Turn whole numbers into ints wherever the shape has integers."""
     if shape is None or (isinstance(shape, Array) and shape.dtype is not np.int64):
         return value
     if isinstance(value, list):
@@ -71,6 +81,6 @@ def _depth(value: Any) -> int:
 
 @cache
 def _lenient_fields(schema: type[BaseModel]) -> list[str]:
-    """Those that ignore what they don't know."""
+    """Return the names of the fields whose schemas ignore what they don't know."""
     nested = {name: shape for name, shape in field_shapes(schema).items() if isinstance(shape, type)}
     return [name for name, shape in nested.items() if shape.model_config.get("extra") != "forbid"]
