@@ -13,7 +13,7 @@ from regression_api.core.dominance import find_dominant_rows
 from regression_api.core.pipeline import Failures, Pipeline, settle
 from regression_api.core.transforms import Transform
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
-from statbook_kit.errors import InputError, numbers_in, quote, require
+from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.row_numbers import checked_rows
@@ -63,6 +63,7 @@ class Dataset:
     weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
     source: RowSource | None = None  # set if the data are a table
+    excluded: Sequence[str] = ()  # the columns that the caller excluded, as the caller named them
     pipeline: Pipeline | None = None  # what made the features from the columns that were sent
 
     def __post_init__(self) -> None:
@@ -90,24 +91,26 @@ class Dataset:
         `exclude_rows` are left out. They count from 0.
         """
         feature_names = column_names(x) if feature_names is None else feature_names
-        x = _checked_array(x, "x")
+        x = numbers_in(x, "x")
         require(x.ndim == 2, f"{x.ndim}-dimensional", "x", "it must have a row for each observation")
         responses = np.empty((len(x), 0)) if y is None else numbers_in(y, "y")
         y_field = "y" if responses.ndim < 2 else "y_matrix"
         require(
             responses.ndim in (1, 2), f"{responses.ndim}-dimensional", y_field, "it must have a row for each row of x"
         )
-        _checked_array(responses, y_field)
         if len(responses) != len(x):
             detail = f"x has {len(x)} rows, but {y_field} has {len(responses)}. Send one for each."
             raise InputError(detail, y_field, code="size_mismatch")
-        responses = responses[:, None] if responses.ndim == 1 else responses
+        given, responses = responses, responses[:, None] if responses.ndim == 1 else responses
         if y is not None and not responses.size:
             raise InputError(f"{y_field} is empty. Send at least one response.", y_field)
         features = _names(feature_names, x.shape[1], "x", "feature_names")
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
         rows = np.empty((len(x), len(features) + len(targets)))  # row by row in memory, however x is
         rows[:, : len(features)], rows[:, len(features) :] = x, responses
+        if not np.vdot(rows, rows) < np.inf:  # one quick pass shows that no value is NaN or huge
+            for name, values in (("x", x), (y_field, given)):
+                require(np.abs(values) <= LARGEST_VALUE, values, name, "values must be within ±1e290", "beyond_double")
         dropped = np.empty(0, dtype=np.intp) if exclude_rows is None else checked_rows(exclude_rows, len(rows))
         rows = np.delete(rows, dropped, axis=0) if len(dropped) else rows
         sample = Sample(rows, np.ones(len(rows)), len(features))
@@ -139,7 +142,13 @@ class Dataset:
             raise InputError("These data are transformed already. Give all the steps at once.", "transforms")
         x, y = np.hsplit(self.sample.rows, [self.sample.n_features])
         pipeline, features, failures = settle(steps, x, self.feature_names, self.dummies, max_cells)
-        refuse_failures(failures, self.row_numbers, self.source, "transforms", len(pipeline.steps) - 1)
+        if failures:
+            rows = np.union1d(self.dropped_rows, self.row_numbers[list(failures)]).tolist()
+            remedies = [Remedy("Leave out the rows that can't be transformed", {"exclude_rows": rows})]
+            where = "transforms", len(pipeline.steps) - 1
+            refuse_failures(
+                failures, self.row_numbers, self.source, *where, remedies=remedies * (len(failures) < len(x) / 2)
+            )
         rounding = np.append(pipeline.rounding(x), np.full(y.shape[1], self.sample.rounding))
         sample = replace(self.sample, rows=np.hstack([features, y]), n_features=features.shape[1], rounding=rounding)
         return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
@@ -195,19 +204,21 @@ def place_of(row: int, source: RowSource | None) -> str:
 
 
 def refuse_failures(
-    failures: Failures, row_numbers: Sequence[int] | Indices, source: RowSource | None, *where: str | int
+    failures: Failures,
+    row_numbers: Sequence[int] | Indices,
+    source: RowSource | None,
+    *where: str | int,
+    remedies: Sequence[Remedy] = (),
 ) -> None:
     if failures:
         first = min(failures)
         place = place_of(int(row_numbers[first]), source)
-        raise InputError(f"On {place}, {failures[first]} Correct it, or leave it out.", *where, code="transform_failed")
-
-
-def _checked_array(values: ArrayLike, name: str) -> Floats:
-    array = numbers_in(values, name)
-    if array.size and not max(array.max(), -array.min()) <= LARGEST_VALUE:
-        require(np.abs(array) <= LARGEST_VALUE, array, name, "values must be within ±1e290", "beyond_double")
-    return array
+        raise InputError(
+            f"On {place}, {failures[first]} Correct it, or leave it out.",
+            *where,
+            code="transform_failed",
+            remedies=remedies,
+        )
 
 
 def _names(given: Sequence[str] | None, columns: int, prefix: str, name: str) -> list[str]:

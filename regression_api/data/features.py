@@ -1,71 +1,118 @@
-"""Which of a table's columns are features."""
+"""Decides which of a table's columns are features."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
-from statbook_kit.arrays import Mask
-from statbook_kit.errors import InputError, quote
+import numpy as np
+
+from regression_api.core.spectra import find_spectra
+from statbook_kit.arrays import Indices, Mask
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.values import WORD
-from statbook_kit.reader.columns.kinds import kinds_of, why_unused
-from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table
+from statbook_kit.reader.columns.kinds import Verdict, verdicts
+from statbook_kit.reader.table import Table
 
-LONGEST_NAME = 1000
 _MOST_NOTES = 20
+_FEW_BESIDE_SPECTRUM = 0.25  # of the numeric features. With more, the table is not mainly a spectrum
 
-Features = dict[int, bool]  # each column, in order, and whether it is categorical
+
+class Features(NamedTuple):
+    columns: Indices  # in their order
+    categories: set[int]  # those that become dummy variables
 
 
-def default_features(table: Table, taken: set[int], forced: set[int], rows: Mask, notes: list[Note]) -> Features:
-    """The columns that are not `taken` and can be used. `notes` gets why any other is left out."""
-    _check_forced(table, forced & taken)
-    candidates = [column for column in range(len(table.names)) if column not in taken]
-    chosen, left_out = Features(), list[str]()
-    for column, kind in zip(candidates, kinds_of(table, candidates), strict=True):
-        if not table.is_named(column):
-            if kind != "empty":
-                left_out.append(f"Column {column + 1} has no name, like a row index, so it is left out.")
-        elif column in forced and kind != "empty":
-            chosen[column] = True
-        elif cause := why_unused(table, column, kind, rows):
-            field = "categorical" if kind == "identifier" else "features"
-            remedy = "" if kind == "empty" else f" Name it in {field} to use it."
-            left_out.append(f"{quote(table.names[column])} {cause}, so it is left out.{remedy}")
-        else:
-            chosen[column] = kind == "category"
-    if not chosen:
-        raise InputError(" ".join(["There are no features. Send a column to predict from.", *left_out[:3]]), "features")
-    if len(left_out) > _MOST_NOTES:
-        left_out[_MOST_NOTES:] = [f"{len(left_out) - _MOST_NOTES:,} more columns are left out likewise."]
+class Choices(NamedTuple):
+    """The request's own lists of columns, from which remedies are made."""
+
+    table: Table
+    exclude: Sequence[str]
+    categorical: Sequence[str]
+
+    def leaving_out(self, columns: Sequence[int]) -> Remedy:
+        names = [self.table.names[column] for column in columns]
+        return Remedy(f"Leave out {quote_all(names, 3)}", {"exclude": [*self.exclude, *names]})
+
+    def as_categories(self, columns: Sequence[int]) -> Remedy:
+        names = [self.table.names[column] for column in columns]
+        description = f"Treat each value of {quote_all(names, 3)} as a category"
+        return Remedy(description, {"categorical": [*self.categorical, *names]})
+
+    def using(self, description: str, columns: Sequence[int]) -> Remedy:
+        """Name the features, with a range for each long run, so that a wide table's remedy stays short."""
+        features = list[str]()
+        for _, run in groupby(enumerate(columns), key=lambda pair: pair[1] - pair[0]):
+            names = [self.table.names[column] for _, column in run]
+            features += names if len(names) < 20 else [f"{names[0]}:{names[-1]}"]
+        return Remedy(description, {"features": features})
+
+
+def default_features(
+    choices: Choices, taken: set[int], forced: set[int], rows: Mask, notes: list[Note], ask: bool
+) -> Features:
+    """Choose the columns that are not `taken` and can be used, and say in `notes` why any other is left out."""
+    table, is_chosen = choices.table, np.ones(len(choices.table.names), dtype=bool)
+    found = {column: verdict for column, verdict in verdicts(table, rows).items() if column not in taken}
+    unused = {at: each for at, each in found.items() if each.why_unused and (at not in forced or each.kind == "empty")}
+    is_chosen[[*taken, *unused]] = False
+    columns = is_chosen.nonzero()[0]
+    said = [at for at, verdict in unused.items() if table.is_named(at) or verdict.kind != "empty"]
+    left_out = [_why_left_out(table, column, unused[column]) for column in said[:_MOST_NOTES]]
+    if not len(columns):
+        remedies = [
+            choices.as_categories([at])
+            if unused[at].kind == "identifier"
+            else choices.using(f"Use {quote(table.names[at])}", [at])
+            for at in said[:3]
+            if table.is_named(at) and unused[at].kind != "empty"
+        ]
+        detail = " ".join(["There are no features. Send a column to predict from.", *left_out[:3]])
+        raise InputError(detail, "features", code="no_features", remedies=remedies)
+    if ask and len(columns) > 1 and (doubtful := [at for at in found if found[at].doubtful and at not in forced]):
+        names = quote_all(table.names[column] for column in doubtful)
+        detail = f"The values of {names} count the rows, as a row number does. Leave out a row number (exclude),"
+        remedies = [choices.leaving_out(doubtful), choices.using(f"Use {names} as a feature", columns.tolist())]
+        advice = "or choose a real measurement as a feature (features)."
+        raise InputError(f"{detail} {advice}", "features", code="doubtful_column", remedies=remedies)
+    left_out += [f"{len(said) - _MOST_NOTES:,} more columns are left out likewise."] * (len(said) > _MOST_NOTES)
     notes += [Note("column_left_out", message) for message in left_out]
-    return chosen
+    return Features(
+        columns, {at for at in {*found, *forced} if is_chosen[at] and (at in forced or found[at].kind == "category")}
+    )
 
 
-def asked_features(table: Table, asked: list[int], forced: set[int]) -> Features:
-    _check_forced(table, forced - set(asked))
-    chosen = Features()
-    for column, kind in zip(asked, kinds_of(table, asked), strict=True):
+def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Features:
+    table = choices.table
+    found = {at: each for at, each in verdicts(table, table.observed).items() if each.kind != "number"}
+    for column in filter(found.__contains__, asked):
         # Numbers that a file declares as text are names only until they are asked for.
-        is_names = kind == "identifier" and column not in forced and (table.holds[column] == WORD).any()
-        if kind == "empty" or is_names:
-            cause = why_unused(table, column, kind, table.observed)
-            remedy = " Name it in categorical to use it." if is_names else ""
-            detail = f"{quote(table.names[column])} {cause}. Leave it out of features.{remedy}"
-            raise InputError(detail, "features")
-        chosen[column] = kind == "category" or column in forced
-    return chosen
+        is_names = found[column].kind == "identifier" and column not in forced and table.counts.words[column] > 0
+        if is_names or found[column].kind == "empty":
+            advice = "Leave it out" + (", or treat it as a category (categorical)." if is_names else ".")
+            remedies = [choices.leaving_out([column]), *[choices.as_categories([column])] * bool(is_names)]
+            detail = f"The feature {quote(table.names[column])} {found[column].why_unused}. {advice}"
+            raise InputError(detail, "features", code="unusable_column", remedies=remedies)
+    categories = {column for column, verdict in found.items() if verdict.kind == "category"}
+    return Features(np.array(asked, dtype=np.intp), (categories | forced).intersection(asked))
 
 
-def _check_forced(table: Table, unused: set[int]) -> None:
-    if unused:
-        raise InputError(f"{quote(table.names[min(unused)])} is in categorical but is not a feature.", "categorical")
+def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
+    """Warn of a few numeric default features beside a spectrum, since they may be other reference values."""
+    others = list(names)
+    for spectrum in reversed(find_spectra(names)):
+        del others[spectrum.start : spectrum.stop]
+    if not 0 < len(others) <= _FEW_BESIDE_SPECTRUM * len(names):
+        return []
+    message = (
+        f"Beside the spectrum, these columns are features too: {quote_all(others)}. If they are reference values that "
+        "a new sample won't have, the errors shown are too small: leave them out (exclude)."
+    )
+    return [Note("beside_spectrum", message)]
 
 
-def check_names(table: Table, columns: Sequence[int]) -> None:
-    """Of the columns in use."""
-    table.check_unique(columns)
-    for name in (table.names[column] for column in columns):
-        if UNDECODED in name:
-            raise InputError(f"A column is named {quote(name)}. {NOT_UTF8}", table.origin.field)
-        if len(name) > LONGEST_NAME:
-            detail = f"The name {quote(name)} has {len(name):,} characters, and the limit is {LONGEST_NAME:,}."
-            raise InputError(f"{detail} Shorten it, or check the header row.", table.origin.field)
+def _why_left_out(table: Table, column: int, verdict: Verdict) -> str:
+    if not table.is_named(column):
+        return f"Column {column + 1} {verdict.why_unused}, so it is left out."
+    role = "a category (categorical)" if verdict.kind == "identifier" else "a feature (features)"
+    advice = "" if verdict.kind == "empty" else f" To use it, choose it as {role}."
+    return f"{quote(table.names[column])} {verdict.why_unused}, so it is left out.{advice}"

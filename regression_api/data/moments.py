@@ -1,4 +1,4 @@
-"""Blocks of means and covariances as a dataset: each block becomes a few rows with the same moments."""
+"""Turns blocks of means and covariances into a dataset: each block becomes a few rows with the same moments."""
 
 import math
 from collections.abc import Sequence
@@ -27,13 +27,15 @@ class Block(NamedTuple):
 def from_blocks(blocks: Sequence[Block], feature_names: Sequence[str], target_names: Sequence[str] = ()) -> Dataset:
     names = [*feature_names, *target_names]
     if sum(block.n for block in blocks) > 10**12:
-        raise InputError("The blocks have more than 1e12 rows in all, which is the most that is supported.", "blocks")
+        raise InputError("The blocks have more than the limit of 1e12 rows in all.", "blocks", code="too_large")
     rows, ones, resolution = [], [], _RESOLUTION
     for index, block in enumerate(blocks):
         try:
             root, doubt = _root(block, names)
         except InputError as error:
-            raise InputError(f"In block {index}, {error}", "blocks", index, *error.where) from None
+            raise InputError(
+                f"In block {index}, {error}", "blocks", index, *error.where, code="invalid_moments"
+            ) from None
         resolution = max(resolution, doubt)
         rows.append(np.vstack([math.sqrt(block.n) * block.means, math.sqrt(block.n - 1) * root]))
         ones.append(np.pad([math.sqrt(block.n)], (0, len(root))))
@@ -45,7 +47,7 @@ def from_blocks(blocks: Sequence[Block], feature_names: Sequence[str], target_na
 
 
 def _root(block: Block, names: list[str]) -> tuple[Floats, float]:
-    """R with R′R the covariance, and the size of a combination that the covariance's own errors could hide."""
+    """Return R such that R′R is the covariance, and the size of a combination that its own errors could hide."""
     size, covariance = len(names), block.covariance
     if block.means.shape != (size,):
         raise InputError(f"means has {len(block.means)} entries for {size} features and targets.", "means")

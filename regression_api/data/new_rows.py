@@ -1,4 +1,4 @@
-"""A table of new rows, in the columns that a model expects."""
+"""Puts a table of new rows into the columns that a model expects."""
 
 import unicodedata
 from collections import Counter
@@ -8,14 +8,18 @@ import numpy as np
 
 from regression_api.core.dataset import Category, RowSource
 from regression_api.core.model import Model
-from regression_api.data.dummies import Dummies, assemble, check_cells
+from regression_api.data.dummies import assemble, check_cells
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices, Mask
-from statbook_kit.errors import InputError, quote
+from statbook_kit.codes import ErrorCode
+from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.values import AMBIGUOUS, NUMBER, WORD
-from statbook_kit.reader.columns.kinds import as_level, check_numbers, spellings, with_truths
+from statbook_kit.reader.columns.checks import check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
-from statbook_kit.reader.table import Table, listed
+from statbook_kit.reader.columns.levels import as_level, spellings, with_truths
+from statbook_kit.reader.table import EXCLUDED, Table, listed
+
+SKIP_BAD_ROWS = Remedy("Skip the rows that can't be predicted", {"skip_bad_rows": True})
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class NewRows:
 
 
 def source_columns(model: Model) -> list[str]:
-    """The table's columns that the model reads."""
+    """Return the names of the table's columns that the model reads."""
     return _numeric_features(model) + [category.column for category in model.categories]
 
 
@@ -39,34 +43,31 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     With `skip_bad_rows`, such a row is listed in `skipped` instead. `max_cells` limits the size with dummy variables.
     """
     check_cells(table.n_rows, len(model.input_names), model.categories, max_cells)
-    columns = _find_columns(model, table)
-    n_numeric = len(columns) - len(model.categories)
-    numeric, categorical = columns[:n_numeric], columns[n_numeric:]
+    numeric_names = _numeric_features(model)
+    columns = _find_columns(table, numeric_names + [category.column for category in model.categories])
+    numeric, categorical = columns[: len(numeric_names)], columns[len(numeric_names) :].tolist()
     codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
     is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
-    usable: Mask = np.count_nonzero(is_bad, axis=0) == 0
-    check_numbers(table, numeric, "", usable)  # those that are ambiguous or too large
-    bad_rows = np.flatnonzero(~usable).tolist()
-    culprits = np.array(columns, dtype=np.intp)[is_bad[:, bad_rows].argmax(axis=0)].tolist() if bad_rows else []
-    if bad_rows and not skip_bad_rows:
-        raise _bad_rows_error(table, culprits, bad_rows, set(categorical))
-    skipped = {
-        row: f"{_fault(table, column, row, column in categorical)}."
-        for column, row in zip(culprits, bad_rows, strict=True)
-    }
+    skipped = {row: "The row is in exclude_rows." for row, why in table.set_aside.items() if why == EXCLUDED}
+    usable: Mask = ~np.logical_or.reduce(is_bad)
+    bad_rows = [row for row in (~usable).nonzero()[0].tolist() if row not in skipped]
+    usable[list(skipped)] = False
+    check_numbers(table, numeric, "", usable)  # for those that are ambiguous, too large or made of nines
+    if bad_rows:
+        cells = list(zip(columns[is_bad[:, bad_rows].argmax(axis=0)].tolist(), bad_rows, strict=True))
+        if not skip_bad_rows:
+            raise _bad_rows_error(table, cells, categorical)
+        skipped |= {row: f"{_fault(table, column, row, categorical)[1]}." for column, row in cells}
 
-    dummies: dict[int, Dummies] = {
-        column: (category, each[usable])
-        for column, category, each in zip(categorical, model.categories, codes, strict=True)
-    }
-    names = _numeric_features(model) + [name for category in model.categories for name in category.feature_names]
-    place = {name: index for index, name in enumerate(names)}
+    dummies = {at: (kind, each[usable]) for at, kind, each in zip(categorical, model.categories, codes, strict=True)}
     x = assemble(table, columns, dummies, usable)
+    names = numeric_names + [name for category in model.categories for name in category.feature_names]
     if names != model.input_names:
+        place = {name: index for index, name in enumerate(names)}
         x = x[:, [place[name] for name in model.input_names]]
     notes = _notes(table)
-    truth = _truth(model, table, set(columns), usable, notes)
-    return NewRows(x, table.n_rows, skipped, truth, notes, RowLabels(table, find_label_column(table, set(columns))))
+    truth = _truth(model, table, columns, usable, notes)
+    return NewRows(x, table.n_rows, skipped, truth, notes, RowLabels(table, find_label_column(table, columns)))
 
 
 def _numeric_features(model: Model) -> list[str]:
@@ -74,18 +75,18 @@ def _numeric_features(model: Model) -> list[str]:
     return [name for name in model.input_names if name not in dummies]
 
 
-def _find_columns(model: Model, table: Table) -> list[int]:
-    columns = [table.find(name) for name in source_columns(model)]
+def _find_columns(table: Table, names: list[str]) -> Indices:
+    columns = list(map(table.find, names))
     if len(set(columns)) < len(columns):
         shared = quote(table.names[Counter(columns).most_common(1)[0][0]])
         detail = f"The model has two columns like {shared}, and the table only one. Add the other."
-        raise InputError(detail, table.origin.field)
+        raise InputError(detail, table.origin.field, code="unknown_column")
     table.check_unique(columns)
-    return columns
+    return np.array(columns, dtype=np.intp)
 
 
 def _codes(table: Table, column: int, category: Category) -> Indices:
-    """Each row's place among the model's levels, or −1. A level such as NA is one even if it could mean missing."""
+    """Return each row's place among the model's levels, or −1. NA is a level here if the model has it as one."""
     exact = {level: index for index, level in enumerate(category.levels)}
     composed = {unicodedata.normalize("NFC", level): index for level, index in exact.items()}
     # JSON's true is a spreadsheet's TRUE.
@@ -99,37 +100,43 @@ def _codes(table: Table, column: int, category: Category) -> Indices:
     return np.array(list(map(code, written, values.tolist())), dtype=np.intp)[codes]
 
 
-def _fault(table: Table, column: int, row: int, is_category: bool) -> str:
-    cell = f"Column {quote(table.names[column])} on {table.place(row)}"
+def _fault(table: Table, column: int, row: int, categorical: list[int]) -> tuple[ErrorCode, str]:
+    cell = f"Column {quote(table.names[column])} on {table.place(row)} is"
     if table.missing[column, row]:
-        return f"{cell} is missing"
-    cause = "a category that the model has not seen" if is_category else "which is not a number"
-    return f"{cell} is {quote(table.cell(column, row))}, {cause}"
+        return "missing_value", f"{cell} missing"
+    if column in categorical:
+        return "unseen_category", f"{cell} {quote(table.cell(column, row))}, a category that the model has not seen"
+    return "not_a_number", f"{cell} {quote(table.cell(column, row))}, which is not a number"
 
 
-def _bad_rows_error(table: Table, columns: list[int], rows: list[int], categorical: set[int]) -> InputError:
-    faults = [_fault(table, column, row, column in categorical) for column, row in zip(columns[:5], rows, strict=False)]
-    if len(rows) > len(faults):
-        faults.append(f"{len(rows) - len(faults):,} more rows can't be used either")
-    remedy = "Correct the cells, leave the rows out, or set skip_bad_rows."
-    return table.error_at(columns[0], rows[0], ". ".join([*faults, remedy]))
+def _bad_rows_error(table: Table, cells: list[tuple[int, int]], categorical: list[int]) -> InputError:
+    codes, faults = zip(*(_fault(table, *cell, categorical) for cell in cells[:5]), strict=True)
+    more = [f"{len(cells) - 5:,} more rows can't be used either"] * (len(cells) > 5)
+    detail = ". ".join([*faults, *more, "Correct the cells, or skip those rows (skip_bad_rows)."])
+    return InputError(detail, *table.path_to(*cells[0]), code=codes[0], remedies=[SKIP_BAD_ROWS])
 
 
 def _notes(table: Table) -> list[Note]:
     """Every row sent has its place among the predictions, so a total is predicted too, but is not scored."""
-    inside = set(table.lines[list(table.set_aside)].tolist())
-    notes = replace(table, left_out=[row for row in table.left_out if row.line not in inside]).notes
-    if table.set_aside:
-        each = [f"{table.place(row)} ({what})" for row, what in table.set_aside.items()]
-        notes.append(Note("summary_rows", f"These rows are not observations, and are not scored: {listed(each)}."))
-    return notes
+    others = {row: what for row, what in table.set_aside.items() if what != EXCLUDED}
+    if not others:
+        return table.notes
+    inside = set(table.lines[list(others)].tolist())
+    notes = replace(table, left_out=[row for row in table.left_out if row.line not in inside], set_aside={}).notes
+    each = listed((f"{table.place(row)} ({what})" for row, what in others.items()), len(others))
+    return [*notes, Note("summary_rows", f"These rows are not observations, and are not scored: {each}.")]
 
 
-def _truth(model: Model, table: Table, inputs: set[int], usable: Mask, notes: list[Note]) -> Floats | None:
-    """The targets' columns, as far as they can be read: they are not what was asked for, so they are never an error."""
-    truth = np.full((table.n_rows, len(model.target_names)), np.nan)
-    for index, name in enumerate(model.target_names):
-        if (column := _target_column(table, name, inputs)) is None:
+def _truth(model: Model, table: Table, inputs: Indices, usable: Mask, notes: list[Note]) -> Floats | None:
+    """Read the targets' columns as far as they can be read. They are not what was asked for, so they never fail."""
+    columns = [_target_column(table, name, inputs) for name in model.target_names]
+    if all(column is None for column in columns):
+        return None
+    if table.doubts:
+        notes.append(Note("doubtful_rows", f"{table.doubt} They are scored unless you leave them out (exclude_rows)."))
+    truth = np.full((table.n_rows, len(columns)), np.nan)
+    for index, (name, column) in enumerate(zip(model.target_names, columns, strict=True)):
+        if column is None:
             continue
         values = with_truths(table, column)
         if values is None:
@@ -141,7 +148,7 @@ def _truth(model: Model, table: Table, inputs: set[int], usable: Mask, notes: li
     return None if np.isnan(truth[usable]).all() else truth[usable]
 
 
-def _target_column(table: Table, name: str, inputs: set[int]) -> int | None:
+def _target_column(table: Table, name: str, inputs: Indices) -> int | None:
     try:
         column = table.position(name)
     except InputError:  # it could be any of several

@@ -1,4 +1,4 @@
-"""A model's results for new rows, with a gap for each row that was skipped."""
+"""Lines up a model's results with the new rows that were sent, leaving a gap for each row that was skipped."""
 
 from dataclasses import replace
 
@@ -6,20 +6,22 @@ import numpy as np
 
 from regression_api.core.dataset import place_of, refuse_failures
 from regression_api.core.model import Model
-from regression_api.data.new_rows import NewRows
+from regression_api.data.new_rows import SKIP_BAD_ROWS, NewRows
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError
 from statbook_kit.notes import Note
 
 
 def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
-    """With the model's features as `x`."""
+    """Apply the model's transforms, so that `x` holds its features."""
     features, failures = model.transform(sent.x)
+    if features is sent.x:
+        return sent
     if not failures:
         return replace(sent, x=features)
     rows = _usable_rows(sent)
     if not skip_bad_rows:
-        refuse_failures(failures, rows, sent.source)
+        refuse_failures(failures, rows, sent.source, remedies=[SKIP_BAD_ROWS])
     skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
     truth = None if sent.truth is None else np.delete(sent.truth, list(failures), axis=0)
     return replace(sent, x=np.delete(features, list(failures), axis=0), skipped=skipped, truth=truth)
@@ -29,7 +31,7 @@ def with_gaps(values: Floats, new: NewRows) -> Floats:
     """`values` has an entry or a row for each usable row. NaN stands only for a skipped row."""
     if not (finite := np.isfinite(values)).all():
         place = place_of(int(_usable_rows(new)[np.argwhere(~finite)[0, 0]]), new.source)
-        raise InputError(f"The result for {place} is too large for a double. Check its values.")
+        raise InputError(f"The result for {place} is too large for a double. Check its values.", code="beyond_double")
     return for_each_row_sent(values, new, np.nan)
 
 
@@ -44,7 +46,7 @@ def for_each_row_sent(values: np.ndarray, new: NewRows, gap: float | None) -> np
 def notes_on_unlike_rows(count: int, of_rows: int) -> list[Note]:
     if not count:
         return []
-    found = f"Unlike the training rows: {count:,} of {of_rows:,} rows, where chance gives about 1%."
+    found = f"{count:,} of {of_rows:,} rows are unlike the training rows, where chance gives about 1%."
     return [Note("outside_rows", f"{found} Don't rely on their predictions or intervals.")]
 
 

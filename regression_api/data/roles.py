@@ -1,21 +1,22 @@
-"""A table as a dataset, given what its columns are for: targets, features, groups, clusters and weights."""
+"""Turns a table into a dataset, given what its columns are for: targets, features, groups, clusters and weights."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from regression_api.core.algebra.sample import Sample
-from regression_api.core.dataset import Category, Dataset
-from regression_api.data.dummies import assemble, check_cells, to_dummies
-from regression_api.data.features import Features, asked_features, check_names, default_features
-from statbook_kit.arrays import Floats, Mask
-from statbook_kit.errors import InputError, quote
+from regression_api.core.dataset import Dataset
+from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummies
+from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
+from statbook_kit.arrays import Floats, Indices, Mask
+from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.values import WORD
-from statbook_kit.reader.columns.kinds import check_numbers, levels_of, with_truths
+from statbook_kit.reader.columns.checks import check_names, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
+from statbook_kit.reader.columns.levels import levels_of, with_truths
 from statbook_kit.reader.columns.periods import periods_of
+from statbook_kit.reader.rows.usable import complete_rows as complete_rows
 from statbook_kit.reader.table import Table
 
 
@@ -31,6 +32,8 @@ def to_dataset(
     cluster_column: str | None = None,
     weight_column: str | None = None,
     in_time_order: bool = False,
+    responses: tuple[list[str], Floats] | None = None,
+    ask: bool = True,
 ) -> Dataset:
     """Give a table's columns their roles. In a list of columns, `first:last` is a range.
 
@@ -38,115 +41,111 @@ def to_dataset(
     `exclude` takes columns out of the features. Those in `categorical` become dummy variables even if they are numbers.
     `group_column` gives cross-validation's groups or periods, and `in_time_order` says that their order matters.
     `cluster_column` and `weight_column` are for least squares. `max_cells` limits the size with dummy variables.
+    `responses` are the names and values (rows × responses) of further targets that are not in the table.
+    With `ask` false, a column that counts the rows is a feature unless its name says that it is a row number.
     """
-    responses, forced = table.find_all(targets, "targets"), set(table.find_all(categorical, "categorical"))
+    predicted, excluded = table.find_all(targets, "targets"), set(table.find_all(exclude, "exclude"))
+    forced = set(table.find_all(categorical, "categorical")) - excluded
     group = None if group_column is None else table.find(group_column, "cv", "group_column")
     cluster = None if cluster_column is None else table.find(cluster_column, "cluster_column")
     weight = None if weight_column is None else table.find(weight_column, "weight_column")
-    needed = responses + [column for column in (group, cluster, weight) if column is not None]
-
-    notes, excluded = table.notes, set(table.find_all(exclude, "exclude"))
+    needed = predicted + [column for column in (group, cluster, weight) if column is not None]
     asked = None if features is None else [at for at in table.find_all(features, "features") if at not in excluded]
-    _check_roles(table, responses, asked or [], forced)
+
+    notes, choices = table.notes, Choices(table, exclude, categorical)
+    _check_roles(choices, predicted, asked, forced)
     if asked is None:
-        with_targets = table.observed & ~table.missing[responses].any(axis=0)
-        chosen = default_features(table, {*needed, *excluded}, forced - excluded, with_targets, notes)
+        with_targets = table.observed & ~table.missing[predicted].any(axis=0)
+        chosen = default_features(choices, {*needed, *excluded} - forced, forced, with_targets, notes, ask)
     else:
-        chosen = asked_features(table, asked, forced - excluded)
-    check_names(table, [*needed, *chosen])
-    truths = _check_cells(table, responses, chosen)
-    used = complete_rows(table, needed, list(chosen), notes)
-    matrix, names, categories = _encode(table, chosen, responses, used, forced, max_cells, notes)
+        chosen = asked_features(choices, asked, forced)
+    columns = np.append(chosen.columns, np.array(predicted, dtype=np.intp))
+    check_names(table, np.append(columns, np.array(needed, dtype=np.intp)))
+    used = complete_rows(table, needed, chosen.columns, notes)
+    truths = {column: values for column in predicted if (values := with_truths(table, column)) is not None}
+    _check_cells(choices, columns, {*chosen.categories, *truths}, predicted)
+
+    dummies = {
+        column: to_dummies(choices, column, used, column in forced)
+        for column in chosen.columns.tolist()
+        if column in chosen.categories
+    }
+    names, numeric = _feature_names(table, chosen, dummies, notes)
+    notes += notes_on_spectrum([names[at] for at in numeric] if dummies else names) if asked is None else []
+    categories, (other_names, other_values) = [category for category, _ in dummies.values()], responses or ([], None)
+    check_cells(int(np.count_nonzero(used)), len(names) + len(predicted) + len(other_names), categories, max_cells)
+    matrix = assemble(table, columns, dummies, used, spare=len(other_names))
     for column, values in truths.items():
-        matrix[:, len(names) + responses.index(column)] = values[used]
+        matrix[:, len(names) + predicted.index(column)] = values[used]
+    if other_values is not None:
+        matrix[:, len(names) + len(predicted) :] = other_values[used]
 
     groups = periods = None
     if group is not None:
         labels, groups = levels_of(table, group, used)
         periods = periods_of(table, group, used, labels, groups, needed=in_time_order)
-    dummy_names = {name for category in categories for name in category.feature_names}
-    numeric = np.flatnonzero([name not in dummy_names for name in names] + [True] * len(responses))
     return Dataset(
         Sample(matrix, np.ones(len(matrix)), len(names)),
         names,
-        [table.names[column] for column in responses],
+        [table.names[column] for column in predicted] + other_names,
         categories,
-        dropped_rows=np.flatnonzero(~used),
+        dropped_rows=(~used).nonzero()[0],
         notes=notes,
         groups=groups,
         periods=periods,
         clusters=None if cluster is None else levels_of(table, cluster, used)[1],
         weights=None if weight is None else _weights(table, weight, used),
-        source=RowLabels(table, find_label_column(table, {*responses, *chosen})),
-    ).with_dominant_rows(numeric)
+        source=RowLabels(table, find_label_column(table, columns)),
+        excluded=exclude,
+    ).with_dominant_rows(np.append(numeric, np.arange(len(names), matrix.shape[1])))
 
 
-def complete_rows(table: Table, needed: list[int], features: list[int], notes: list[Note]) -> Mask:
-    """The observations with no missing value in those columns. Only `features` could be done without."""
-    with_gaps = [column for column in dict.fromkeys([*needed, *features]) if table.gaps[column]]
-    if not with_gaps:
-        return table.observed
-    used = table.observed & ~table.missing[with_gaps].any(axis=0)
-    worst = sorted(with_gaps, key=lambda column: -table.gaps[column])[:5]
-    counts = ", ".join(f"{table.gaps[column]:,} in {quote(table.names[column])}" for column in worst)
-    remedy = ""
-    if np.count_nonzero(table.observed & ~table.missing[needed].any(axis=0)) > used.sum():
-        remedy = " To keep more rows, fill the gaps or name such a feature in exclude."
-    if used.sum() < 2:
-        detail = f"Fewer than 2 rows remain without the rows that have missing values ({counts})."
-        raise InputError(detail + (remedy or " Fill them in."), table.origin.field)
-    sent = np.count_nonzero(table.observed)
-    detail = f"{sent - used.sum():,} of {sent:,} rows are left out for missing values ({counts})."
-    notes.append(Note("dropped_rows", detail + remedy))
-    return used
+def _check_roles(choices: Choices, targets: list[int], asked: list[int] | None, forced: set[int]) -> None:
+    names = choices.table.names
+    check_distinct([names[column] for column in targets], "targets")
+    check_distinct([names[column] for column in asked or ()], "features")
+    for field, columns in (("features", asked or ()), ("categorical", forced)):
+        if both := sorted(set(targets).intersection(columns)):
+            detail = f"{quote(names[both[0]])} is a target, so it can't be in {field}."
+            raise InputError(detail, field, code="unusable_column")
+    if asked is not None and (unused := sorted(forced.difference(asked))):
+        remedies = [choices.using("Add it to the features", asked + unused), choices.leaving_out(unused)]
+        detail = f"{quote(names[unused[0]])} is in categorical but is not a feature."
+        raise InputError(detail, "categorical", code="unusable_column", remedies=remedies)
 
 
-def _check_roles(table: Table, responses: list[int], asked: list[int], forced: set[int]) -> None:
-    check_distinct([table.names[column] for column in responses], "targets")
-    check_distinct([table.names[column] for column in asked], "features")
-    for field, columns in (("features", asked), ("categorical", forced)):
-        if both := set(responses).intersection(columns):
-            raise InputError(f"{quote(table.names[min(both)])} is a target, so it can't be in {field}.", field)
+def _check_cells(choices: Choices, columns: Indices, not_numeric: set[int], targets: list[int]) -> None:
+    def other_remedies(spoilt: list[int]) -> list[Remedy]:
+        return [choices.as_categories(spoilt), choices.leaving_out(spoilt)] * set(targets).isdisjoint(spoilt)
+
+    is_numeric = np.ones(len(choices.table.names), dtype=bool)
+    is_numeric[list(not_numeric)] = False
+    advice = "Correct or empty each, list it in missing, treat its column as a category, or leave the column out."
+    if any(choices.table.counts.words[column] and is_numeric[column] for column in targets):
+        advice = "Correct or empty each, or list it in missing. In a target, write yes and no as 1 and 0."
+    check_numbers(choices.table, columns[is_numeric[columns]], advice, others=other_remedies)
 
 
-def _check_cells(table: Table, responses: list[int], features: Features) -> dict[int, Floats]:
-    """Refuse what is not a number where one is needed. Returns the targets that are true or false, as 1 and 0."""
-    truths = {column: values for column in responses if (values := with_truths(table, column)) is not None}
-    targets = [column for column in responses if column not in truths]
-    if ((table.holds[targets] == WORD) & table.observed).any():
-        remedy = "Correct or empty each, or list it in missing. In a target, write yes and no as 1 and 0."
-    else:
-        remedy = "Correct or empty each, list it in missing, or name its column in categorical or exclude."
-    check_numbers(table, targets + [column for column, is_category in features.items() if not is_category], remedy)
-    return truths
-
-
-def _encode(
-    table: Table,
-    features: Features,
-    responses: list[int],
-    used: Mask,
-    forced: set[int],
-    max_cells: float,
-    notes: list[Note],
-) -> tuple[Floats, list[str], list[Category]]:
-    """The matrix of the features and then the responses, the features' names, and the categories among them."""
-    categorical = [column for column, is_category in features.items() if is_category]
-    dummies = {column: to_dummies(table, column, used, column in forced, notes) for column in categorical}
-    categories = [category for category, _ in dummies.values()]
-    width = len(features) - len(categories) + sum(len(category.levels) - 1 for category in categories)
-    check_cells(int(used.sum()), width + len(responses), categories, max_cells)
-    names = list[str]()
-    for column in features:
+def _feature_names(
+    table: Table, features: Features, dummies: dict[int, Dummies], notes: list[Note]
+) -> tuple[list[str], Indices]:
+    """Return the names of the matrix's features, and the places among them of those that are not dummy variables."""
+    if not dummies:
+        return list(map(table.names.__getitem__, features.columns.tolist())), np.arange(len(features.columns))
+    names, numeric = list[str](), list[int]()
+    for column in features.columns.tolist():
+        if column not in dummies:
+            numeric.append(len(names))
+        elif len(dummies[column][0].levels) == 1:
+            notes.append(Note("constant_feature", f"{quote(table.names[column])} has one level, so it is set aside."))
         names += dummies[column][0].feature_names if column in dummies else [table.names[column]]
     check_distinct(names, table.origin.field)
-    return assemble(table, [*features, *responses], dummies, used), names, categories
+    return names, np.array(numeric, dtype=np.intp)
 
 
 def _weights(table: Table, column: int, used: Mask) -> Floats:
-    check_numbers(table, [column], "A weight must be a positive number: correct or empty each.")
-    if (is_bad := used & (table.numbers[column] <= 0)).any():
-        row = int(is_bad.argmax())
-        detail = f"is {quote(table.cell(column, row))}, but a weight must be positive."
-        raise table.cell_error(column, row, f"{detail} Correct it, or empty it to leave the row out.")
+    check_numbers(table, np.array([column]), "A weight must be a positive number: correct or empty each.")
+    if bad := np.flatnonzero(used & (table.numbers[column] <= 0)).tolist():
+        detail = "but a weight must be positive. Correct it, or leave the row out."
+        raise table.cell_error(column, bad[0], detail, "unusable_column", [table.leaving_out(bad)])
     return table.numbers[column, used]

@@ -6,7 +6,7 @@ from statbook_kit.http.table_data import TableData
 
 
 class ColumnsRequest(TableData):
-    """Send `records`, `csv` or `file`."""
+    """The table to describe, as `records`, `csv` or `file`."""
 
     model_config = example(csv=CSV)
 
@@ -15,52 +15,59 @@ class ColumnSummary(Schema):
     """How one column is read."""
 
     name: str
-    """Its name."""
+    """The column's name."""
     kind: str
-    """`number` or `category`, which fits use; `identifier` or `empty`, which they leave out; or `mixed`, an error."""
+    """Fits use a `number` or a `category`. They leave out an `identifier` or an `empty` column, and refuse one that is
+    `mixed` from numbers and text."""
     missing: int
-    """The number of its cells that are missing."""
+    """The number of observations that have no value in this column."""
     used: bool
-    """Whether a fit would take it as a feature by default, if it is not the target."""
+    """Whether a fit would take the column as a feature by default, if it is not the target."""
     why_unused: str | None = None
-    """If not, why: it "is empty in most rows", for example."""
+    """Why a fit would leave the column out, such as "is empty in most rows"."""
+    doubtful: bool
+    """Whether the column counts the rows, so that a fit would ask whether it is a feature (`doubtful_column`)."""
+    in_spectrum: bool
+    """Whether the column is one of 20 or more neighbours whose names count along an axis."""
     preview: list[str]
-    """Its first five observations as they were read: numbers in their shortest form, and "" for a missing value."""
+    """The column's first five observations, with numbers in their shortest form and "" for a missing value."""
 
 
 class RowLeftOut(Schema):
     """A row that is not an observation."""
 
     line: int
-    """Its line in the text or row in the sheet, from 1. In `records`, Parquet and Arrow, its row from 0."""
+    """The row's line in the text or its row in the sheet, from 1. In the other formats it counts from 0."""
     reason: str
-    """What it is: a title, a total or a note, for example."""
+    """What the row is, such as a title, a summary or a note."""
     text: str
-    """Its first cells."""
+    """The row's first cells."""
 
 
 class ColumnsResult(Schema):
     """How a table is read."""
 
     n_rows: int
-    """The number of observations, those with missing values included."""
+    """The number of observations, including those with missing values and those in `doubtful_rows`."""
     columns: list[ColumnSummary]
     """The columns that have names."""
     format: str
-    """`text`, `workbook`, `parquet`, `arrow` or `records`."""
+    """The table's format: `text`, `workbook`, `parquet`, `arrow`, `stata`, `spss` or `records`."""
     header: bool
-    """False if the first row is data. A fit then needs `header` set to false."""
+    """Whether the table has a header. If its first row is data, a fit needs `header` set to false."""
     encoding: str | None = None
-    """Of a text `file`."""
+    """The encoding in which a text `file` was read."""
     delimiter: str | None = None
-    """Of text with several columns. A space stands for any gap."""
+    """What separates the cells, in text that has several columns. A space stands for any gap."""
     decimal: str | None = None
-    """`point` or `comma`, if the table's text shows one."""
+    """The decimal mark, `point` or `comma`, if the table's text shows one."""
     sheet: str | None = None
     """The sheet that was read."""
     sheets: list[str]
-    """All of a workbook's sheets."""
+    """The names of all of a workbook's sheets."""
     rows_left_out: list[RowLeftOut]
     """The first 1,000 rows that are not observations."""
+    doubtful_rows: list[int]
+    """The rows that a fit would ask about. They are numbered as in `exclude_rows`."""
     warnings: list[Note]
     """What a fit would say about how the table was read."""

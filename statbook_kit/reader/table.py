@@ -1,25 +1,36 @@
 """A user's table, once it is known what each cell holds and which rows are observations."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from propcache import cached_property
 
 from statbook_kit.arrays import Floats, Indices, Mask
-from statbook_kit.errors import InputError, clip, quote
+from statbook_kit.codes import ErrorCode
+from statbook_kit.errors import InputError, Remedy, clip, quote
 from statbook_kit.names import Names, check_distinct
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin
+from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading
 from statbook_kit.reader.cells.numbers import DecimalMark, shortest
-from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, Holds
+from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, WORD, Holds
 
+EXCLUDED, SUMMARY = "in exclude_rows", "a summary"  # two of the reasons why a row is set aside
 UNDECODED = "\ufffd"
-NOT_UTF8 = "Its characters were lost when it was read as UTF-8: send the original file as file, or save it as UTF-8."
-_SAVED_INDEX = re.compile(r"|Unnamed: \d+|__index_level_\d+__")  # the last two are how pandas saves it
+NOT_UTF8 = "whose characters were lost when it was read as UTF-8. Send the original file as file, or save it as UTF-8."
+NO_NAME = re.compile(r"|Unnamed: \d*|__index_level_\d*__")  # the last two are how pandas saves an index
 _MOST_LISTED = 8
+
+
+class Counts(NamedTuple):
+    """How many of each column's observations hold a number, a word and nothing."""
+
+    numbers: Indices
+    words: Indices
+    gaps: Indices
 
 
 @dataclass(frozen=True)
@@ -27,16 +38,20 @@ class Table:
     """Arrays are columns × rows, and a column is known by its position. The rows are those that users count."""
 
     origin: Origin
+    reading: Reading
     names: list[str]
     lines: Indices
     numbers: Floats  # NaN where a cell is not one
     holds: Holds
     decimal: DecimalMark | None
     all_text: pa.Array  # as in `Cells`
-    text_start: dict[int, int]  # where each column that has text starts in it
-    text_rows: Indices  # and where each row is, from there
-    left_out: list[LeftOut] = field(default_factory=list)  # the rows around the table, and those in `set_aside`
-    set_aside: dict[int, str] = field(default_factory=dict)  # what each row that is not an observation is
+    text_start: Indices  # where each column starts in it, or −1 for a column that has no text
+    text_rows: Indices  # where each row is, from there
+    declared_text: Collection[int]  # the columns that the format calls text, even if they hold codes like 01234
+    saved_index: Collection[int]  # the columns that were a data frame's index
+    left_out: list[LeftOut] = field(default_factory=list)  # titles, notes and summaries, around the rows or among them
+    set_aside: dict[int, str] = field(default_factory=dict)  # the reason for each row that is not an observation
+    doubts: dict[int, str] = field(default_factory=dict)  # the reason for each row that may not be one
 
     @property
     def n_rows(self) -> int:
@@ -54,30 +69,53 @@ class Table:
 
     @cached_property
     def has_only_numbers(self) -> Mask:
-        """For each column. Most are such, and need no closer look."""
+        """Whether each column holds nothing but clear numbers. Most do, and need no closer look."""
         return self.holds.max(axis=1) == NUMBER
 
     @cached_property
-    def largest(self) -> float:
-        return max(np.fmax.reduce(self.numbers, axis=None), -np.fmin.reduce(self.numbers, axis=None))
+    def counts(self) -> Counts:
+        words, gaps = np.zeros((2, len(self.names)), dtype=np.intp)
+        if len(irregular := (~self.has_only_numbers).nonzero()[0]):
+            holds = self.holds[irregular][:, self.observed] if self.set_aside else self.holds[irregular]
+            words[irregular], gaps[irregular] = (holds == WORD).sum(axis=1), (holds > WORD).sum(axis=1)
+        return Counts(self.n_rows - len(self.set_aside) - words - gaps, words, gaps)
 
     @cached_property
-    def gaps(self) -> list[int]:
-        """The number of missing cells among each column's observations."""
-        gaps, irregular = np.zeros(len(self.names), dtype=int), ~self.has_only_numbers
-        gaps[irregular] = np.count_nonzero(self.missing[irregular] & self.observed, axis=1)
-        return gaps.tolist()
+    def numeric_columns(self) -> Indices:
+        """The columns that hold numbers, and no more words than numbers."""
+        return (self.counts.numbers >= np.maximum(self.counts.words, 1)).nonzero()[0]
+
+    @cached_property
+    def label_columns(self) -> Indices:
+        """The columns that hold more words than numbers."""
+        return (self.counts.words > self.counts.numbers).nonzero()[0]
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The least number among each column's observations in one row, and the greatest in another."""
+        numbers = self.numbers[:, self.observed] if self.set_aside else self.numbers
+        return np.array([end.reduce(numbers, axis=1, initial=np.nan) for end in (np.fmin, np.fmax)])
+
+    @cached_property
+    def unnamed(self) -> set[int]:
+        return {at for at, name in enumerate(self.names) if name[:1] in "U_" and NO_NAME.fullmatch(name)}
 
     @property
     def notes(self) -> list[Note]:
         """What a user should know about how the table was read."""
         if not self.left_out:
             return list(self.origin.notes)
-        each = [f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out]
-        message = f"Left out because they are not observations: {listed(each)}."
-        if any(row.reason != "a title" for row in self.left_out):
-            message += " To fit every row below the header, set keep_all_rows."
+        each = (f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out)
+        message = f"These rows are left out because they are not observations: {listed(each, len(self.left_out))}."
+        if SUMMARY in self.set_aside.values():
+            message += " To fit the summaries too, set keep_all_rows."
         return [*self.origin.notes, Note("rows_left_out", message)]
+
+    @property
+    def doubt(self) -> str:
+        """A sentence that names the rows in `doubts`."""
+        each = (f"{self.place(row)} ({quote(self.row_text(row))}) {why}" for row, why in self.doubts.items())
+        return f"Not every row may be an observation: {listed(each, len(self.doubts))}."
 
     def with_rows(self, rows: Indices) -> "Table":
         if len(rows) == self.n_rows:
@@ -86,23 +124,23 @@ class Table:
         return replace(self, lines=self.lines[rows], numbers=numbers, holds=holds, text_rows=self.text_rows[rows])
 
     def text(self, column: int) -> pa.Array:
-        """A column's cells as written, with null for those that came as numbers."""
-        if column not in self.text_start:
+        """Return a column's cells as they were written, with null for those that came as numbers."""
+        if (start := self.text_start[column]) < 0:
             return pa.nulls(self.n_rows, TEXT)
         if self.text_rows[-1] - self.text_rows[0] == self.n_rows - 1:
-            return self.all_text.slice(self.text_start[column] + self.text_rows[0], self.n_rows)
-        return self.all_text.take(self.text_start[column] + self.text_rows)
+            return self.all_text.slice(start + self.text_rows[0], self.n_rows)
+        return self.all_text.take(start + self.text_rows)
 
     def cell(self, column: int, row: int) -> str:
         if self.holds[column, row] == BLANK:
             return ""
-        if column in self.text_start and (text := self.all_text[self.text_start[column] + self.text_rows[row]].as_py()):
+        if (start := self.text_start[column]) >= 0 and (text := self.all_text[start + self.text_rows[row]].as_py()):
             return text
         number = self.numbers[column, row]
         return shortest(number) if number == number else "" if self.missing[column, row] else "inf"
 
     def row_text(self, row: int) -> str:
-        """Enough of a row to know it by."""
+        """Return enough of a row to know it by."""
         filled = np.flatnonzero(self.holds[:, row] != BLANK)
         return clip(" ".join(self.cell(column, row) for column in filled[:4]) + " …" * (len(filled) > 4))
 
@@ -110,40 +148,54 @@ class Table:
         return self.origin.place(int(self.lines[row]))
 
     def is_named(self, column: int) -> bool:
-        return not _SAVED_INDEX.fullmatch(self.names[column])
+        return column not in self.unnamed
 
     def position(self, name: str) -> int | None:
         return self._names.position(name)
 
     def find(self, name: str, *where: str | int) -> int:
-        return self._names.find(name, *(where or (self.origin.field,)))
+        """`where` is the field that holds the name, if the request has one."""
+        fields_with = (lambda other: {str(where[0]): other}) if len(where) == 1 else None
+        return self._names.find(name, *(where or (self.origin.field,)), fields_with=fields_with)
 
     def find_all(self, names: Sequence[str], *where: str) -> list[int]:
-        """`first:last` is a range, which passes over the columns that have no name."""
+        """In `names`, `first:last` is a range, which passes over the columns that have no name."""
         return [column for column in self._names.positions(names, *where) if self.names[column]]
 
-    def check_unique(self, columns: Sequence[int]) -> None:
+    def check_unique(self, columns: Iterable[int]) -> None:
         """A repeated name matters only among the columns in use."""
         if len(set(self.names)) < len(self.names):
             in_use = {self.names[column] for column in columns}
             check_distinct([name for name in self.names if name in in_use], self.origin.field)
 
-    def error_at(self, column: int, row: int, message: str) -> InputError:
-        in_records = (int(row), self.names[column]) if self.origin.format == "records" else ()
-        return InputError(message, self.origin.field, *in_records)
+    def path_to(self, column: int, row: int) -> tuple[str | int, ...]:
+        """Return where a cell is in the request, as an `InputError` takes it."""
+        return (self.origin.field, *((int(row), self.names[column]) if self.origin.format == "records" else ()))
 
-    def cell_error(self, column: int, row: int, detail: str) -> InputError:
-        return self.error_at(column, row, f"Column {quote(self.names[column])} on {self.place(row)} {detail}")
+    def error_at(self, column: int, row: int, message: str) -> InputError:
+        return InputError(message, *self.path_to(column, row))
+
+    def cell_error(
+        self, column: int, row: int, detail: str, code: ErrorCode, remedies: Iterable[Remedy] = ()
+    ) -> InputError:
+        """Return an error whose message names and quotes a cell, and goes on after a comma with `detail`."""
+        cell = f"Column {quote(self.names[column])} on {self.place(row)} is {quote(self.cell(column, row))}"
+        return InputError(f"{cell}, {detail}", *self.path_to(column, row), code=code, remedies=remedies)
+
+    def leaving_out(self, rows: Sequence[int]) -> Remedy:
+        """Return the remedy that adds `rows` to those that the request excludes."""
+        places = listed(map(self.place, rows), len(rows), most=3)
+        return Remedy(f"Leave out {places}", {"exclude_rows": sorted(map(int, {*self.reading.exclude_rows, *rows}))})
 
     @cached_property
     def _names(self) -> Names:
         hints = [note.message for note in self.origin.notes]
-        if any(UNDECODED in name for name in self.names):
-            hints.append(f"A name is spoilt. {NOT_UTF8}")
+        if UNDECODED in "".join(self.names):
+            hints.append(f"The table has a name {NOT_UTF8}")
         return Names(self.names, "The table has no column", " ".join(hints))
 
 
-def listed(items: Sequence[str], total: int | None = None) -> str:
-    """The first few of `total` items."""
-    unlisted = (total or len(items)) - min(len(items), _MOST_LISTED)
-    return ", ".join(items[:_MOST_LISTED]) + (f" and {unlisted:,} more" if unlisted else "")
+def listed(items: Iterable[str], total: int, most: int = _MOST_LISTED) -> str:
+    """Join the first few of `total` items, and count the rest."""
+    first = [item for _, item in zip(range(most), items, strict=False)]
+    return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")

@@ -33,9 +33,10 @@ def test_a_target_that_cannot_be_read_does_not_stop_a_prediction(csv):
 
 def test_a_total_keeps_its_place_and_is_not_scored():
     values = np.random.default_rng(0).uniform(1, 99, (9, 2)).round(2)
-    rows = from_table(MODEL, read_csv("x,y,g\n" + "".join(f"{x:.2f},{y:.2f},a\n" for x, y in [*values, values.sum(0)])))
+    lines = [f"{'' if x < 99 else 'Total'},{x:.2f},{y:.2f},a" for x, y in [*values, values.sum(0)]]
+    rows = from_table(MODEL, read_csv("\n".join(["name,x,y,g", *lines])))
     assert (len(rows.x), np.isnan(rows.truth).ravel().tolist()) == (10, [False] * 9 + [True])
-    assert "line 11 (a total)" in rows.notes[0].message
+    assert "line 11 (a summary)" in rows.notes[0].message
 
 
 @pytest.mark.parametrize(

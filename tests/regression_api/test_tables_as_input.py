@@ -72,7 +72,6 @@ SAME = {
     "commas in the names": written(";", european, after=";").replace("\n", "a, b, c\n", 1),
     "units": CLEAN.replace("\n", "\nEUR,%,,kg\n", 1),
     "notes": CLEAN + "\nSource: a survey, 2024\nAll figures are provisional,,,\n",
-    "a second table": CLEAN + "\nStaff\nyear,staff\n2020,17\n2021,19\n",
     "remarks on some rows": CLEAN.replace("sales", "sales,remark").replace("24.2", '24.2,"late,\nand wet"'),
     "comments": "# made by a script, sales\n# units: EUR,share,none,kg\n" + CLEAN,
     "numpy's header": "# " + written(" "),
@@ -328,18 +327,6 @@ def test_advice_about_gaps_does_not_name_the_target():
     assert "exclude" not in note.message
 
 
-def test_wavenumbers_as_the_header_with_wavelengths_below():
-    wavelengths, spectra = np.arange(700, 3000, 300), np.random.default_rng(0).random((9, 8))
-    rows = [
-        ["cm-1", *(1e7 / wavelengths).round(2)],
-        ["nm", *wavelengths],
-        *([f"s{at}", *row] for at, row in enumerate(spectra)),
-    ]
-    table = read_csv("\n".join(";".join(map(str, row)) for row in rows))
-    assert [(row.line, row.reason) for row in table.left_out] == [(2, "a second axis")]
-    assert to_dataset(table).sample.rows.tolist() == spectra.tolist()
-
-
 def test_a_table_is_described_with_its_format_and_first_rows(api):
     result = api.fit("columns", csv="Prices\nshop_id;price;kind\n1;1.200,50;a\n2;NA;a\n3;7%;a\n")
     assert [result[field] for field in ("format", "delimiter", "decimal", "header")] == ["text", ";", "comma", True]
@@ -379,27 +366,15 @@ def test_rows_are_known_by_their_lines_and_names():
 SHOPS = "price,area,sales\n" + "".join(f"{at * 7 % 11},{at * 5 % 13},{at * at % 17}\n" for at in range(12))
 
 
-def test_a_second_table_under_a_header_of_years():
-    assert read_csv(SHOPS + "\nTotals by year\n2020,2021,2022\n400,90,950\n").n_rows == 12
-
-
 @pytest.mark.parametrize(("title", "wanted"), [("Sales, by shop, 2024", []), ("Sales, by shop, final", ["sales"])])
 def test_a_title_as_wide_as_the_table(title, wanted):
     assert read_csv(f"{title}\n\n{SHOPS}", wanted).names == ["price", "area", "sales"]
 
 
-@pytest.mark.parametrize("convert", [lambda nm: nm / 1000, lambda nm: 1239.84 / nm], ids=["µm", "eV"])
-def test_a_second_axis_of_the_same_size_as_the_data(convert):
-    nm = np.linspace(900, 2500, 9)
-    rows = [nm, convert(nm), *np.random.default_rng(0).uniform(0.1, 0.9, (6, 9))]
-    table = read_csv("\n".join(",".join(f"{value:.3f}" for value in row) for row in rows))
-    assert [row.reason for row in table.left_out] == ["a second axis"]
-
-
 def test_responses_in_proportion_to_the_doses_in_the_header_are_data():
     rows = np.outer([2, 3.5, 7, 1.5, 4, 9], [10, 20, 30, 40, 50])
     csv = "name,10,20,30,40,50\n" + "\n".join(f"r{at}," + ",".join(map(str, row)) for at, row in enumerate(rows))
-    assert read_csv(csv, header=True).n_rows == 6
+    assert to_dataset(read_csv(csv, header=True)).sample.n == 6
 
 
 def test_months_after_a_point_run_in_time_order():

@@ -10,7 +10,6 @@ from statbook_kit.arrays import Indices
 from statbook_kit.errors import InputError, quote, quote_all
 from statbook_kit.reader.cells.grid import TEXT, joined
 from statbook_kit.reader.cells.scanning import matches
-from statbook_kit.reader.cells.values import WORD
 from statbook_kit.reader.columns.periods import MONTH, YEAR, day_or_month_error, time_orders
 from statbook_kit.reader.table import Table
 from statbook_kit.times import Dates
@@ -32,7 +31,7 @@ def date_columns(table: Table) -> list[tuple[str, pa.Array]]:
     """Return the name and a copy of each column of text that has a date in one of a few rows."""
     found = list[tuple[str, pa.Array]]()
     rows = [table.n_rows * part // (_ROWS_SEEN + 1) for part in range(1, _ROWS_SEEN + 1)]
-    for column in np.flatnonzero((table.holds[:, rows] == WORD).any(axis=1)).tolist():
+    for column in table.label_columns.tolist():
         if any(_DATE.match(table.cell(column, row)) for row in rows):
             name = table.names[column] if table.is_named(column) else f"column {column + 1}"
             found.append((name, joined([table.text(column)])))

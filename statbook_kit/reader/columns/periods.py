@@ -8,7 +8,7 @@ import numpy as np
 
 from statbook_kit.arrays import Indices, Mask
 from statbook_kit.errors import InputError, quote
-from statbook_kit.reader.columns.kinds import spellings
+from statbook_kit.reader.columns.levels import spellings
 from statbook_kit.reader.table import Table
 
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -1,136 +1,125 @@
-"""Rows that their place and their cells show are not observations: units, notes, a repeated header, a second table."""
+"""Finds the rows of a text or sheet that hold no observation's numbers: units, notes and headers."""
 
 import contextlib
 import re
 
 import numpy as np
 
-from statbook_kit.arrays import Mask
-from statbook_kit.errors import InputError
+from statbook_kit.arrays import Indices, Mask
+from statbook_kit.errors import InputError, Remedy
 from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.numbers import SPOILT_NUMBER
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, WORD
-from statbook_kit.reader.rows.axis import is_axis, lists_years, restates_header
-from statbook_kit.reader.table import Table
+from statbook_kit.reader.rows.headers import labels_the_columns
+from statbook_kit.reader.table import Table, listed
+from statbook_kit.reader.thresholds import COLUMNS_SEEN, HEADER_ROWS, MOST_ROWS_EXAMINED, ROWS_COMPARED
 
-SECOND_TABLE = "a second table, to the end"
-_REMARK = re.compile(r"[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey" or "* estimated"
-_MOST_HEADER_ROWS = 3
-_FOOTER_ROWS = 20
-_MOST_EXAMINED = 5000  # rows with words or gaps; any others are then bad cells or missing values
+NEW_TABLE, _NOTE = "the header of another table", "a note"
+_REMARK = re.compile(r"(?!#[A-Z/0]+[!?])[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey", but not #DIV/0!
+_MOST_TABLES_OFFERED = 10
 
 
 class Layout:
-    """How a table's cells lie. Arrays have an entry for each row."""
+    """How a table's cells lie. `places` are its rows' places among all rows, the empty ones included."""
 
-    def __init__(self, table: Table, after_gap: Mask, is_uneven: Mask) -> None:
-        self.table, self._is_uneven = table, is_uneven
-        # Where gaps are many, as in a file with doubled line ends, they mean nothing.
-        self.after_gap = after_gap & (np.count_nonzero(after_gap) <= max(table.n_rows / 3, 1))
-        only_numbers = table.has_only_numbers
-        self.irregular_columns = np.flatnonzero(~only_numbers)
-        holds = table.holds[self.irregular_columns]
-        is_numeric = (holds <= AMBIGUOUS).sum(axis=1) >= np.maximum((holds == WORD).sum(axis=1), 1)
-        self.label_columns = self.irregular_columns[~is_numeric & (holds == WORD).any(axis=1)]
-        self.numeric_columns = np.delete(np.arange(len(table.names)), self.irregular_columns[~is_numeric])
-        self.words = (holds[is_numeric] == WORD).sum(axis=0)  # in the numeric columns
-        self.numbers = (holds[is_numeric] <= AMBIGUOUS).sum(axis=0) + np.count_nonzero(only_numbers)
-        self._width = len(self.numeric_columns) + len(self.label_columns)
+    def __init__(self, table: Table, places: Indices, is_uneven: Mask) -> None:
+        self._table, self._numeric, self._is_uneven = table, table.numeric_columns, is_uneven
+        self._width = len(table.numeric_columns) + len(table.label_columns)
+        self._after_gap = np.zeros(table.n_rows, dtype=bool)
+        self._after_gap[1:] = places[1:] > places[:-1] + 1
+        if np.count_nonzero(self._after_gap) > max(table.n_rows / 3, 1):  # as with doubled line ends, they mean nothing
+            self._after_gap[:] = False
+        holds = table.holds[self._numeric[~table.has_only_numbers[self._numeric]]]
+        # These count each row's cells in the columns of numbers.
+        self._words, self._numbers = (holds == WORD).sum(axis=0), len(self._numeric) - (holds > AMBIGUOUS).sum(axis=0)
 
     def find_other_rows(self) -> dict[int, str]:
-        """What each of them is."""
-        found = self._further_headers()
-        if not len(self.numeric_columns):
+        """Return what each of them is."""
+        found, table = dict[int, str](), self._table
+        if not len(self._numeric):
             return found
-        is_odd = (self.words > 0) | (self.numbers == 0) | self._is_uneven | self.after_gap
-        is_odd[1:] |= (self.numbers == 0)[:-1] & (self.after_gap | (self.words > 0))[:-1]  # below a title
-        is_odd[-_FOOTER_ROWS:] |= self.numbers[-_FOOTER_ROWS:] < len(self.numeric_columns)
+        while (
+            table.origin.has_header and len(found) < min(HEADER_ROWS, table.n_rows - 1) and self._is_units(len(found))
+        ):
+            found[len(found)] = "units, or a second header"
+        is_odd = (self._words > 0) | (self._numbers <= min(1, len(self._numeric) - 1)) | self._is_uneven
+        is_odd |= self._after_gap
+        is_odd[1:] |= self._numbers[:-1] == 0  # it may be below a title
         with contextlib.suppress(ValueError):  # a header of wavelengths may come again
-            middle = self.numeric_columns[len(self.numeric_columns) // 2]
-            is_odd |= self.table.numbers[middle] == float(self.table.names[middle].replace(",", "."))
-        odd = np.flatnonzero(is_odd).tolist()
-        for row in odd[:_MOST_EXAMINED] + odd[_MOST_EXAMINED:][-_FOOTER_ROWS:]:
-            if row in found:
-                continue
-            set_off = self.after_gap[row] or found.get(row - 1) == "a note"
+            middle = self._numeric[len(self._numeric) // 2]
+            is_odd |= table.numbers[middle] == float(table.names[middle].replace(",", "."))
+        odd = is_odd.nonzero()[0].tolist()
+        for row in odd[:MOST_ROWS_EXAMINED] + odd[MOST_ROWS_EXAMINED:][-ROWS_COMPARED:]:
+            is_set_off = bool(self._after_gap[row]) or found.get(row - 1) == _NOTE
+            may_start = is_set_off and len(found) < row < table.n_rows - 1 and self._numbers[row + 1 : row + 5].any()
             if self._repeats_header(row):
-                if set_off and self.numbers[row:].any():
-                    remedy = "Remove it or, if its rows continue the first table, remove just its header."
-                    raise self._second_table_error(row, remedy)
-                found[row] = "the header again"
-            elif set_off and row > len(found) and self._heads_a_table(row):
-                if 2 * row < self.table.n_rows:  # the first may be no more than details about the second
-                    raise self._second_table_error(row, "Remove the one that is not wanted.")
-                return found | dict.fromkeys(range(row, self.table.n_rows), SECOND_TABLE)
-            elif self._is_note(row, set_off):
-                found[row] = "a note"
+                found[row] = NEW_TABLE if may_start else "the header again"
+            elif may_start and self._is_header(row):
+                found[row] = NEW_TABLE
+            elif row not in found and self._is_note(row, is_set_off):
+                found[row] = _NOTE
         return found
 
-    def _further_headers(self) -> dict[int, str]:
-        """Units, or a second axis, right below the header."""
-        found, table = dict[int, str](), self.table
-        for row in range(min(_MOST_HEADER_ROWS, table.n_rows - 1) if table.origin.has_header else 0):
-            values, below = table.numbers[:, row], table.numbers[:, row + 1 : row + 13].T
-            if self._holds_units(row):
-                found[row] = "units, or a second header"
-            elif is_axis(values, below, must_be_regular=True) or restates_header(values, table.names, below):
-                found[row] = "a second axis"
-            else:
-                break
-        return found
-
-    def _holds_units(self, row: int) -> bool:
-        if self.words[row] <= 2 * self.numbers[row]:
+    def _is_units(self, row: int) -> bool:
+        if self._words[row] <= 2 * self._numbers[row]:
             return False
-        columns = self.numeric_columns[self.table.holds[self.numeric_columns, row] == WORD][:10].tolist()
-        words = [self.table.cell(column, row) for column in columns]
-        recurs = self.table.text(columns[0])[:200].to_pylist().count(words[0]) > 1  # as a mark for missing does
+        columns = self._numeric[self._table.holds[self._numeric, row] == WORD][:COLUMNS_SEEN].tolist()
+        words = [self._table.cell(column, row) for column in columns]
+        recurs = self._table.text(columns[0])[:200].to_pylist().count(words[0]) > 1  # as a mark for missing does
         if recurs or all(map(SPOILT_NUMBER.match, words)):
             return False
         # One word could be a mistyped number, unless it is in brackets or the rest of its row is empty.
-        is_alone = self._filled(row) == 1 < self._width and not words[0][0].isdigit()
+        is_alone = len(self._filled(row)) == 1 < self._width and not words[0][0].isdigit()
         return len(words) > 1 or words[0].startswith(("(", "[")) or is_alone
 
     def _repeats_header(self, row: int) -> bool:
-        columns = [*self.label_columns[:2].tolist(), *self.numeric_columns[:10].tolist()]
-        names = (self.table.names[column] for column in columns)
-        cells = (self.table.cell(column, row).lstrip("\ufeff") for column in columns)
-        could_be_chance = len(columns) < 10 and not (self.table.holds[columns, row] == WORD).any()
-        return not could_be_chance and all(
-            fold_name(cell) == fold_name(name) for cell, name in zip(cells, names, strict=True)
-        )
-
-    def _heads_a_table(self, row: int) -> bool:
-        """It is an axis such as years, or has only words, all different, with numbers below."""
-        values, above = self.table.numbers[:, row], self.table.numbers[:, max(row - 12, 0) : row].T
-        if is_axis(values, above, must_be_regular=True) or lists_years(values, above):
-            return True
-        columns = np.flatnonzero(self.table.holds[:, row] != BLANK)[:20]
-        words = {self.table.cell(column, row) for column in columns if self.table.holds[column, row] == WORD}
-        if not (self.words[row] and 1 < len(words) == len(columns) and row + 1 < self.table.n_rows):
+        table = self._table
+        columns = [*table.label_columns[:2].tolist(), *self._numeric[:10].tolist()]
+        if not all(fold_name(table.cell(at, row).lstrip("\ufeff")) == fold_name(table.names[at]) for at in columns):
             return False
-        return not self._is_remark(row) and bool((self.table.holds[columns, row + 1] <= AMBIGUOUS).any())
+        return len(columns) >= 10 or bool((table.holds[columns, row] == WORD).any())  # a few numbers may be chance
 
-    def _is_note(self, row: int, set_off: bool) -> bool:
-        """An observation whose numbers are all missing is not one."""
-        if self._is_remark(row):
-            return bool(self.numbers[row] < len(self.numeric_columns) or self._is_uneven[row])
-        holds = self.table.holds[:, row]
-        if self.numbers[row] or not (holds == WORD).any():
+    def _is_header(self, row: int) -> bool:
+        """A header has only words, which all differ, or has numbers that label the columns, as years do."""
+        table, columns = self._table, self._filled(row)[:COLUMNS_SEEN]
+        if not self._words[row]:
+            return labels_the_columns(table, row, slice(max(row - ROWS_COMPARED, 0), row))
+        words = {table.cell(column, row) for column in columns if table.holds[column, row] == WORD}
+        is_above_numbers = (table.holds[columns, row + 1] <= AMBIGUOUS).any()
+        return bool(1 < len(words) == len(columns) and is_above_numbers and not self._is_remark(row))
+
+    def _is_note(self, row: int, is_set_off: bool) -> bool:
+        """An observation whose numbers are all missing is not a note, and nor is one whose name has a colon."""
+        if self._numbers[row]:
+            is_last = self._numbers[row : row + ROWS_COMPARED].max() == 1 < len(self._numeric)  # as "Exported:, 2024"
+            return self._is_remark(row) and bool(self._is_uneven[row] or (is_last and is_set_off))
+        if not (self._table.holds[:, row] == WORD).any():
             return False
-        sparse = 2 * self._filled(row) <= self._width
-        return bool(self._is_uneven[row] or (set_off and (sparse or self.words[row])) or (sparse and self.words[row]))
+        signs = is_set_off + (2 * len(self._filled(row)) <= self._width) + bool(self._words[row])
+        return bool(self._is_uneven[row]) or signs >= 2 or self._is_remark(row)
 
     def _is_remark(self, row: int) -> bool:
-        column = int(np.argmax(self.table.holds[:, row] != BLANK))
-        if self.table.holds[column, row] != WORD or not _REMARK.match(text := self.table.cell(column, row)):
-            return False
-        is_error = re.fullmatch(r"#[A-Z/0]+[!?]", text)  # such as #DIV/0!
-        like_the_rest = _REMARK.match(self.table.cell(column, int(np.argmax(self.numbers))))
-        return not is_error and not like_the_rest
+        column, fullest = int(np.argmax(self._table.holds[:, row] != BLANK)), int(np.argmax(self._numbers))
+        return bool(
+            _REMARK.match(self._table.cell(column, row)) and not _REMARK.match(self._table.cell(column, fullest))
+        )
 
-    def _filled(self, row: int) -> int:
-        return int(np.count_nonzero(self.table.holds[:, row] != BLANK))
+    def _filled(self, row: int) -> Indices:
+        return np.flatnonzero(self._table.holds[:, row] != BLANK)
 
-    def _second_table_error(self, row: int, remedy: str) -> InputError:
-        return InputError(f"A second table starts on {self.table.place(row)}. {remedy}", self.table.origin.field)
+
+def second_table_error(table: Table) -> InputError:
+    """Offer each table alone, and all as one."""
+    headers = [row for row, what in table.set_aside.items() if what == NEW_TABLE]
+    end = (table.reading.lines or "").partition(":")[2].strip()
+    firsts = [table.origin.header_line or table.lines[0], *table.lines[headers]]
+    # A table ends before the titles of the next.
+    lasts = [table.lines[np.flatnonzero(table.observed[:row]).max(initial=-1) + 1] - 1 for row in headers[:10]]
+    remedies = [
+        Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", {"lines": f"{first}:{last}"})
+        for number, first, last in zip(range(1, _MOST_TABLES_OFFERED + 1), firsts, [*lasts, end], strict=False)
+    ]
+    remedies.append(Remedy("Read them as one table, under the first header", table.leaving_out(headers).fields))
+    detail = f"A second table starts on {listed(map(table.place, headers), len(headers))}."
+    advice = "Choose one with lines or, if the rows only continue, leave out the later headers."
+    return InputError(f"{detail} {advice}", table.origin.field, code="second_table", remedies=remedies)

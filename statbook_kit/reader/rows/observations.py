@@ -1,75 +1,96 @@
-"""Which rows are observations. The others are left out by name or, where that is unclear, refused."""
+"""Decides which rows are observations, which are not, and which are in doubt."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from statbook_kit.arrays import Indices
 from statbook_kit.errors import InputError, quote
 from statbook_kit.reader.cells.grid import Cells, LeftOut, Reading
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, read_values
-from statbook_kit.reader.rows.layout import SECOND_TABLE, Layout
+from statbook_kit.reader.rows.headers import further_headers
+from statbook_kit.reader.rows.layout import NEW_TABLE, Layout, second_table_error
 from statbook_kit.reader.rows.summaries import find_summaries
-from statbook_kit.reader.table import Table, listed
+from statbook_kit.reader.table import EXCLUDED, SUMMARY, Table, listed
+from statbook_kit.reader.thresholds import MOST_ROWS_EXAMINED
+from statbook_kit.row_numbers import checked_rows
 
 
 def tabulate(cells: Cells, reading: Reading) -> Table:
-    origin = cells.origin
+    """Rows are numbered before any is excluded or doubted, so no option for rows can shift their numbers."""
     if not len(cells.lines) or not cells.names:
         raise _no_rows(cells)
     values, n_rows = read_values(cells, reading), len(cells.lines)
-    starts = dict(zip(cells.text_columns.tolist(), range(0, len(cells.text), n_rows), strict=True))
-    table = Table(
-        origin,
-        cells.names,
-        cells.lines,
-        values.numbers,
-        values.holds,
-        values.decimal,
-        values.text,
-        starts,
-        np.arange(n_rows),
-    )
-    counts = np.zeros(n_rows, dtype=np.intp)  # of the cells in each uneven row
-    counts[list(cells.uneven)] = list(cells.uneven.values())
-    filled = np.arange(n_rows)
-    if origin.is_laid_out:
-        filled = np.flatnonzero((table.holds.min(axis=0) < BLANK) | (counts > len(cells.names)))
-        if not len(filled):
-            raise _no_rows(cells)
-    table, counts = table.with_rows(filled), counts[filled]
+    starts = np.full(len(cells.names), -1)
+    starts[cells.text_columns] = np.arange(len(cells.text_columns)) * n_rows
+    contents = values.numbers, values.holds, values.decimal, values.text, starts, np.arange(n_rows)
+    declared = set(cells.declared_text), set(cells.saved_index)
+    table = Table(cells.origin, reading, cells.names, cells.lines, *contents, *declared, cells.titles)
 
-    layout = Layout(table, after_gap=np.diff(filled, prepend=0) > 1, is_uneven=counts > 0)
-    others = {} if reading.keep_all_rows or not origin.is_laid_out else layout.find_other_rows()
-    inside = np.delete(np.arange(table.n_rows), list(others))
-    if not len(inside):
+    table = _rows_of_data(table, cells) if cells.origin.is_laid_out else _with_exclusions(table)
+    if reading.keep_all_rows:
+        return table
+    summaries, doubts = find_summaries(table)
+    if summaries:
+        table = _leaving_out(table, dict.fromkeys(summaries, SUMMARY))
+    doubts = further_headers(table) | doubts
+    return replace(table, doubts=dict(sorted(doubts.items()))) if doubts else table
+
+
+def _rows_of_data(table: Table, cells: Cells) -> Table:
+    """Keep the rows that users count: those that are not empty, from the first row of data to the last."""
+    widths = np.zeros(table.n_rows, dtype=np.intp)  # 0 for a row that has as many cells as the header
+    widths[list(cells.uneven)] = list(cells.uneven.values())
+    filled = ((table.holds.min(axis=0) < BLANK) | (widths > len(cells.names))).nonzero()[0]
+    if not len(filled):
         raise _no_rows(cells)
-    summaries = {} if reading.keep_all_rows else find_summaries(layout, inside, reading.keep_doubtful_rows)
-    reasons = dict(sorted((others | summaries).items()))
-    _check_even(table, counts, reasons)
+    table, widths = table.with_rows(filled), widths[filled]
+    others = Layout(table, filled, widths > 0).find_other_rows()
+    if others:
+        if not len(inside := np.delete(np.arange(table.n_rows), list(others))):
+            raise _no_rows(cells)
+        first, stop = int(inside[0]), int(inside[-1]) + 1
+        table, widths = _leaving_out(table, others).with_rows(np.arange(first, stop)), widths[first:stop]
+        table = replace(table, set_aside={row - first: what for row, what in others.items() if first <= row < stop})
+    table = _with_exclusions(table)
+    if NEW_TABLE in table.set_aside.values():
+        raise second_table_error(table)
+    _check_even(table, widths)
+    return table
 
-    # Users count the rows from the first of the data to the last.
-    first, last = (inside[0], inside[-1]) if origin.is_laid_out else (0, table.n_rows - 1)
-    said = [row for row in reasons if not (reasons[row] == SECOND_TABLE == reasons.get(row - 1))]
-    left_out = [LeftOut(int(table.lines[row]), reasons[row], table.row_text(row)) for row in said]
-    set_aside = {int(row - first): reason for row, reason in reasons.items() if first <= row <= last}
-    return replace(table.with_rows(np.arange(first, last + 1)), left_out=cells.titles + left_out, set_aside=set_aside)
+
+def _leaving_out(table: Table, reasons: dict[int, str]) -> Table:
+    rows = [
+        LeftOut(int(table.lines[row]), what, table.row_text(row) if count < MOST_ROWS_EXAMINED else "")
+        for count, (row, what) in enumerate(reasons.items())
+    ]
+    return replace(table, left_out=sorted(table.left_out + rows), set_aside=table.set_aside | reasons)
 
 
-def _check_even(table: Table, counts: np.ndarray, reasons: dict[int, str]) -> None:
+def _with_exclusions(table: Table) -> Table:
+    if not len(table.reading.exclude_rows):
+        return table
+    rows = checked_rows(table.reading.exclude_rows, table.n_rows).tolist()
+    if len(set_aside := table.set_aside | dict.fromkeys(rows, EXCLUDED)) == table.n_rows:
+        raise InputError("exclude_rows leaves no rows. Exclude fewer.", "exclude_rows", code="too_few_rows")
+    return replace(table, set_aside=set_aside)
+
+
+def _check_even(table: Table, widths: Indices) -> None:
     """A row may stop short only of columns without numbers, such as remarks: otherwise its cells may have shifted."""
-    if not counts.any():
+    if not widths.any():
         return
-    numeric = np.flatnonzero((table.holds <= AMBIGUOUS).any(axis=1))
-    width = len(table.names)
-    is_bad = (counts > 0) & ((counts > width) | (counts <= numeric.max(initial=0)))
-    if (np.delete(counts, list(reasons)) > 0).all():  # then it is the header that may have shifted
-        is_bad[:] = True
-    is_bad[list(reasons)] = False
-    if len(bad := np.flatnonzero(is_bad)):
-        each = [f"{table.place(row)} has {counts[row]} ({quote(table.row_text(row))})" for row in bad[:10]]
-        remedy = "Give each row a cell for each column, quote cells that hold the separator, or set delimiter."
-        detail = f"The header has {width} cells" if table.origin.has_header else f"The longest row has {width} cells"
-        raise InputError(f"{detail}, but {listed(each, len(bad))}. {remedy}", table.origin.field)
+    is_bad, width = (widths > 0) & table.observed, len(table.names)
+    if not (is_header_off := is_bad[table.observed].all()):
+        last_numeric = np.flatnonzero((table.holds <= AMBIGUOUS).any(axis=1)).max(initial=0)
+        is_bad &= (widths > width) | (widths <= last_numeric)
+    if bad := np.flatnonzero(is_bad).tolist():
+        each = (f"{table.place(row)} has {widths[row]} ({quote(table.row_text(row))})" for row in bad)
+        advice = "Give each row a cell for each column, quote cells that hold the separator, or set delimiter."
+        longest = "The header" if table.origin.has_header else "The longest row"
+        detail = f"{longest} has {width} cells, but {listed(each, len(bad))}. {advice}"
+        remedies = [] if is_header_off else [table.leaving_out(bad)]
+        raise InputError(detail, table.origin.field, code="uneven_rows", remedies=remedies)
 
 
 def _no_rows(cells: Cells) -> InputError:
@@ -77,4 +98,4 @@ def _no_rows(cells: Cells) -> InputError:
     if cells.origin.field == "csv":
         hints.append("Send a file's text, not its name.")
     detail = f"The table in {cells.origin.field} has a header but no rows of data."
-    return InputError(" ".join([detail, *hints]), cells.origin.field)
+    return InputError(" ".join([detail, *hints]), cells.origin.field, code="empty_table")

@@ -1,150 +1,114 @@
-"""Totals, subtotals, means and the like, found by their arithmetic in any language and place.
+"""Finds totals, means and the like. One is left out only if its label and its arithmetic agree."""
 
-A label or a gap that sets a row apart counts as evidence, but never leaves a row out on its own.
-"""
-
+import re
 from collections import Counter
 
 import numpy as np
-import pyarrow.compute as pc
 
-from statbook_kit.arrays import Indices, Mask
-from statbook_kit.errors import InputError, quote
-from statbook_kit.reader.cells.scanning import matches, with_byte
-from statbook_kit.reader.cells.values import BLANK, WORD
-from statbook_kit.reader.rows.footers import UNSURE
-from statbook_kit.reader.rows.layout import Layout
-from statbook_kit.reader.rows.subtotals import LEVELS
-from statbook_kit.reader.rows.summary_search import search
-from statbook_kit.reader.rows.sweep import FOOTER_ROWS
-from statbook_kit.reader.table import Table
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.reader.cells.scanning import matches
+from statbook_kit.reader.rows.arithmetic import Statistic, find_footer, find_sums, is_statistic
+from statbook_kit.reader.table import EXCLUDED, Table
+from statbook_kit.reader.thresholds import COLUMNS_SEEN, FEWEST_PARTS, FOOTER_ROWS, MOST_ROWS_EXAMINED
 
-_COLUMNS_SEEN = 8
-_WORDS = (
-    "total|totals|totale|totaal|sum|summe|gesamt|合计|总计|小计"
-    r"|average|avg|mean|median|sd|std|std?\.? ?dev|variance|count|min|minimum|max|maximum"
-)
-_SUMMARY_WORD = rf"(?i)^(grand |sub-?)?({_WORDS})\.?:?$|^(sub-?|grand )total|^total\b|\btotal$"
-_INITIALS = bytes(word.encode()[0] for word in f"{_WORDS}|{_WORDS.upper()}".split("|"))
-_ALSO_NAMES = ("Max", "Min")
+_WORDS: dict[Statistic, str] = {
+    np.sum: "(?:sub|grand ?)?totals?|total[ei]|totaal|sum|summe|zwischensumme|(?:ins)?gesamt|итого|[合总總小][计計]",
+    np.mean: "mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|среднее|平均值?|均值",
+    np.median: "median|中位数",
+    lambda values: values.std(ddof=len(values) > 1): r"sd|std|std?\.? ?dev|standard deviation|标准差",
+    lambda values: values.var(ddof=len(values) > 1): "variance",
+    np.min: "min|minimum",
+    np.max: "max|maximum",
+    len: "count",
+}
+_ANY_WORD = "|".join(f"({words})" for words in _WORDS.values())
+_LABEL = re.compile(rf"(?i)(?:^|[\s(-])(?:{_ANY_WORD})(?:$|[\s.:()])")
+_ALSO_NAMES = {"max", "min", "sd"}  # of people, and of South Dakota
 
 
 @np.errstate(all="ignore")
-def find_summaries(layout: Layout, rows: Indices, keep_doubtful: bool) -> dict[int, str]:
-    """What each summary among `rows` is. A row that only looks like one is refused, unless `keep_doubtful`."""
-    table, columns = layout.table, _columns_seen(layout, rows)
-    if not len(columns) or len(rows) < 3:
-        return {}
-    worded = [_is_worded(layout, column) for column in layout.label_columns[:2].tolist()]
-    is_apart = np.any([_set_apart(layout), *worded], axis=0)
-    found, doubtful = dict[int, str](), list[int]()
-    for _ in range(LEVELS + 1):
-        values = table.numbers[columns] if len(rows) == table.n_rows else table.numbers[columns].take(rows, axis=1)
-        if len(rows) < 3 or not (new := search(values, is_apart[rows])):
+def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
+    """Return the rows that surely are summaries, and the reason for each other row that may be one."""
+    if not len(columns := table.numeric_columns):
+        return [], {}
+    values = table.numbers[columns[:: -(-len(columns) // COLUMNS_SEEN)]]
+    labelled, perhaps = _labelled_rows(table)
+    adding_up = set(_adding_up(table, values, labelled))
+    doubts = {row: "is labelled as a summary but does not add up" for row in labelled if row not in adding_up}
+    if perhaps and len(_adding_up(table, values, labelled | perhaps, only=perhaps)) == len(perhaps):
+        doubts |= dict.fromkeys(perhaps, "adds up as a summary does")
+
+    rows = table.observed.nonzero()[0]
+    rest = np.setdiff1d(rows, [*labelled, *doubts]) if labelled or doubts else rows
+    while len(rest) > FEWEST_PARTS:  # subtotals hide their grand total until they are taken out
+        own = values if len(rest) == table.n_rows else values[:, rest]
+        if not (sums := rest[find_sums(own)].tolist() or rest[::-1][find_sums(own[:, ::-1])].tolist()):
             break
-        if UNSURE in new.values():
-            doubtful = [row for row in rows[list(new)].tolist() if _has_own_label(layout, row)]
+        doubts |= dict.fromkeys(sums, "is the sum of the rows beside it, as a total is")
+        rest = np.setdiff1d(rest, sums)
+    for step in (1, -1):
+        at_end = _at_end(table, values, rows[::step], rest[::step], labelled, adding_up)
+        doubts = dict.fromkeys(at_end, "is among the summaries at an end of the table") | doubts
+    return sorted(adding_up), {row: why for row, why in doubts.items() if row not in adding_up}
+
+
+def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statistic]]:
+    """Return the rows whose labels name a statistic, and apart from them those whose labels may be names or levels."""
+    labelled, perhaps = dict[int, Statistic](), dict[int, Statistic]()
+    for column in table.counts.words.nonzero()[0][:COLUMNS_SEEN].tolist():
+        text = table.text(column)
+        if not len(rows := (matches(text, _LABEL.pattern) & table.observed).nonzero()[0]):
+            continue
+        is_names = 2 * len(text.unique()) > table.n_rows or column in table.numeric_columns
+        labels = dict(zip(rows.tolist(), text.take(rows).to_pylist(), strict=True))
+        times = Counter(labels.values())
+        for row, label in labels.items():
+            if not (word := _LABEL.search(label)):
+                continue
+            statistic, is_bare = list(_WORDS)[(word.lastindex or 1) - 1], len(word[0]) + 1 >= len(label)
+            if statistic is np.sum:  # "East total" is a summary, and a recurring "total hip" is a level
+                is_clear = is_bare or is_names or times[label] == 1
+            else:
+                is_alone = row - 1 not in labels and row + 1 not in labels
+                is_clear = is_names and is_bare and not (is_alone and label.lower() in _ALSO_NAMES)
+            (labelled if is_clear else perhaps).setdefault(row, statistic)
+    return dict(sorted(labelled.items())), {row: each for row, each in perhaps.items() if row not in labelled}
+
+
+def _adding_up(
+    table: Table, values: Floats, labelled: dict[int, Statistic], only: dict[int, Statistic] | None = None
+) -> list[int]:
+    """Return the labelled rows that summarise the group above them, the group below, or the whole table.
+
+    A summary may include the rows that the caller excludes. Of `only`, none is tried after the first that fails.
+    """
+    if not labelled:
+        return []
+    excluded = [row for row, why in table.set_aside.items() if why == EXCLUDED]
+    plain = np.setdiff1d(table.observed.nonzero()[0], list(labelled))
+    choices = [plain, np.union1d(plain, excluded)] if excluded else [plain]
+    bounds = [np.unique([0, *np.searchsorted(parts, list(labelled)), len(parts)]) for parts in choices]
+    found = list[int]()
+    for row, statistic in list((only or labelled).items())[:MOST_ROWS_EXAMINED]:
+        groups = list[Indices]()
+        for parts, ends in zip(choices, bounds, strict=True):
+            at = int(np.searchsorted(ends, np.searchsorted(parts, row)))
+            groups += [parts[ends[max(at - 1, 0)] : ends[at]], parts[ends[at] : ends[min(at + 1, len(ends) - 1)]]]
+            groups += [parts] * (row >= table.n_rows - FOOTER_ROWS or row < FOOTER_ROWS or len(labelled) == 1)
+        if any(is_statistic(values[:, row], values[:, group], statistic) for group in groups if len(group)):
+            found.append(row)
+        elif only:
             break
-        found |= {int(rows[at]): what for at, what in new.items()}
-        rows = np.delete(rows, list(new))
-    if keep_doubtful or not len(rows):
-        return found
-    if doubtful:
-        raise _doubtful_error(table, doubtful[0], "since it matches the other rows' total or mean")
-    doubtful = _named_as_summaries(layout, rows, found, worded[0]) if worded else []
-    if found:
-        doubtful += _labelled_alike(layout, rows, found) + _sized_alike(table, columns, rows, found)
-        doubtful += _below_the_summaries(rows, found)
-    if doubtful:
-        raise _doubtful_error(table, min(doubtful), "though the other rows don't add up to it")
     return found
 
 
-def _columns_seen(layout: Layout, rows: Indices) -> Indices:
-    """A few from across the table, apart from row numbers. The last come first, since keys precede amounts."""
-    columns, numbers = layout.numeric_columns, layout.table.numbers
-    some = np.arange(len(rows))[len(rows) // 8 :][:6]  # summaries at the ends may break the count
-    counts_rows = (np.diff(numbers[columns[:, None], rows[some]], axis=1) == 1).all(axis=1) & (len(some) > 3)
-    columns = columns[~counts_rows][::-1]
-    spaced = columns[np.linspace(0, len(columns) - 1, min(len(columns), _COLUMNS_SEEN)).astype(int)]
-    return np.concatenate([spaced[::2], spaced[1::2]])
-
-
-def _is_worded(layout: Layout, column: int) -> Mask:
-    """The rows whose label is a word like Total. Among states, SD is not one."""
-    text = layout.table.text(column)
-    is_worded = matches(text, _SUMMARY_WORD, among=with_byte(text, 0, _INITIALS) | with_byte(text, -1, b"lL"))
-    if is_worded.any() and (is_code := matches(text, "^[A-Za-z]{2}$")).mean() > 0.5:
-        return is_worded & ~is_code
-    return is_worded
-
-
-def _set_apart(layout: Layout) -> Mask:
-    """Rows after a gap, with a word among the numbers, or without a label that nearly all the others have."""
-    is_blank = layout.table.holds[[0, *layout.label_columns[:10]]] == BLANK  # the first column may be of codes
-    unlabelled = is_blank[is_blank.mean(axis=1) <= 0.25].any(axis=0)
-    return layout.after_gap | (layout.words > 0) | unlabelled
-
-
-def _has_own_label(layout: Layout, row: int) -> bool:
-    if not len(layout.label_columns):
-        return False
-    column = int(layout.label_columns[0])
-    label = layout.table.cell(column, row)
-    return bool(label) and layout.table.text(column).to_pylist().count(label) == 1
-
-
-def _named_as_summaries(layout: Layout, rows: Indices, found: dict[int, str], is_worded: Mask) -> list[int]:
-    """Rows labelled Total or the like that are last, or largest, or beside summaries that do add up."""
-    named = rows[is_worded[rows]].tolist()
-    labels = [layout.table.cell(layout.label_columns[0], row) for row in named[:1000]]
-    is_a_level = len(set(labels)) < len(labels) and len(named) > len(found)  # such as Average, between Good and Poor
-    if not named or is_a_level or (len(named) == 1 and labels[0] in _ALSO_NAMES):
-        return []
-    sizes = np.nan_to_num(np.abs(layout.table.numbers[layout.numeric_columns[:50]][:, rows]))
-    is_largest = np.isin(rows[sizes.argmax(axis=1)], named).mean() > 0.5
-    return named if found or is_largest or named[-1] == rows[-1] else []
-
-
-def _labelled_alike(layout: Layout, rows: Indices, found: dict[int, str]) -> list[int]:
-    """Rows with a label that mostly summaries have, or that differs from theirs only in its digits."""
-    table, alike = layout.table, list[int]()
-    parts = rows[(rows > min(found)) & (rows < max(found))].tolist()
-    for column in layout.label_columns[:3].tolist():
-        stems = pc.replace_substring_regex(table.text(column), r"\d+", "0").to_pylist()
-        in_summaries = Counter(stems[row] for row in found if table.holds[column, row] == WORD)
-        others = [row for row in rows.tolist() if stems[row] in in_summaries]
-        in_others = Counter(stems[row] for row in others)
-        theirs = {stem for stem, times in in_summaries.items() if times > in_others[stem]}
-        if parts:  # a series may break off early, and then its label is one that none of its parts has
-            theirs |= {stem for stem, times in in_summaries.items() if times > 1} - {stems[row] for row in parts}
-        alike += [row for row in others if stems[row] in theirs]
-    return alike
-
-
-def _sized_alike(table: Table, columns: Indices, rows: Indices, found: dict[int, str]) -> list[int]:
-    """Rows beyond the last of a series of subtotals that are as large as those, and far larger than their parts."""
-    totals = [row for row, what in found.items() if what == "a total"]
-    is_covered = (rows > min(found)) & (rows < max(found))
-    if len(totals) < 2 or not is_covered.any():
-        return []
-    sizes = np.nan_to_num(np.abs(table.numbers[columns]))
-    largest_part, usual_total = sizes[:, rows[is_covered]].max(axis=1), np.median(sizes[:, totals], axis=1)
-    telling = usual_total > 2 * largest_part
-    others = rows[~is_covered]
-    is_large = sizes[telling][:, others] > ((largest_part + usual_total) / 2)[telling, None]
-    return others[2 * is_large.sum(axis=0) > telling.sum()].tolist()
-
-
-def _below_the_summaries(rows: Indices, found: dict[int, str]) -> list[int]:
-    """A few rows below the summaries of the whole table are likely to be further statistics."""
-    later = rows[rows > min(found)]
-    is_footer = len(later) <= FOOTER_ROWS and 2 * len(later) < len(rows) and max(found) - min(found) <= FOOTER_ROWS
-    are_subtotals = len(set(found.values())) == 1  # the rows between those are observations
-    return later[later > (max(found) if are_subtotals else 0)].tolist() if is_footer else []
-
-
-def _doubtful_error(table: Table, row: int, why: str) -> InputError:
-    detail = f"{quote(table.row_text(row))} on {table.place(row)} looks like a total or another summary, {why}."
-    remedy = "Remove it or, if it is an observation, set keep_all_rows and remove any summaries yourself."
-    return InputError(f"{detail} {remedy}", table.origin.field)
+def _at_end(
+    table: Table, values: Floats, rows: Indices, rest: Indices, labelled: dict[int, Statistic], adding_up: set[int]
+) -> list[int]:
+    """Return the last few of `rows`, from one that summarises the whole table. Those after it may be statistics too."""
+    last = rows[max(len(rows) - FOOTER_ROWS, len(rows) // 2 + 1) :].tolist()
+    once = [statistic for statistic, times in Counter(labelled.values()).items() if times == 1]
+    starts = [row for row in last if row in adding_up and labelled[row] in once]
+    if len(table.label_columns) and (at := find_footer(values[:, rest])) is not None:
+        starts.append(rest[at])
+    return next((last[at:] for at, row in enumerate(last) if row in starts), [])

@@ -1,4 +1,4 @@
-"""A clean table, dressed up at random as people save tables, gives the clean data."""
+"""A clean table, dressed up at random as people save tables, gives the clean data, at once or by the first remedy."""
 
 import csv
 import io
@@ -70,12 +70,12 @@ def body(numbers, levels, dress):
         (f"Shop {at}" if dress.labels == "shop" else at + 1, numbers[at], LEVELS[level])
         for at, level in enumerate(levels)
     ]
-    total, half = ("Yhteensä", numbers.sum(axis=0), ""), len(rows) // 2
+    total, half = ("Total", numbers.sum(axis=0), ""), len(rows) // 2
     if dress.summaries == "groups":
-        sums = [("Σ", part.sum(axis=0), "") for part in (numbers[:half], numbers[half:])]
+        sums = [("Subtotal", part.sum(axis=0), "") for part in (numbers[:half], numbers[half:])]
         return [*rows[:half], sums[0], *rows[half:], sums[1], total]
     if dress.summaries == "mean and SD":
-        return [*rows, ("Ø", numbers.mean(axis=0), ""), ("σ", numbers.std(axis=0, ddof=1), "")]
+        return [*rows, ("Mean", numbers.mean(axis=0), ""), ("SD", numbers.std(axis=0, ddof=1), "")]
     return {None: rows, "last": [*rows, total], "first": [total, *rows]}[dress.summaries]
 
 
@@ -119,10 +119,16 @@ def dressed(numbers, levels, dress):
 def test_a_dressed_up_table_gives_the_clean_data(seed, n, dress, names_the_target):
     numbers, levels = clean_rows(seed, n)
     file = dressed(numbers, levels, dress)
-    try:
-        data = to_dataset(read_file(file, Reading(wanted=["sales"] * names_the_target)), ["sales"])
-    except InputError:
-        assert dress.separator == " "  # there an empty cell leaves no trace
-        return
+    options = {}
+    while True:
+        try:
+            data = to_dataset(read_file(file, Reading(wanted=["sales"] * names_the_target, **options)), ["sales"])
+            break
+        except InputError as error:
+            if dress.separator == " ":  # there an empty cell leaves no trace
+                return
+            if error.code not in ("second_table", "doubtful_rows") or options.keys() & error.remedies[0].fields:
+                raise
+            options |= error.remedies[0].fields
     assert data.feature_names == ["income", "rate", "region=Nord", "region=Süd"]
     assert_allclose(data.sample.rows, np.c_[numbers[:, :2], levels == 1, levels == 2, numbers[:, 2]], rtol=1e-15)

@@ -1,0 +1,113 @@
+"""Refuses what can't be used in the columns in use: bad names, and cells that are not clearly measurements."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from statbook_kit.arrays import LARGEST_VALUE, Indices, Mask
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
+from statbook_kit.reader.cells.numbers import MISSING
+from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
+from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table, listed
+from statbook_kit.reader.thresholds import FAR_OUTSIDE, FEWEST_OTHER_VALUES
+
+OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers
+
+_POSITIVE = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(5)]
+_POSITIVE += [float(np.float32(number)) for number in _POSITIVE if number < 1e5]  # as single precision stores them
+_NINES = np.unique([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
+_LONGEST_NAME = 1000
+_MOST_MARKS = 10  # more words than these are not marks for a missing value
+
+
+def check_names(table: Table, columns: Indices) -> None:
+    """Refuse a name that is repeated, spoilt or very long, if its column is in use."""
+    table.check_unique(columns)
+    if UNDECODED in "".join(table.names) or max(map(len, table.names)) > _LONGEST_NAME:
+        for name in map(table.names.__getitem__, columns):
+            if UNDECODED in name:
+                raise InputError(
+                    f"A column is named {quote(name)}, {NOT_UTF8}", table.origin.field, code="wrong_encoding"
+                )
+            if len(name) > _LONGEST_NAME:
+                detail = f"The name {quote(name)} has {len(name):,} characters, and the limit is {_LONGEST_NAME:,}."
+                raise InputError(f"{detail} Shorten it, or check the header.", table.origin.field, code="too_large")
+
+
+def check_numbers(
+    table: Table, columns: Indices, advice: str, rows: Mask | None = None, others: OtherRemedies | None = None
+) -> None:
+    """Refuse any cell of `rows` (by default, the observations) that is neither a clear number nor missing."""
+    rows = table.observed if rows is None else rows
+    if len(irregular := columns[~table.has_only_numbers[columns]]):
+        holds = table.holds[irregular]
+        if (is_word := (holds == WORD) & rows).any():
+            raise _not_numbers(table, irregular, is_word, advice, others)
+        for at, row in np.argwhere((holds == AMBIGUOUS) & rows)[:1].tolist():
+            detail = "which could be a decimal or thousands. Say whether the decimal mark is a point or a comma."
+            remedies = [Remedy(f"The decimal mark is a {mark}", {"decimal": mark}) for mark in ("point", "comma")]
+            raise table.cell_error(irregular[at], row, detail, "doubtful_decimal", remedies)
+    ends = table.ends[:, columns]
+    if (is_huge := np.abs(ends) > LARGEST_VALUE).any():
+        column = columns[is_huge.any(axis=0).argmax()]
+        row = int(np.argmax((np.abs(table.numbers[column]) > LARGEST_VALUE) & table.observed))
+        raise table.cell_error(column, row, "which is beyond ±1e290. Change the column's unit.", "beyond_double")
+    if (
+        table.reading.missing is None
+        and (is_nines := _NINES.take(_NINES.searchsorted(ends), mode="clip") == ends).any()
+    ):
+        _check_nines(table, columns, columns[is_nines.any(axis=0)])
+
+
+def _not_numbers(
+    table: Table, columns: Indices, is_word: Mask, advice: str, others: OtherRemedies | None
+) -> InputError:
+    rows, ats = np.nonzero(is_word.T)
+    places = list(zip(columns[ats[:1000]].tolist(), rows[:1000].tolist(), strict=True))
+    words = sorted({table.cell(*at) for at in places})
+    if garbled := [at for at in places if UNDECODED in table.cell(*at)]:
+        return table.cell_error(*garbled[0], NOT_UTF8, "wrong_encoding")
+    each = (f"{quote(table.cell(*at))} in column {quote(table.names[at[0]])} on {table.place(at[1])}" for at in places)
+    subject = "A cell is not a number" if len(rows) == 1 else f"{len(rows):,} cells are not numbers"
+    spoilt, remedies = columns[is_word.any(axis=1)], list[Remedy]()
+    if table.counts.numbers[spoilt].all():
+        are_marks = len(words) <= _MOST_MARKS and len(places) == len(rows) and "inf" not in words
+        remedies.append(_as_missing(table, words) if are_marks else table.leaving_out(np.unique(rows).tolist()))
+    remedies += others(spoilt.tolist()) if others else []
+    detail = f"{subject}: {listed(each, len(rows))}. {advice}"
+    return InputError(detail, *table.path_to(*places[0]), code="not_a_number", remedies=remedies)
+
+
+def _check_nines(table: Table, in_use: Indices, suspects: Indices) -> None:
+    """Ask about a number of nines that is repeated, and lies far outside the rest of its column."""
+    is_code = np.zeros(table.numbers.shape, dtype=bool)
+    for column in suspects.tolist():
+        values = np.where(table.observed, table.numbers[column], np.nan)
+        is_nines = np.isin(values, _NINES)
+        if len(rest := values[~is_nines & (values == values)]) >= FEWEST_OTHER_VALUES:
+            is_far = np.maximum(rest.min() - values, values - rest.max()) > FAR_OUTSIDE * np.ptp(rest)
+            is_code[column] = is_nines & is_far if np.count_nonzero(is_nines & is_far) > 1 else False
+    if not is_code.any():
+        return
+    columns, rows = np.nonzero(is_code)
+    codes, firsts = np.unique(table.numbers[is_code], return_index=True)
+    # `missing` holds for every column, so it would also drop a 99 that is an ordinary value in another.
+    if np.count_nonzero(np.isin(table.numbers[in_use], codes) & table.observed) == len(rows):
+        as_gaps = _as_missing(table, [table.cell(columns[at], rows[at]) for at in firsts])
+    else:
+        as_gaps = table.leaving_out(np.unique(rows).tolist())
+    detail = (
+        f"which is far from the other values. There are {len(rows):,} such "
+        f"cells, in {quote_all((table.names[column] for column in np.unique(columns)), 5)}. Say in missing what marks "
+        "a missing value, with or without this number."
+    )
+    remedies = [as_gaps, Remedy("They are real values", _as_missing(table, []).fields)]
+    raise table.cell_error(columns[0], rows[0], detail, "doubtful_value", remedies)
+
+
+def _as_missing(table: Table, marks: list[str]) -> Remedy:
+    """Giving `missing` replaces the usual marks, so they are repeated, apart from an NA that is a level here."""
+    if (usual := table.reading.missing) is None:
+        is_level = any("NA" in table.text(at).filter(table.holds[at] == WORD).to_pylist() for at in table.label_columns)
+        usual = sorted(MISSING - {"", "NA" if is_level else ""})
+    return Remedy(f"Read {quote_all(marks)} as missing", {"missing": [*usual, *marks]})

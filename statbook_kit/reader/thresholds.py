@@ -1,0 +1,27 @@
+"""Every threshold by which rows, columns and values are judged, with its reason. docs/data.md states the rules."""
+
+# Summaries
+LEAST_TOLERANCE = 0.005  # of a summary's size, since its parts may have been rounded after they were added
+MOST_TOLERANCE = 0.1  # of its size, however few digits it shows: a coarser match is too often chance
+FEWEST_PARTS = 3  # in a sum without a label. Many a row is the sum of the two before it
+LARGER_THAN_PARTS = 2.1  # such a sum over its largest part. Data that only double stay below it
+FOOTER_ROWS = 8  # the statistics at an end of a table. pandas' `describe` writes this many
+FEWEST_SUMMARISED = 5  # rows above such a statistic, if it has no label
+NEAR_MEAN = 0.05  # in standard deviations. An observation comes so near in 4% of its columns
+FOOTER_SHARE = 0.75  # of its columns, since one may number the rows or hold a rate
+
+# Further headers
+HEADER_ROWS = 3  # below the first header, for units, years and codes
+HEADER_CHANCE = 0.002  # that an observation would have only whole numbers, or only years, by accident
+FEWEST_AXIS_COLUMNS = 8  # fewer numbers often happen to rise or fall all the way
+YEARS = (1900, 2100)
+
+# Columns and values
+FEWEST_COUNTED = 10  # rows. A shorter column of 1, 2, 3, … is as likely to be a dose
+FAR_OUTSIDE = 0.5  # of the range of the other values, for a number of nines
+FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
+
+# How much is looked at, so that the work stays in proportion to the table
+COLUMNS_SEEN = 12  # spread across the table. A summary shows in half of its columns, so a few will do
+ROWS_COMPARED = 50  # with a row that may be a header
+MOST_ROWS_EXAMINED = 5000  # one by one. Any others are asked about, or are bad cells
