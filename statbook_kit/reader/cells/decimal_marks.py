@@ -1,4 +1,4 @@
-"""Columns of text as numbers, each with its own decimal mark: the caller's, the column's own, or else the table's."""
+"""Reads columns of text as numbers, each with its own decimal mark: the caller's, its own, or else the table's."""
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from statbook_kit.reader.cells.thresholds import BATCH_CELLS, SAMPLE_ROWS, THOUS
 
 _POINT, _UNKNOWN, _COMMA = 1, 0, -1
 _HINT_OF_COMMA = r",\d|\d,$|\.\d{3}\."
+_DOLLARS = r"^-?[$£]\d+,\d{3}$"
 _ONLY_POINT = r"^[-+]?(\d+\.(\d\d?|\d{4,})|0?\.\d+)$"  # like 16.3 or 0.125, which can't be thousands
 _ONLY_COMMA = _ONLY_POINT.replace(r"\.", ",")
 
@@ -19,30 +20,27 @@ _ONLY_COMMA = _ONLY_POINT.replace(r"\.", ",")
 def read_columns(
     text: pa.Array, n_rows: int, given: DecimalMark | None, origin: Origin
 ) -> tuple[Floats, Mask, DecimalMark | None]:
-    """The numbers (columns × rows), which of them are ambiguous, and the mark that most columns show."""
+    """Return the numbers (columns × rows), which of them are ambiguous, and the mark that most columns show."""
     everything = np.arange(len(text) // n_rows)
+    numbers, ambiguous = np.empty((len(everything), n_rows)), np.zeros((len(everything), n_rows), dtype=bool)
     if given:
-        return _read(text, n_rows, everything, given), np.zeros((len(everything), n_rows), dtype=bool), given
+        return _read(text, everything, given, into=numbers), ambiguous, given
     shown = _shown_by_sample(text, n_rows, everything)
-    numbers = _read(text, n_rows, everything[shown != _COMMA], "point")
-    if (by_comma := shown == _COMMA).any():
-        by_point, numbers = numbers, np.empty((len(everything), n_rows))
-        numbers[~by_comma], numbers[by_comma] = by_point, _read(text, n_rows, everything[by_comma], "comma")
-
+    _read(text, everything[shown != _COMMA], "point", into=numbers)
+    _read(text, by_comma := everything[shown == _COMMA], "comma", into=numbers)
     undecided = everything[shown == _UNKNOWN]
     if len(undecided):
-        commas_are_likely = by_comma.any() or origin.delimiter == ";"
+        commas_are_likely = len(by_comma) > 0 or origin.delimiter == ";"
         is_doubtful, has_point = _screen(_of_columns(text, n_rows, undecided), numbers[undecided], commas_are_likely)
         shown[undecided[has_point]] = _POINT
         undecided = undecided[is_doubtful]
-    ambiguous = np.zeros(numbers.shape, dtype=bool)
     if len(undecided):
         _read_both_ways(text, undecided, numbers, ambiguous, shown, origin)
     return numbers, ambiguous, None if not shown.any() else "comma" if shown.sum() < 0 else "point"
 
 
 def _shown_by_sample(text: pa.Array, n_rows: int, columns: Indices) -> Indices:
-    """The mark that two or more of a column's sampled cells show. Such a column needs only one reading."""
+    """Find the mark that two or more of a column's sampled cells show. Such a column needs only one reading."""
     rows = np.arange(0, n_rows, -(-n_rows // SAMPLE_ROWS))
     sample = text.take((columns[:, None] * n_rows + rows).ravel())
     votes = matches(sample, _ONLY_POINT).astype(np.intp) - matches(sample, _ONLY_COMMA, among=containing(sample, ","))
@@ -51,7 +49,7 @@ def _shown_by_sample(text: pa.Array, n_rows: int, columns: Indices) -> Indices:
 
 
 def _screen(text: pa.Array, as_point: Floats, commas_are_likely: bool) -> tuple[Mask, Mask]:
-    """The columns that a reading with commas could change, and those that show a point where there are no commas."""
+    """Find the columns that a reading with commas could change, and those with a point where there are no commas."""
     is_word, pointed, with_comma = np.isnan(as_point).ravel(), containing(text, "."), containing(text, ",")
 
     def in_column(cells: Mask) -> Mask:
@@ -70,11 +68,12 @@ def _read_both_ways(
     text: pa.Array, columns: Indices, numbers: Floats, ambiguous: Mask, shown: Indices, origin: Origin
 ) -> None:
     """Update `numbers`, `ambiguous` and `shown` for `columns`, which have been read with a point."""
-    n_rows = numbers.shape[1]
-    as_point, as_comma = numbers[columns], _read(text, n_rows, columns, "comma")
-    marks, differs = _evidence(as_point, as_comma), np.abs(as_point - as_comma) > 0
+    text, as_point = _of_columns(text, numbers.shape[1], columns), numbers[columns]
+    as_comma = _read(text, np.arange(len(columns)), "comma", into=np.empty_like(as_point))
+    # A column shows the mark with which more of its cells are numbers.
+    marks, differs = np.sign(np.isnan(as_comma).sum(1) - np.isnan(as_point).sum(1)), np.abs(as_point - as_comma) > 0
     doubtful = np.flatnonzero((marks == _UNKNOWN) & differs.any(axis=1))
-    in_dollars = _has(text, n_rows, columns[doubtful], r"^-?[$£]\d+,\d{3}$").any(axis=1)
+    in_dollars = matches(text, _DOLLARS, among=containing(text, ",")).reshape(as_point.shape)[doubtful].any(axis=1)
     marks[doubtful[in_dollars]] = _POINT
     shown[columns] = marks
     numbers[columns[marks == _COMMA]] = as_comma[marks == _COMMA]
@@ -87,13 +86,8 @@ def _read_both_ways(
         ambiguous[columns[at]] = differs[at] & (mark == _UNKNOWN)
 
 
-def _evidence(as_point: Floats, as_comma: Floats) -> Indices:
-    """For each column, the mark with which more of its cells are numbers."""
-    return np.sign(np.isnan(as_comma).sum(axis=1) - np.isnan(as_point).sum(axis=1))
-
-
 def _settle(as_point: Floats, as_comma: Floats, table_marks: set[int], origin: Origin) -> int:
-    """The mark of a column in which every cell with a point or comma is like 1.240."""
+    """Choose the mark of a column in which every cell with a point or comma is like 1.240."""
     differs = np.abs(as_point - as_comma) > 0
     as_decimals = np.minimum(np.abs(as_point), np.abs(as_comma))[differs]
     # The mark with which those cells are decimals, and not thousands.
@@ -114,18 +108,12 @@ def _settle(as_point: Floats, as_comma: Floats, table_marks: set[int], origin: O
     return mark
 
 
-def _read(text: pa.Array, n_rows: int, columns: Indices, mark: DecimalMark) -> Floats:
-    numbers, step = np.empty((len(columns), n_rows)), max(BATCH_CELLS // n_rows, 1)
-    for first in range(0, len(columns), step):
-        batch = _of_columns(text, n_rows, columns[first : first + step])
-        numbers[first : first + step] = read_numbers(batch, mark).reshape(-1, n_rows)
-    return numbers
-
-
-def _has(text: pa.Array, n_rows: int, columns: Indices, pattern: str) -> Mask:
-    if not len(columns):
-        return np.empty((0, n_rows), dtype=bool)
-    return matches(_of_columns(text, n_rows, columns), pattern).reshape(-1, n_rows)
+def _read(text: pa.Array, columns: Indices, mark: DecimalMark, into: Floats) -> Floats:
+    n_rows = into.shape[1]
+    for first in range(0, len(columns), step := max(BATCH_CELLS // n_rows, 1)):
+        batch = columns[first : first + step]
+        into[batch] = read_numbers(_of_columns(text, n_rows, batch), mark).reshape(-1, n_rows)
+    return into
 
 
 def _of_columns(text: pa.Array, n_rows: int, columns: Indices) -> pa.Array:

@@ -151,6 +151,8 @@ def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[ob
 
 def as_text(cell: object) -> str:
     match cell:
+        case str():
+            return cell
         case None:
             return ""
         case bool():

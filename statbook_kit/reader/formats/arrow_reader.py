@@ -20,7 +20,7 @@ from statbook_kit.reader.cells.grid import (
     too_large,
     unreadable,
 )
-from statbook_kit.reader.formats.pandas_notes import as_pandas_meant, saved_index
+from statbook_kit.reader.formats.pandas_notes import as_pandas_meant
 from statbook_kit.reader.formats.times import without_midnight
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
@@ -40,7 +40,7 @@ def from_arrow(
     """
     reading = reading or Reading()
     check_size(table.num_rows, table.num_columns, reading.max_cells, source)
-    index, table = saved_index(table.schema), as_pandas_meant(table)
+    table, index = as_pandas_meant(table)
     is_plain, notes = list(map(_is_plain, table.schema.types)), list[Note]()
     if not all(is_plain):
         listed = quote_all(name for name, plain in zip(table.column_names, is_plain, strict=True) if not plain)

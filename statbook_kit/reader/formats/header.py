@@ -1,7 +1,8 @@
 """Finds the header among the first rows of a text or sheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -10,16 +11,22 @@ import pyarrow as pa
 
 from statbook_kit.errors import InputError, Remedy, clip
 from statbook_kit.names import fold_name
-from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading
+from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, as_text
 from statbook_kit.reader.cells.numbers import MISSING, SPOILT_NUMBER, is_number, read_numbers
 from statbook_kit.reader.cells.thresholds import AXIS_DISTANCE, AXIS_LENGTH, COLUMNS_SEEN, ROWS_SEEN
 
 
-class Row(NamedTuple):
-    cells: list[str]
+@dataclass
+class Row:
+    stored: Sequence[object]
     filled: int  # the number of its cells that are not empty
     line: int
     last_line: int  # a quoted cell may hold line breaks
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """Its cells as text, which most rows never need."""
+        return [as_text(cell).strip() for cell in self.stored]
 
 
 class Header(NamedTuple):
@@ -36,7 +43,7 @@ def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
         raise InputError(f"{what} is empty. Send a header row and the data.", origin.field, code="empty_table")
     at = None if reading.header is False else _header_row(rows, reading, origin)
     if at is None:
-        names = [f"column{number}" for number in range(1, max(len(row.cells) for row in rows) + 1)]
+        names = [f"column{number}" for number in range(1, max(len(row.stored) for row in rows) + 1)]
         return Header(names, 0, [], replace(origin, has_header=False))
     first, last, names = at, at, rows[at].cells
     for upper in (at, at - 1):
@@ -82,7 +89,7 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     upper, lower = rows[0].cells, rows[1].cells + [""] * (len(rows[0].cells) - len(rows[1].cells))
     if len(lower) > len(upper) or rows[1].line != rows[0].last_line + 1:
         return None
-    headings = list[str](accumulate(upper, lambda left, cell: cell or left))
+    headings = list(accumulate(upper, lambda left, cell: cell or left, initial=""))[1:]
     spanned = {at for at, cell in enumerate(upper) if not cell and headings[at] and lower[at]}
     spanned |= {at - 1 for at in spanned}
     is_title = rows[0].filled == 1 and upper[0]
@@ -124,7 +131,7 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
     """Tell whether the first of `rows` is data. A header has a word above a number, or no numbers, or is an axis."""
     missing = MISSING if reading.missing is None else {"", *reading.missing}
     step = len(rows[0].cells) // COLUMNS_SEEN + 1
-    seen = [row.cells[:10] + row.cells[10::step] for row in rows[:ROWS_SEEN]]
+    seen = [[as_text(cell).strip() for cell in (*row.stored[:10], *row.stored[10::step])] for row in rows[:ROWS_SEEN]]
     above_numbers = [
         cell
         for position, cell in enumerate(seen[0])

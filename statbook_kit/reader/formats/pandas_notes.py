@@ -1,8 +1,8 @@
 """pandas stores periods, some categories and its index as plain numbers. Only its notes say what they were."""
 
 import re
-from typing import Any
 
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,28 +15,20 @@ _UNITS = {"A": "Y", "H": "h", "min": "m", "T": "m", "S": "s"} | {
 _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 
 
-def saved_index(schema: pa.Schema) -> set[str]:
-    """Return the names of the columns that were a frame's index."""
-    return {name for name in _noted(schema, "index_columns") if isinstance(name, str)}
-
-
-def as_pandas_meant(table: pa.Table) -> pa.Table:
-    """Write periods, and categories of numbers, as text."""
-    columns = [each for each in _noted(table.schema, "columns") if isinstance(each, dict)]
-    categories = {str(each.get("field_name")) for each in columns if each.get("pandas_type") == "categorical"}
+def as_pandas_meant(table: pa.Table) -> tuple[pa.Table, set[str]]:
+    """Write periods, and categories of numbers, as text. Also return the names of the columns that were the index."""
+    try:
+        notes = orjson.loads(table.schema.metadata[b"pandas"])
+        index = {name for name in notes["index_columns"] if isinstance(name, str)}
+        categories = {each["field_name"] for each in notes["columns"] if each["pandas_type"] == "categorical"}
+    except (LookupError, TypeError, ValueError):  # there are no such notes
+        index = categories = set()
     for at, field in enumerate(table.schema):
         if frequency := _frequency_of(field):
             table = table.set_column(at, field.name, _periods(table.column(at).combine_chunks(), *frequency))
         elif field.name in categories and pa.types.is_primitive(field.type):
             table = table.set_column(at, field.name, table.column(at).cast(TEXT))
-    return table
-
-
-def _noted(schema: pa.Schema, key: str) -> list[Any]:
-    try:
-        return list(schema.pandas_metadata[key])
-    except (LookupError, TypeError, ValueError):  # there is no such note
-        return []
+    return table, index
 
 
 def _frequency_of(field: pa.Field) -> tuple[str, ...] | None:

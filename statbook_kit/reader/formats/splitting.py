@@ -3,10 +3,11 @@
 Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and a short text.
 """
 
+import _csv
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import zip_longest
 
 import numpy as np
@@ -24,7 +25,7 @@ from statbook_kit.reader.cells.thresholds import FEW_LINES, MOST_UNEVEN_ROWS
 _BREAK = r"\r\n?|\n"
 
 
-def csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def csv_rows(lines: Iterable[str], separator: str) -> "_csv.Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
 
 

@@ -2,9 +2,8 @@
 
 import codecs
 import csv
-import re
+import io
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -14,14 +13,13 @@ from statbook_kit.counting import count_of
 from statbook_kit.errors import InputError, Remedy
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, too_large
 from statbook_kit.reader.cells.numbers import is_number
-from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_BYTES, TOP_ROWS
+from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_CELLS, TOP_ROWS
 from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.separator import close_gaps, find_separator
 from statbook_kit.reader.formats.splitting import csv_rows, split_rows
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MOST_TOP_LINES = 10_000  # empty ones included
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "|": "bars", "\t": "tabs", " ": "spaces"}
@@ -71,7 +69,7 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     top = _top_rows(data, separator, first_line, origin)
     header = find_header(top, reading, origin)
     below = [row for row in top if row.line > header.last_line]
-    widths = Counter(len(row.cells) for row in below)
+    widths = Counter(len(row.stored) for row in below)
     if len(widths) > 1:  # notes may outnumber the rows of data
         widths = Counter(len(row.cells) for row in below if any(map(is_number, row.cells[:20]))) or widths
     width, names = max(widths, key=widths.__getitem__, default=len(header.names)), header.names
@@ -86,19 +84,20 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     return replace(split_rows(body, lines, separator, width, names, header.origin), titles=header.titles)
 
 
+def _lines(data: bytes, encoding: str = "utf-8") -> io.TextIOWrapper:
+    """Decode lines only as they are asked for, each with its own ending."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+
+
 def _end_of(data: bytes, n_lines: int) -> int:
-    """Find where the first `n_lines` lines end."""
-    if not 0 < n_lines < len(data):
-        return min(n_lines, len(data))
-    last = next(islice(_LINE.finditer(data), n_lines - 1, None), None)
-    return last.end() if last else len(data)
+    """Find where the first `n_lines` lines end. In Latin-1, each byte is one character."""
+    return sum(map(len, islice(_lines(data, "latin-1"), n_lines)))
 
 
 def _first_lines(data: bytes) -> list[str]:
-    """Return the start of each of the first lines that hold more than separators."""
-    starts = (line[0][:4000].rstrip(b"\r\n") for line in islice(_LINE.finditer(data), _MOST_TOP_LINES))
-    filled = (start for start in starts if start.strip(b' \t,;|"'))
-    return [start.decode(errors="ignore") for start in islice(filled, SEPARATOR_LINES)] or [","]
+    """Return the first lines that hold more than separators."""
+    filled = (line.rstrip("\r\n") for line in islice(_lines(data), _MOST_TOP_LINES) if line.strip(' \t,;|"\r\n'))
+    return list(islice(filled, SEPARATOR_LINES)) or [","]
 
 
 def _count_separators(data: bytes, separator: str) -> int:
@@ -110,26 +109,19 @@ def _count_separators(data: bytes, separator: str) -> int:
 
 def _top_rows(data: bytes, separator: str, first_line: int, origin: Origin) -> list[Row]:
     """Return the first rows that are not empty."""
-    rows, last_line, size = list[Row](), first_line - 1, 0
-
-    def lines() -> Iterator[str]:
-        nonlocal last_line, size
-        for line in islice(_LINE.finditer(data), _MOST_TOP_LINES):
-            last_line, size = last_line + 1, line.end()
-            yield line[0].decode()
-
+    rows, line, n_cells = list[Row](), first_line, 0
+    reader = csv_rows(islice(_lines(data), _MOST_TOP_LINES), separator)
     try:
-        for cells in csv_rows(lines(), separator):
-            cells = list(map(str.strip, cells))
-            if filled := len(cells) - cells.count(""):
-                rows.append(Row(cells, filled, first_line, last_line))
-            first_line = last_line + 1
-            if size > TOP_BYTES:
+        for cells in reader:
+            if "".join(cells).strip():
+                rows.append(Row(cells, len(cells) - cells.count(""), line, first_line + reader.line_num - 1))
+            line = first_line + reader.line_num
+            if (n_cells := n_cells + len(cells)) > TOP_CELLS:
                 check_size(1, len(cells), np.inf, origin.field)
-            if len(rows) == TOP_ROWS or (size > TOP_BYTES and len(rows) > 8):
+            if len(rows) == TOP_ROWS or (n_cells > TOP_CELLS and len(rows) > 8):
                 break
     except csv.Error:
-        detail = f"A cell on line {first_line} has over {csv.field_size_limit():,} characters."
+        detail = f"A cell on line {line} has over {csv.field_size_limit():,} characters."
         remedy = "Shorten it, or close the quote that opens it."
         raise InputError(f"{detail} {remedy}", origin.field, code="uneven_rows") from None
     return rows

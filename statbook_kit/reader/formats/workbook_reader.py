@@ -21,7 +21,7 @@ from python_calamine import (
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.names import Names
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import Cells, Origin, Reading, as_text, check_size, from_objects, unreadable
+from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, from_objects, unreadable
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.cells.thresholds import MOST_SHEETS, TOP_ROWS
 from statbook_kit.reader.formats.archives import ZIP_DAMAGE
@@ -109,9 +109,8 @@ def _cells(workbook: CalamineWorkbook, survey: Survey, reading: Reading, origin:
     (first_row, first_column), span = sheet.start or (0, 0), reading.span()
     first_line = max(span.start, first_row + 1)
     rows = _rows(sheet, max(span.stop - 1 - first_row, 0))[first_line - 1 - first_row :]
-    filled = ((line, row) for line, row in enumerate(rows, first_line) if row.count(None) < len(row))
-    texts = ((line, [as_text(cell).strip() for cell in row]) for line, row in islice(filled, TOP_ROWS))
-    top = [Row(cells, len(cells) - cells.count(""), line, line) for line, cells in texts if any(cells)]
+    counted = (Row(row, len(row) - row.count(None) - row.count(""), at, at) for at, row in enumerate(rows, first_line))
+    top = list(islice((row for row in counted if row.filled), TOP_ROWS))
     header = find_header(top, reading, origin)
     body = rows[max(header.last_line + 1 - first_line, 0) :]
     lines = np.arange(first_line + len(rows) - len(body), first_line + len(rows))

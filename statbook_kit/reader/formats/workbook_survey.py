@@ -13,6 +13,8 @@ from typing import IO
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.reader.cells.grid import Reading, check_size, too_large, unreadable
 from statbook_kit.reader.cells.thresholds import EMPTY_CELLS_ALLOWED, MOST_SPREAD, XML_BYTES_PER_CELL
@@ -21,6 +23,7 @@ _Place = tuple[int, int]  # a cell's row and column, counting from 1
 
 _CHUNK = 2**20
 _XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(...\x00...\x00....)", re.DOTALL)
+_REFERENCE = re.compile(rb' r="([A-Z]+)(\d+)"')
 _NO_VALUE = re.compile(rb"f>\s*(</|<(\w+:)?v\s*(/>|><))")  # the end of a formula, and then nothing
 _ZERO = re.compile(rb"f>\s*<(\w+:)?v>0<")
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -72,21 +75,24 @@ def _glance(xml: IO[bytes], is_stale: bool) -> tuple[bool, bool, float]:
     Return whether it may have merged cells and formulas without values, and the most cells that it may span.
     """
     may_merge = is_suspect = False
-    ends, rest = set[bytes](), b""
+    last_cells, rest = list[bytes](), b""
     while chunk := xml.read(_CHUNK):
-        chunk = rest + chunk
+        chunk, start = rest + chunk, 0
         if b"f" in chunk:
             is_suspect = is_suspect or bool(_NO_VALUE.search(chunk) or (is_stale and _ZERO.search(chunk)))
             may_merge = may_merge or b"mergeCell" in chunk
-        *rows, rest = chunk.split(b"row>")
-        ends.update(row[(at := row.rfind(b' r="') + 4) : at + 11].partition(b'"')[0] for row in rows)
-    # Each end is the place of a row's last cell. Where cells don't give their places, there is no bound.
-    letters = {end.rstrip(b"0123456789") for end in ends}
-    numbers = [end.lstrip(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ") for end in ends]
-    if not all(map(bytes.isalpha, letters)) or not all(map(bytes.isdigit, numbers)):
-        return may_merge, is_suspect, float("inf")
-    columns = max((_column_number(each.decode()) for each in letters), default=0)
-    return may_merge, is_suspect, max(map(int, numbers), default=0) * columns
+        codes = np.frombuffer(chunk, np.uint8)
+        ends = np.flatnonzero(codes[:-1] == ord("w"))
+        for end in ends[(codes[ends - 1] == ord("o")) & (codes[ends + 1] == ord(">"))].tolist():  # of </row>
+            at, start = max(chunk.rfind(b' r="', start, end), start), end
+            if chunk.count(b"<", at, end) > 1:  # the row has cells
+                last_cells.append(chunk[at : at + 16])
+        rest = chunk[start + 1 :]
+    places = _REFERENCE.findall(b"".join(last_cells))
+    if len(places) < len(last_cells):  # where cells don't give their places, there is no bound
+        return may_merge, is_suspect, np.inf
+    rows, letters = [int(row) for _, row in places], {column.decode() for column, _ in places}
+    return may_merge, is_suspect, max(rows, default=0) * max(map(_column_number, letters), default=0)
 
 
 def _xlsx_cells(xml: IO[bytes]) -> Iterator[tuple[_Place, Element]]:
