@@ -82,7 +82,9 @@ class CurvesResult(Schema):
     n_rows: int
     """The number of points used."""
     dropped_rows: Integers
-    """A table's rows that were left out, counting from 0."""
+    """The rows that were left out, counting from 0."""
+    dominant_rows: Integers
+    """The rows that hold over half of the variation in x or in y, numbered as `exclude_rows` takes them."""
     warnings: list[Note]
-    """What to know about how a table was read."""
+    """What to know about the points, or about how a table was read."""
     plots: Plots = None

@@ -141,3 +141,15 @@ def test_the_written_equation_reproduces_the_curve(api, estimation, origin, leve
 
 def test_a_plain_curve_is_written_plainly(api):
     assert one(api, "quadratic", X, 9 - 3 * X + X**2)["fitted_equation"] == "y = 9 - 3·x + 1·x^2"
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_a_dominant_point_is_named_and_can_be_left_out(api, as_table):
+    y = np.where(np.arange(25) == 4, 900, 2 + 3 * X)
+    table = {"csv": "x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(X, y, strict=True)), "x_column": "x"}
+    body = (table if as_table else {"x": X, "y": y}) | {"families": ["linear"]}
+    first = api.fit("curves", **body)
+    assert [warning["code"] for warning in first["warnings"]] == ["dominant_rows"]
+    again = api.fit("curves", **body, exclude_rows=first["dominant_rows"])
+    assert again["dropped_rows"] == [4]
+    assert_allclose(again["curves"][0]["parameters"], [2, 3])

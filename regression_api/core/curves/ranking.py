@@ -49,24 +49,19 @@ class Ranking:
 
 @np.errstate(all="ignore")
 def fit(
-    x: ArrayLike,
-    y: ArrayLike,
+    points: Dataset,
     families: Sequence[FamilyName] | None = None,
     *,
     estimation: Estimation = "linearized",
     degree: int | None = None,
     upper_bound: float | None = None,
     x_new: ArrayLike = (),
-    names: tuple[str, str] = ("x", "y"),
 ) -> Ranking:
-    """Fit the `families`, or by default every family that the data allow. `names` are those of x and y, for plots."""
+    """Fit the `families`, or by default all that the data allow. `points` has one feature and one response."""
     check_choice(estimation, Estimation, "estimation")
     degree = checked_count(degree, "degree", least=1, most=20)
     check_number(upper_bound, "upper_bound", above=0, at_most=np.inf)
-    xs, ys = numbers_in(x, "x"), numbers_in(y, "y")
-    if xs.ndim != 1 or ys.ndim != 1:
-        raise InputError("x and y must each be a list of numbers.", "x")
-    setup = Setup(Dataset.from_arrays(xs[:, None], ys, [names[0]], [names[1]]))
+    (xs, ys), setup = np.ascontiguousarray(points.sample.rows.T), Setup(points)
     checked_units(setup.design.targets.spread**2, "the SSE")
     chosen = _chosen_families(families, degree, upper_bound)
 
@@ -94,7 +89,7 @@ def fit(
             skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
     if not curves:
         raise InputError(" ".join(skipped.values()), "families", code="no_solution")
-    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, setup.data, numbers_in(x_new, "x_new"))
+    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, points, numbers_in(x_new, "x_new"))
 
 
 def _chosen_families(
