@@ -28,4 +28,5 @@ THOUSANDS_RATIO = 5  # whole numbers this many times the size of 1.240 beside th
 # Speed
 
 FEW_LINES = 100  # Arrow takes 6 µs and 5 kB for each column, so Python's csv module is quicker and smaller up to here
+MANY_COLUMNS = 5_000  # from here, Arrow's buffers for the columns take several times the memory of the cells
 BATCH_CELLS = 50_000  # are read as numbers together, so that an odd cell slows only its own batch

@@ -1,6 +1,7 @@
 """The lines below a header as cells. Each row keeps the number of its line.
 
-Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and a short text.
+Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and all of a
+text that is short or very wide.
 """
 
 import _csv
@@ -8,7 +9,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -20,9 +20,17 @@ from statbook_kit.errors import InputError
 from statbook_kit.reader.cells.grid import TEXT, Cells, Origin, joined
 from statbook_kit.reader.cells.numbers import is_number
 from statbook_kit.reader.cells.scanning import containing, matches
-from statbook_kit.reader.cells.thresholds import FEW_LINES, MOST_UNEVEN_ROWS
+from statbook_kit.reader.cells.thresholds import BATCH_CELLS, FEW_LINES, MANY_COLUMNS, MOST_UNEVEN_ROWS
 
 _BREAK = r"\r\n?|\n"
+# Arrow reserves a whole block for each column, and then gives most of it back. In glibc's heap that leaves holes,
+# which huge pages make resident: gigabytes, for a thousand columns.
+_POOL = pa.mimalloc_memory_pool() if "mimalloc" in pa.supported_memory_backends() else None
+
+
+def lines_of(data: bytes, encoding: str = "utf-8") -> io.TextIOWrapper:
+    """Decode lines only as they are asked for, each with its own ending."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
 
 def csv_rows(lines: Iterable[str], separator: str) -> "_csv.Reader":
@@ -31,21 +39,22 @@ def csv_rows(lines: Iterable[str], separator: str) -> "_csv.Reader":
 
 def split_rows(body: bytes, lines: range, separator: str, width: int, names: list[str], origin: Origin) -> Cells:
     """`lines` are those of `body`, and `width` is the number of cells in most rows. Others are cut or padded."""
+    n_columns = max(width, len(names))
     try:
-        if len(lines) <= FEW_LINES:
-            even = list[pa.Array]()
-            others = dict(enumerate(csv_rows(io.StringIO(body.decode(), newline=""), separator)))
+        if len(lines) > FEW_LINES and width < MANY_COLUMNS:
+            even, set_aside = _split_by_arrow(body, separator, width)
+            rest: Iterable[list[str]] = (next(csv_rows([row], separator)) for row in set_aside.values())
         else:
-            even, others = _split_by_arrow(body, separator, width)
+            even, set_aside, rest = [], {}, csv_rows(lines_of(body), separator)
+        others, other_counts, spills = _packed(rest, n_columns)
     except (pa.ArrowInvalid, csv.Error):
         detail = f"{origin.field} can't be split into rows of {width} cells. Look for a quote that is not closed"
         detail += f" or a cell of over {csv.field_size_limit():,} characters, or set delimiter."
         raise InputError(detail, origin.field, code="uneven_rows") from None
-    n_even, n_columns = sum(map(len, even)) // width, max(width, len(names))
-    n_rows = n_even + len(others)
-    text = _in_order(even, n_even, others, n_columns)
-    counts = np.full(n_rows, width)
-    counts[list(others)] = [len(cells) or n_columns for cells in others.values()]  # an empty line is not uneven
+    n_rows = sum(map(len, even)) // width + len(other_counts)
+    other_rows = np.array(list(set_aside) or range(len(other_counts)), dtype=np.intp)
+    text, counts = _in_order(even, others, other_rows, n_columns, n_rows), np.full(n_rows, width)
+    counts[other_rows] = other_counts
     numbers = np.arange(lines.start, lines.start + n_rows)
     if b'"' in body:
         numbers += _breaks_above(text, numbers, separator, min(width, len(names)), origin)
@@ -54,15 +63,14 @@ def split_rows(body: bytes, lines: range, separator: str, width: int, names: lis
     is_uneven = counts < max((at + 1 for at, name in enumerate(names) if name), default=0)
     if n_columns > len(names):
         is_uneven |= matches(text[len(names) * n_rows :], r"\S").reshape(n_columns - len(names), n_rows).any(axis=0)
-    for row in np.flatnonzero(counts > n_columns).tolist():
-        is_uneven[row] |= bool("".join(others[row][n_columns:]).strip())
+    is_uneven[other_rows[spills]] = True
     uneven = dict(zip(np.flatnonzero(is_uneven).tolist(), counts[is_uneven].tolist(), strict=True))
     typed = np.broadcast_to(np.nan, (len(names), n_rows))
     return Cells(origin, names, numbers, typed, text[: typed.size], np.arange(len(names)), uneven=uneven)
 
 
-def _split_by_arrow(body: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, list[str]]]:
-    """Return the rows that have `width` cells, column after column in pieces, and the cells of each other row."""
+def _split_by_arrow(body: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
+    """Return the rows that have `width` cells, column after column in pieces, and the text of each other row."""
     others = dict[int, str]()
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -82,24 +90,38 @@ def _split_by_arrow(body: bytes, separator: str, width: int) -> tuple[list[pa.Ar
         arrow_csv.ConvertOptions(
             default_column_type=TEXT, null_values=[""], strings_can_be_null=True, check_utf8=False
         ),
+        memory_pool=_POOL,
     )
-    cells = {row: next(csv_rows(io.StringIO(text, newline=""), separator), []) for row, text in others.items()}
-    return [piece for column in table.columns for piece in column.chunks], cells
+    return [piece for column in table.columns for piece in column.chunks], others
 
 
-def _in_order(even: list[pa.Array], n_even: int, others: dict[int, list[str]], n_columns: int) -> pa.Array:
+def _packed(rows: Iterable[list[str]], n_columns: int) -> tuple[pa.Array, list[int], list[int]]:
+    """Return `n_columns` cells for one row after another, how many each had, and the rows that lost something."""
+    pieces, pending, counts, spills = list[pa.Array](), list[str](), list[int](), list[int]()
+    for cells in rows:
+        counts.append(len(cells) or n_columns)  # an empty line is not uneven
+        if len(cells) != n_columns:
+            spills += [len(counts) - 1] * bool("".join(cells[n_columns:]).strip())
+            cells = cells[:n_columns] + [""] * (n_columns - len(cells))
+        pending += cells
+        if len(pending) > BATCH_CELLS:  # Python's strings take several times the memory
+            pieces.append(pa.array([cell or None for cell in pending], TEXT))
+            pending.clear()
+    return joined([*pieces, pa.array([cell or None for cell in pending], TEXT)]), counts, spills
+
+
+def _in_order(even: list[pa.Array], others: pa.Array, other_rows: Indices, n_columns: int, n_rows: int) -> pa.Array:
     """Return all the cells, column after column, with the other rows in their places among the even ones."""
-    pieces = [*even, pa.nulls(n_columns * n_even - sum(map(len, even)), TEXT)]
-    if not others:
-        return joined(pieces)
-    columns = zip(range(n_columns), zip_longest(*others.values()), strict=False)
-    added = [cell or None for _, cells in columns for cell in cells]
-    text = joined([*pieces, pa.array(added, TEXT), pa.nulls(n_columns * len(others) - len(added), TEXT)])
-    if not n_even:
+    places = np.arange(len(others)).reshape(-1, n_columns).T
+    if not even:
+        return others.take(places.ravel())
+    n_even = n_columns * n_rows - len(others)
+    text = joined([*even, pa.nulls(n_even - sum(map(len, even)), TEXT), others])
+    if not len(others):
         return text
-    places, source = np.arange(len(text)), np.empty((n_columns, n_even + len(others)), np.intp)
-    source[:, np.delete(np.arange(source.shape[1]), list(others))] = places[: n_columns * n_even].reshape(n_columns, -1)
-    source[:, list(others)] = places[n_columns * n_even :].reshape(n_columns, -1)
+    source = np.empty((n_columns, n_rows), np.intp)
+    source[:, np.delete(np.arange(n_rows), other_rows)] = np.arange(n_even).reshape(n_columns, -1)
+    source[:, other_rows] = n_even + places
     return text.take(source.ravel())
 
 

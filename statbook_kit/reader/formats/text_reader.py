@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
@@ -16,7 +15,7 @@ from statbook_kit.reader.cells.numbers import is_number
 from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_CELLS, TOP_ROWS
 from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.separator import close_gaps, find_separator
-from statbook_kit.reader.formats.splitting import csv_rows, split_rows
+from statbook_kit.reader.formats.splitting import csv_rows, lines_of, split_rows
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
@@ -84,19 +83,14 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     return replace(split_rows(body, lines, separator, width, names, header.origin), titles=header.titles)
 
 
-def _lines(data: bytes, encoding: str = "utf-8") -> io.TextIOWrapper:
-    """Decode lines only as they are asked for, each with its own ending."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-
-
 def _end_of(data: bytes, n_lines: int) -> int:
     """Find where the first `n_lines` lines end. In Latin-1, each byte is one character."""
-    return sum(map(len, islice(_lines(data, "latin-1"), n_lines)))
+    return sum(map(len, islice(lines_of(data, "latin-1"), n_lines)))
 
 
 def _first_lines(data: bytes) -> list[str]:
     """Return the first lines that hold more than separators."""
-    filled = (line.rstrip("\r\n") for line in islice(_lines(data), _MOST_TOP_LINES) if line.strip(' \t,;|"\r\n'))
+    filled = (line.rstrip("\r\n") for line in islice(lines_of(data), _MOST_TOP_LINES) if line.strip(' \t,;|"\r\n'))
     return list(islice(filled, SEPARATOR_LINES)) or [","]
 
 
@@ -110,7 +104,7 @@ def _count_separators(data: bytes, separator: str) -> int:
 def _top_rows(data: bytes, separator: str, first_line: int, origin: Origin) -> list[Row]:
     """Return the first rows that are not empty."""
     rows, line, n_cells = list[Row](), first_line, 0
-    reader = csv_rows(islice(_lines(data), _MOST_TOP_LINES), separator)
+    reader = csv_rows(islice(lines_of(data), _MOST_TOP_LINES), separator)
     try:
         for cells in reader:
             if "".join(cells).strip():
