@@ -1,16 +1,22 @@
-"""From a validated request to named arrays."""
+"""From a validated request to what the core takes."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from regression_api.core.dataset import Dataset
+from regression_api.core.fitting.setup import Extras
+from regression_api.core.folds import Split
 from regression_api.core.model import Model
 from regression_api.data import moments
-from regression_api.schemas.data import PredictorData
 from regression_api.schemas.predict import PredictRequest
+from regression_api.schemas.requests import FeaturesRequest, FitRequest
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, refuse_given
+from statbook_kit.errors import InputError, Remedy, refuse_given
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.table_data import TABLE_FORMS, form_of, table
+from statbook_kit.row_numbers import checked_rows
 
 if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
     from regression_api.data.new_rows import NewRows
@@ -18,67 +24,120 @@ if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow ad
 _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
-def dataset(body: PredictorData, limits: Limits) -> Dataset:
-    form, fields = form_of(body), vars(body)
-    group_column = cv.group_column if (cv := fields.get("cv")) else None
-    row_columns = {name: fields.get(name) for name in ("cluster_column", "weight_column")}
-    if form in TABLE_FORMS:
+def dataset(
+    body: FeaturesRequest, limits: Limits, *, cluster_column: str | None = None, weight_column: str | None = None
+) -> Dataset:
+    """Return the request's data, before any transforms."""
+    split = _split(body)
+    if form_of(body) in TABLE_FORMS:
         from regression_api.data.roles import to_dataset
 
-        targets = _required(body, "targets", "the columns to predict")
+        targets = _required(body.targets, "targets", "the columns to predict") if isinstance(body, FitRequest) else []
         return to_dataset(
             table(body, limits, [*targets, *(body.features or ())]),
             targets,
             body.features,
             body.categorical or (),
-            group_column,
+            split.group_column if split else None,
             limits.max_cells,
             exclude=body.exclude or (),
-            in_time_order=cv is not None and cv.method == "forward",
-            **row_columns,
+            in_time_order=split is not None and split.method == "forward",
+            cluster_column=cluster_column,
+            weight_column=weight_column,
         )
-    refuse_given("without a table", **row_columns)
-    refuse_given("without a table. Use cv.groups", "cv", group_column=group_column)
-    if body.blocks:
-        blocks = [moments.Block(block.n, block.means, block.covariance) for block in body.blocks]
-        features = _required(body, "feature_names", "the names of the blocks' first columns")
-        data = moments.from_blocks(blocks, features, _required(body, "target_names", "the names of their last columns"))
-        for position, extra in enumerate(fields.get("include") or ()):
-            if extra in _NEED_ROWS:
-                data.require_rows(extra, "include", position)
-        return data
-    y, y_matrix = fields.get("y"), fields.get("y_matrix")
-    if "y" in fields and (y is None) == (y_matrix is None):
-        raise InputError("With x, send either y or, for several responses, y_matrix.", "y")
-    assert body.x is not None
-    return Dataset.from_arrays(body.x, y_matrix if y is None else y, body.feature_names, fields.get("target_names"))
+    refuse_given("without a table", cluster_column=cluster_column, weight_column=weight_column)
+    if split:
+        split.refuse_given("without a table, where cv.groups gives the groups", "group_column")
+    return _from_moments(body) if body.blocks else _from_matrix(body)
+
+
+def transformed(
+    body: FeaturesRequest, limits: Limits, *, cluster_column: str | None = None, weight_column: str | None = None
+) -> Dataset:
+    """Return the request's data, with the features that its transforms make."""
+    data = dataset(body, limits, cluster_column=cluster_column, weight_column=weight_column)
+    return data.transformed(steps(body), limits.max_cells)
+
+
+def steps(body: FeaturesRequest) -> list[dict[str, Any]]:
+    return [step.model_dump(exclude_none=True) for step in body.transforms or ()]
+
+
+def extras(body: FeaturesRequest, draws_details: bool = True) -> Extras:
+    """Return what `cv` and `include` ask for. Plots need the trace, scores and distances if they draw such details."""
+    include = body.include or ()
+    for_plots = draws_details and "plots" in include
+    return Extras(
+        cv=_split(body),
+        held_out="held_out" in include,
+        uncertainty="uncertainty" in include,
+        trace=for_plots or "trace" in include,
+        scores=for_plots or "scores" in include,
+        distances=for_plots,
+    )
 
 
 def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":
     from regression_api.data.new_rows import NewRows, from_table, source_columns
 
     if form_of(body) in TABLE_FORMS:
-        rows = table(body, limits, source_columns(fitted), keep_doubtful_rows=True)
-        return from_table(fitted, rows, limits.max_cells, skip_bad_rows=bool(vars(body).get("skip_bad_rows")))
+        rows = table(body, limits, source_columns(fitted))
+        return from_table(fitted, rows, limits.max_cells, skip_bad_rows=bool(body.skip_bad_rows))
     assert body.x is not None
     truth = _true_responses(body, len(body.x), len(fitted.target_names))
-    return NewRows(fitted.aligned(body.x, body.feature_names), len(body.x), truth=truth)
+    x = fitted.aligned(body.x, body.feature_names)
+    if body.exclude_rows is None:
+        return NewRows(x, len(x), truth=truth)
+    excluded = checked_rows(body.exclude_rows, len(x)).tolist()
+    truth = None if truth is None else np.delete(truth, excluded, axis=0)
+    return NewRows(
+        np.delete(x, excluded, axis=0), len(x), dict.fromkeys(excluded, "The row is in exclude_rows."), truth
+    )
+
+
+def _split(body: FeaturesRequest) -> Split | None:
+    if not isinstance(body, FitRequest) or (cv := body.cv) is None:
+        return None
+    return Split(cv.method, cv.folds, cv.seed, cv.gap, cv.groups, group_column=cv.group_column)
+
+
+def _from_matrix(body: FeaturesRequest) -> Dataset:
+    assert body.x is not None
+    if not isinstance(body, FitRequest):
+        return Dataset.from_arrays(body.x, None, body.feature_names, None, body.exclude_rows)
+    if (body.y is None) == (body.y_matrix is None):
+        raise InputError("With x, send either y or, for several responses, y_matrix.", "y")
+    y = body.y_matrix if body.y is None else body.y
+    return Dataset.from_arrays(body.x, y, body.feature_names, body.target_names, body.exclude_rows)
+
+
+def _from_moments(body: FeaturesRequest) -> Dataset:
+    blocks = [moments.Block(block.n, block.means, block.covariance) for block in body.blocks or ()]
+    features = _required(body.feature_names, "feature_names", "the names of the blocks' first columns")
+    targets: Sequence[str] = ()
+    if isinstance(body, FitRequest):
+        targets = _required(body.target_names, "target_names", "the names of the blocks' last columns")
+    data = moments.from_blocks(blocks, features, targets)
+    include = body.include or ()
+    if needing := [position for position, extra in enumerate(include) if extra in _NEED_ROWS]:
+        detail = f"{include[needing[0]]} can't be had from moments. Leave it out, or send the rows."
+        remedy = Remedy("Do without it", {"include": [extra for extra in include if extra not in _NEED_ROWS] or None})
+        raise InputError(detail, "include", needing[0], code="needs_rows", remedies=[remedy])
+    return data
 
 
 def _true_responses(body: PredictRequest, n_rows: int, n_targets: int) -> Floats | None:
-    y, y_matrix = vars(body).get("y"), vars(body).get("y_matrix")
-    if y is not None:
-        refuse_given("when y is given", y_matrix=y_matrix)
-    field, truth = ("y_matrix", y_matrix) if y is None else ("y", y[:, None])
+    if body.y is not None:
+        refuse_given("when y is given", y_matrix=body.y_matrix)
+    field, truth = ("y_matrix", body.y_matrix) if body.y is None else ("y", body.y[:, None])
     if truth is not None and truth.shape != (n_rows, n_targets):
         sizes = f"{field} is {truth.shape[0]} × {truth.shape[1]}, for {n_rows} rows and {n_targets} targets."
-        raise InputError(f"{sizes} Send a value for each, in y for one target or y_matrix for several.", field)
+        advice = "Send a value for each, in y for one target or y_matrix for several."
+        raise InputError(f"{sizes} {advice}", field, code="size_mismatch")
     return truth
 
 
-def _required(body: PredictorData, field: str, meaning: str) -> list[str]:
-    """Empty if the operation has no such field."""
-    names = vars(body).get(field, [])
+def _required(names: list[str] | None, field: str, meaning: str) -> list[str]:
     if names is None:
-        raise InputError(f"{field} is required: {meaning}.", field)
+        raise InputError(f"{field} is required. It gives {meaning}.", field)
     return names

@@ -1,4 +1,4 @@
-"""A model as clients store it, and back."""
+"""Converts a model to the form that clients store, and back."""
 
 from dataclasses import replace
 
@@ -31,6 +31,7 @@ def to_stored(model: Model) -> stored.Model:
         transforms=[stored.StoredTransform(kind=step.kind, **vars(step)) for step in pipeline.steps]
         if pipeline
         else None,
+        centre=model.centre,
         uncertainty=_stored_uncertainty(uncertainty) if uncertainty else None,
     )
 
@@ -47,6 +48,7 @@ def from_stored(sent: stored.Model) -> Model:
         penalty=sent.penalty,
         components=sent.components,
         pipeline=_pipeline(sent),
+        centre=sent.centre,
         uncertainty=_uncertainty(sent.uncertainty) if sent.uncertainty else None,
     )
 
@@ -60,7 +62,7 @@ def _pipeline(sent: stored.Model) -> Pipeline | None:
             raise InputError("They don't give its feature_names.")
     except InputError as error:
         detail = f"The model's transforms are damaged. {error} Send the model as it was returned."
-        raise InputError(detail, "model", "transforms") from None
+        raise InputError(detail, "model", "transforms", code="invalid_model") from None
     return pipeline
 
 

@@ -1,7 +1,7 @@
 """Regression that tunes itself, statistical tables, and multiple testing.
 
-Ridge, Lasso, PCR, PLS, OLS: scikit-learn estimators, for arrays and data frames.
-compare: every method on the same folds. from_json: an estimator from a stored model.
+Ridge, Lasso, PCR, PLS, OLS: scikit-learn estimators, for arrays and data frames. PCA: a transformer.
+compare: every method on the same folds, tested against the mean. from_json: an estimator from a stored model.
 critical_value, p_value, table: the distributions. adjust: multiple testing.
 InputError, StatbookWarning: what they raise, and what they warn with.
 
@@ -19,9 +19,10 @@ _MODULE_OF = {
     "OLS": "statbook.estimators.methods",
     "PCR": "statbook.estimators.methods",
     "PLS": "statbook.estimators.methods",
+    "PCA": "statbook.estimators.pca",
     "Lasso": "statbook.estimators.methods",
     "Ridge": "statbook.estimators.methods",
-    "from_json": "statbook.estimators.methods",
+    "from_json": "statbook.estimators.loading",
     "critical_value": "tables_api.core.distributions",
     "p_value": "tables_api.core.distributions",
     "adjust": "tables_api.core.multiple_testing",
@@ -31,12 +32,13 @@ _MODULE_OF = {
 if TYPE_CHECKING:
     from statbook.estimators.comparison import compare as compare
     from statbook.estimators.display import StatbookWarning as StatbookWarning
+    from statbook.estimators.loading import from_json as from_json
     from statbook.estimators.methods import OLS as OLS
     from statbook.estimators.methods import PCR as PCR
     from statbook.estimators.methods import PLS as PLS
     from statbook.estimators.methods import Lasso as Lasso
     from statbook.estimators.methods import Ridge as Ridge
-    from statbook.estimators.methods import from_json as from_json
+    from statbook.estimators.pca import PCA as PCA
     from statbook_kit.errors import InputError as InputError
     from tables_api.core.distributions import critical_value as critical_value
     from tables_api.core.distributions import p_value as p_value

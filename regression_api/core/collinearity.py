@@ -10,12 +10,15 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import squares
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import Setup
+from regression_api.core.options import Option
 from regression_api.core.pca import signs
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_number
 from statbook_kit.notes import Note
 
 Severity = Literal["weak", "strong", "severe"]
+
+MAX_VIF = Option("Features are eliminated until no variance inflation factor is above this.", least=1)
+DEFAULT_MAX_VIF = 10
 
 _STRONG, _SEVERE = 100, 1000
 _LEAST_WEIGHT = 0.1  # of the largest in its near-dependency
@@ -24,7 +27,7 @@ _MOST_DEPENDENCIES = 100
 
 @dataclass(frozen=True)
 class Dependency:
-    """Σ weight · standardised feature ≈ 0, with variance `eigenvalue`."""
+    """A weighted sum of standardised features that is nearly 0. Its variance is `eigenvalue`."""
 
     eigenvalue: float
     features: list[str]
@@ -46,9 +49,9 @@ class Collinearity:
 
 
 @np.errstate(all="ignore")
-def diagnose(data: Dataset, max_vif: float = 10) -> Collinearity:
-    """Features are eliminated until no variance inflation factor is above `max_vif`."""
-    check_number(max_vif, "max_vif", above=0, at_most=np.inf)
+def diagnose(data: Dataset, max_vif: float = DEFAULT_MAX_VIF) -> Collinearity:
+    """Measure the collinearity, and list the features to drop so that no VIF is above `max_vif`."""
+    max_vif = MAX_VIF.checked_number(max_vif, ("max_vif",))
     setup = Setup(data)
     design, notes = setup.design, setup.notes
     spectrum = design.spectrum
@@ -74,12 +77,12 @@ def diagnose(data: Dataset, max_vif: float = 10) -> Collinearity:
 
 
 def _inverse_root(design: Design) -> Floats:
-    """B with BB′ the inverse of the correlation matrix, so that a row's squared length is its feature's VIF."""
+    """Return B with BB′ the inverse of the correlation matrix, so that a row's squared length is its feature's VIF."""
     return design.spectrum.directions / design.spectrum.values * np.sqrt(design.divisor)
 
 
 def _dependencies(setup: Setup, eigenvalues: Floats, exact: Dependence | None) -> tuple[list[Dependency], list[Note]]:
-    """The exact ones, then each eigenvector with under 1% of the largest eigenvalue, tightest first."""
+    """List the exact dependencies, and then each eigenvector with under 1% of the largest eigenvalue."""
     design, found = setup.design, []
 
     def add(eigenvalue: float, weights: Floats, least: float) -> None:

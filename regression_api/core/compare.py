@@ -1,47 +1,196 @@
-"""Every method tuned on the same folds, beside the mean, and scored on rows that none of them has seen."""
+"""Every method tuned on the same folds, tested against the mean, and scored on rows that none of them has seen."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regression_api.core import lasso, ols, pcr, pls, ridge
+from regression_api.core import pls
+from regression_api.core.algebra.numerics import length_of
 from regression_api.core.dataset import Dataset, refuse_failures
 from regression_api.core.fitting.fit import Fit
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.fitting.test_set import notes_on_related_rows, set_aside
-from regression_api.core.folds import Split
-from regression_api.core.model import Model, accuracy
+from regression_api.core.fitting.verdict import PairedTest, against_the_mean
+from regression_api.core.folds import Scheme, Split
+from regression_api.core.methods import METHODS
+from regression_api.core.model import Model
+from regression_api.core.options import Option, Standardize, checked
 from regression_api.core.pipeline import check_expansion
 from regression_api.core.transforms import Transform
-from statbook_kit.arrays import Indices
-from statbook_kit.errors import InputError, check_choice, check_list
-from statbook_kit.names import check_distinct
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, Remedy, check_list, clip
+from statbook_kit.names import check_distinct, choose_name
 from statbook_kit.notes import Note
 
-MethodName = Literal["mean", "ols", "ridge", "lasso", "pcr", "pls"]
+METHOD_NAMES = ("mean", *METHODS)
+
+_OTHER_NAMES = {other: name for name, method in METHODS.items() for other in method.other_names}
+_OTHER_NAMES |= dict.fromkeys(("average", "baseline", "null", "dummy"), "mean")
+
+
+@dataclass(kw_only=True, eq=False)
+class CompareOptions:
+    methods: Annotated[
+        Sequence[str] | None,
+        Option("The methods to compare. By default, all are. `mean` predicts the mean of the training rows."),
+    ] = None
+    test_rows: Annotated[ArrayLike | None, Option("The rows that no fit or fold sees. They count from 0.")] = None
+    test_fraction: Annotated[
+        float | None,
+        Option(
+            "The share of the rows to set aside, in place of `test_rows`. Groups and replicates stay whole, and if the "
+            "folds run forward in time, the latest rows are taken.",
+            above=0,
+            most=0.99,
+        ),
+    ] = None
+    standardize: Standardize = True
 
 
 @dataclass(frozen=True)
 class Entry:
-    method: MethodName
+    """One method's figures. Each R² is 1 − its squared errors over those of the training mean, on the same rows."""
+
+    method: str
     cv_rmse: float
-    cv_se: float  # its standard error
+    cv_se: float  # the standard error of cv_rmse
+    cv_r_squared: float
     test_rmse: float | None
+    test_r_squared: float | None
+    p_value: float | None  # of the test that it beats the mean: on the test rows, or else on the held-out ones
     model: Model
 
 
 @dataclass(frozen=True)
 class Comparison:
     methods: list[Entry]  # in the order asked for
-    best: MethodName  # by cv_rmse
-    skipped: dict[MethodName, str]
+    best: str  # the method with the least cv_rmse, or the mean if that one does not clearly beat it
+    skipped: dict[str, str]
     n_rows: int  # that the methods were fitted to
     test_rows: Indices  # among the rows sent
     notes: list[Note]
+    scheme: Scheme
+    fold_of_row: Indices  # for each row that the methods were fitted to
+
+
+def method_name(name: object, *place: int) -> str:
+    """Return our spelling of a method's name, which may be given in any letter case."""
+    try:
+        return choose_name(name, METHOD_NAMES, _OTHER_NAMES, "methods", *place)
+    except InputError as error:
+        error.remedies.clear()  # one name can't stand for the whole list
+        raise
+
+
+def compare(
+    data: Dataset,
+    methods: Sequence[str] | None = None,
+    *,
+    transforms: Sequence[Transform | Mapping[str, Any]] | None = None,
+    cv: Split | None = None,
+    uncertainty: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Tune each method on one response. `CompareOptions` describes the options, and `Extras` the rest.
+
+    `transforms` are those of `Dataset.transformed`, but are settled without the test rows.
+    """
+    extras = Extras(cv=cv, uncertainty=uncertainty)
+    return compare_with(data, CompareOptions(methods=methods, **options), extras, transforms or ())
+
+
+@np.errstate(all="ignore")
+def compare_with(
+    data: Dataset,
+    options: CompareOptions,
+    extras: Extras,
+    transforms: Sequence[Transform | Mapping[str, Any]] = (),
+    max_cells: float = math.inf,
+) -> Comparison:
+    options = checked(CompareOptions, options)
+    asked = _checked_methods(options.methods)
+    _check_one_response(data)
+    training, tested, scheme_of_all = _training_and_test_rows(data, options, extras)
+    training = training.transformed(transforms, max_cells)
+    if transforms:
+        check_expansion(data.sample.n, len(training.feature_names), max_cells)
+    test = data.sample.rows[tested]
+    x_test, failures = training.pipeline.apply(test[:, :-1]) if training.pipeline else (test[:, :-1], {})
+    refuse_failures(failures, data.row_numbers[tested], data.source)
+
+    setup = Setup(training, replace(extras, held_out=True), standardize=options.standardize)
+    mean = _mean(setup)  # this makes the folds, so that a mistake in them is the request's and not one method's
+    fits, skipped = _fit_each(setup, asked, mean)
+
+    def test_errors(fit: Fit) -> Floats:
+        return test[:, -1] - fit.model.predict_from_features(x_test)[:, 0]
+
+    def entry(name: str, fit: Fit) -> Entry:
+        assert fit.cv_se is not None
+        test_rmse = test_r_squared = None
+        if scheme_of_all is None:
+            paired = _on_held_out_rows(setup, fit, mean)
+        else:
+            errors, errors_of_mean = test_errors(fit), test_errors(mean)
+            paired = against_the_mean(errors, errors_of_mean, scheme_of_all, tested)
+            test_rmse = length_of(errors) / math.sqrt(len(errors))
+            test_r_squared = _r_squared(length_of(errors), length_of(errors_of_mean))
+        return Entry(
+            method=name,
+            cv_rmse=_cv_rmse(fit),
+            cv_se=float(fit.cv_se[0]),
+            cv_r_squared=1 - (_cv_rmse(fit) / _cv_rmse(mean)) ** 2,
+            test_rmse=test_rmse,
+            test_r_squared=test_r_squared,
+            p_value=None if fit is mean else paired.p_value,
+            model=fit.model,
+        )
+
+    best = min(fits, key=lambda name: _cv_rmse(fits[name]))
+    notes = list(fits[best].notes)
+    if scheme_of_all and options.test_rows is not None:
+        notes += notes_on_related_rows(data, scheme_of_all, tested)
+    if not _on_held_out_rows(setup, fits[best], mean).t > 1:
+        message = "On the held-out rows, no method beats the mean by more than one standard error"
+        notes.append(Note("no_better_than_mean", f"{message}, so there is no good evidence that the features predict."))
+        best = "mean" if "mean" in fits else best
+    entries, folds = [entry(name, fit) for name, fit in fits.items()], setup.make_folds().fold_of_row
+    return Comparison(entries, best, skipped, setup.design.n, data.row_numbers[tested], notes, setup.scheme, folds)
+
+
+def _checked_methods(methods: Sequence[str] | None) -> list[str]:
+    check_list(methods, "methods")
+    given = list(METHOD_NAMES if methods is None or not len(methods) else methods)
+    asked = [method_name(name, place) for place, name in enumerate(given)]
+    check_distinct(asked, "methods")
+    return asked
+
+
+def _check_one_response(data: Dataset) -> None:
+    if len(names := data.target_names) != 1:
+        # The other responses must be excluded, or they would become features.
+        remedies = [
+            Remedy(f"Compare for {clip(name)}", {"targets": [name], "exclude": [*data.excluded, *others]})
+            for name in (names[:4] if data.source else ())
+            if (others := [other for other in names if other != name])
+        ]
+        detail = f"A comparison takes one response, and there are {len(names)}. Compare each in turn."
+        raise InputError(detail, "targets", code="which_column", remedies=remedies)
+
+
+def _training_and_test_rows(
+    data: Dataset, options: CompareOptions, extras: Extras
+) -> tuple[Dataset, Indices, Scheme | None]:
+    """Return the data to train on, the test rows among those in use and, if there are any, all rows' scheme."""
+    if options.test_rows is None and options.test_fraction is None:
+        return data, np.empty(0, dtype=np.intp), None
+    data.require_rows("A test set", "test_fraction" if options.test_rows is None else "test_rows")
+    scheme = Setup(data, extras).scheme
+    return *set_aside(data, extras.cv or Split(), scheme, options.test_rows, options.test_fraction), scheme
 
 
 def _mean(setup: Setup) -> Fit:
@@ -49,74 +198,34 @@ def _mean(setup: Setup) -> Fit:
     return replace(fit, model=replace(fit.model, method="mean", components=None))
 
 
-_FITS: dict[MethodName, Callable[[Setup], Fit]] = {
-    "mean": _mean,
-    "ols": ols.fit_to,
-    "ridge": ridge.fit_to,
-    "lasso": lasso.fit_to,
-    "pcr": pcr.fit_to,
-    "pls": pls.fit_to,
-}
-
-
-@np.errstate(all="ignore")
-def compare(
-    data: Dataset,
-    methods: Sequence[MethodName] | None = None,
-    *,
-    transforms: Sequence[Transform | Mapping[str, Any]] | None = None,
-    standardize: bool = True,
-    cv: Split | None = None,
-    test_rows: ArrayLike | None = None,
-    test_fraction: float | None = None,
-    uncertainty: bool = False,
-    max_cells: float = math.inf,
-) -> Comparison:
-    """Tune each of `methods` (default: all) on one response.
-
-    test_rows: rows that no fit or fold sees, counted from 0 among the rows sent.
-    test_fraction: in their place, that share of the rows: whole groups if there are any, and for `forward` the last.
-    transforms: as for `Dataset.transformed`, with `max_cells`, but settled without the test rows.
-    The other options are those of every method, which `Setup` describes.
-    """
-    asked = _checked_methods(methods)
-    if len(data.target_names) != 1:
-        raise InputError(f"compare takes one response, not {len(data.target_names)}. Compare each in turn.", "targets")
-    training, tested = set_aside(data, cv, test_rows, test_fraction)
-    training = training.transformed(transforms or (), max_cells)
-    if transforms:
-        check_expansion(data.sample.n, len(training.feature_names), max_cells)
-    test = data.sample.rows[tested]
-    x_test, failures = training.pipeline.apply(test[:, :-1]) if training.pipeline else (test[:, :-1], {})
-    refuse_failures(failures, data.row_numbers[tested], data.source)
-    setup = Setup(training, standardize=standardize, cv=cv, held_out=True, uncertainty=uncertainty)
-    setup.make_folds()  # a mistake in them is the request's, not one method's
-
-    fits, skipped = dict[MethodName, Fit](), dict[MethodName, str]()
+def _fit_each(setup: Setup, asked: list[str], mean: Fit) -> tuple[dict[str, Fit], dict[str, str]]:
+    """Return the fits, and why the data allow none for the other methods."""
+    fits, refusals = dict[str, Fit](), dict[str, InputError]()
     for name in asked:
         try:
-            fits[name] = _FITS[name](setup)
-        except InputError as reason:
-            skipped[name] = str(reason)
+            fits[name] = mean if name == "mean" else METHODS[name].fit_by_default(setup)
+        except InputError as refusal:
+            refusals[name] = refusal
     if not fits:
-        raise InputError(skipped[asked[0]], "methods")
-
-    def entry(name: MethodName, fit: Fit) -> Entry:
-        assert fit.cv_rmse is not None
-        assert fit.cv_se is not None
-        scores = accuracy(fit.model.predict_from_features(x_test)[:, 0], test[:, -1])
-        return Entry(name, float(fit.cv_rmse[0]), float(fit.cv_se[0]), scores.get("rmse"), fit.model)
-
-    entries = [entry(name, fit) for name, fit in fits.items()]
-    best = min(entries, key=lambda each: each.cv_rmse).method
-    notes = fits[best].notes + ([] if test_rows is None else notes_on_related_rows(data, cv, tested))
-    return Comparison(entries, best, skipped, setup.design.n, data.row_numbers[tested], notes)
+        first = refusals[asked[0]]
+        raise InputError(str(first), "methods", code=first.code, remedies=first.remedies)
+    return fits, {name: str(refusal) for name, refusal in refusals.items()}
 
 
-def _checked_methods(methods: Sequence[MethodName] | None) -> list[MethodName]:
-    check_list(methods, "methods")
-    asked = list(methods or get_args(MethodName))
-    for name in asked:
-        check_choice(name, MethodName, "methods")
-    check_distinct(asked, "methods")
-    return asked
+def _on_held_out_rows(setup: Setup, fit: Fit, mean: Fit) -> PairedTest:
+    assert fit.held_out is not None
+    assert mean.held_out is not None
+    rows = np.flatnonzero(setup.make_folds().fold_of_row >= 0)
+    truth = setup.data.sample.rows[rows, -1]
+    return against_the_mean(truth - fit.held_out[rows, 0], truth - mean.held_out[rows, 0], setup.scheme, rows)
+
+
+def _cv_rmse(fit: Fit) -> float:
+    assert fit.cv_rmse is not None
+    return fit.cv_rmse[0]
+
+
+def _r_squared(error: float, error_of_mean: float) -> float | None:
+    """There is none if the mean makes no error on these rows."""
+    r_squared = 1 - np.square(np.divide(error, error_of_mean))
+    return float(r_squared) if np.isfinite(r_squared) else None

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import checked_units
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit, summarise
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.fitting.penalised import PenaltyOptions, given_penalties, refuse_unused
+from regression_api.core.fitting.setup import Extras, Select, Setup
 from regression_api.core.folds import Split
+from regression_api.core.options import checked
 from regression_api.core.solvers.lasso import LassoMethod, solve
 from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning import penalties as scales
@@ -20,9 +22,13 @@ from regression_api.core.tuning.driver import HeldOut, assess, notes_on_edge, tu
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.trace import Trace, trace_of
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_choice
 from statbook_kit.notes import Note
 from statbook_kit.pace import paced
+
+
+@dataclass(kw_only=True, eq=False)
+class LassoOptions(PenaltyOptions):
+    select: Select = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,32 +39,27 @@ class LassoFit(Fit):
     trace: Trace | None
 
 
-@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     penalty: float | None = None,
     *,
-    penalties: ArrayLike | None = None,
-    penalty_convention: scales.Convention = "textbook",
-    select: Rule | None = None,
     cv: Split | None = None,
-    standardize: bool = True,
     trace: bool = False,
     held_out: bool = False,
     uncertainty: bool = False,
+    **options: Any,
 ) -> LassoFit:
-    """At `penalty` or, without it, at the one that cross-validation chooses for each response.
+    """Fit the lasso. `LassoOptions` describes `penalty` and the other options, and `Extras` the rest."""
+    extras = Extras(cv=cv, trace=trace, held_out=held_out, uncertainty=uncertainty)
+    return fit_with(data, LassoOptions(penalty, **options), extras)
 
-    penalties: the grid to choose from or, with `penalty`, the trace's. By default 100 from near OLS to the mean.
-    penalty_convention: whose scale those two are on. The result is always on the textbook's.
-    select: `min` (the default), or `one_se`, the largest penalty within one standard error of it.
-    trace: return the coefficients along the grid.
-    The other options are those of every method, which `Setup` describes.
-    """
-    check_choice(select, Rule, "select")
-    scales.check_options(penalty, penalties, penalty_convention, select, trace)
-    setup = Setup(data, standardize=standardize, cv=cv, held_out=held_out, uncertainty=uncertainty)
-    return fit_to(setup, *setup.given_penalties("lasso", penalty, penalties, penalty_convention), select, trace)
+
+@np.errstate(all="ignore")
+def fit_with(data: Dataset, options: LassoOptions, extras: Extras) -> LassoFit:
+    options = checked(LassoOptions, options)
+    refuse_unused(options, options.select, extras.trace)
+    setup = Setup(data, extras, standardize=options.standardize)
+    return fit_to(setup, *given_penalties(setup, "lasso", options), options.select)
 
 
 def fit_to(
@@ -66,10 +67,9 @@ def fit_to(
     given: float | None = None,
     grid: Floats | None = None,
     select: Rule | None = None,
-    trace: bool = False,
 ) -> LassoFit:
-    """With options that are checked, and penalties on the textbook's scale."""
-    design = setup.design
+    """Fit at the `given` penalty, or at the one that `select` chooses from `grid`. Both are the textbook's λ."""
+    design, trace = setup.design, setup.extras.trace
     if given is None:
         chosen, solution, held_out = _tune_each_response(setup, grid, select or "min")
         notes = list(dict.fromkeys(note for penalty in chosen for note in notes_on_edge(grid, penalty)))
@@ -119,7 +119,7 @@ def _notes_on_units(design: Design, penalty: float) -> list[Note]:
 
 
 def _default_grid(design: Design) -> Floats:
-    """From the smallest penalty that leaves only the mean, down four decades; three for wide data."""
+    """Return penalties from the smallest that leaves only the mean, down four decades, or three for wide data."""
     y_scale = design.targets.scale * design.unit
     entering = 2 * np.abs(design.cross) * y_scale
     # Unstandardised features, and responses in different units, enter at very different penalties.

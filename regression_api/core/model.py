@@ -9,11 +9,18 @@ from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.numerics import CANCELLATION, exact_dot, length_of
 from regression_api.core.dataset import Category, column_names, default_names, refuse_failures
+from regression_api.core.options import Option
 from regression_api.core.pipeline import Failures, Pipeline
 from regression_api.core.uncertainty import Assessment, Uncertainty
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, check_number, numbers_in, quote, require
+from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
 from statbook_kit.names import Names, check_distinct
+
+LEVEL = Option(
+    "The level of the prediction intervals, for a model that was fitted with `uncertainty`. It is 0.95 by default.",
+    above=0,
+    below=1,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +36,7 @@ class Model:
     components: int | None = field(default=None, kw_only=True)
     pipeline: Pipeline | None = field(default=None, kw_only=True)
     uncertainty: Uncertainty | None = field(default=None, kw_only=True)
+    centre: Floats | None = field(default=None, kw_only=True)  # for PCA, the features' means
 
     def __repr__(self) -> str:
         settings = {"penalty": self.penalty, "components": self.components}
@@ -41,36 +49,42 @@ class Model:
         return self.pipeline.input_names if self.pipeline else self.feature_names
 
     def predict(self, x: ArrayLike) -> Floats:
-        """Rows × responses, for `x` with the columns of `input_names`. A data frame's are matched by name."""
+        """Return rows × responses. `x` has the columns of `input_names`, and a data frame's are matched by name."""
         return self.predict_from_features(self._features_of(x))
 
     def assess(self, x: ArrayLike, level: float = 0.95) -> Assessment:
-        """Prediction intervals at that `level`, and how unlike the training rows each row of `x` is."""
+        """Return prediction intervals at that `level`, and how unlike the training rows each row of `x` is."""
         features = self._features_of(x)
         return self.assess_features(features, self.predict_from_features(features), level)
 
     def aligned(self, x: Floats, names: Sequence[str] | None) -> Floats:
-        """The model's columns of `x`, found by name if there are names."""
+        """Return the model's columns of `x`, found by name if there are names."""
         expected = len(names or self.input_names)
         if x.shape[1] != expected:
-            raise InputError(f"x has {x.shape[1]} columns for {expected} features. Send one for each.", "x")
+            detail = f"x has {x.shape[1]} columns for {expected} features. Send one for each."
+            raise InputError(detail, "x", code="size_mismatch")
         if names is None or names == self.input_names:
             return x
         check_distinct(names, "feature_names")
         positions = list(map(Names(names).position, self.input_names))
         if None in positions:
             missing = quote(self.input_names[positions.index(None)])
-            raise InputError(f"The model needs {missing}. Add that column.", "feature_names")
+            raise InputError(f"The model needs {missing}. Add that column.", "feature_names", code="unknown_column")
         if len(set(positions)) < len(positions):
-            raise InputError("The model has features that differ only in letter case. Name each.", "feature_names")
+            detail = "The model has features that differ only in letter case. Name each."
+            raise InputError(detail, "feature_names", code="which_column")
         return x[:, np.array(positions)]
 
     def transform(self, x: Floats) -> tuple[Floats, Failures]:
-        """From the columns of `input_names` to the features, and why any rows have none."""
+        """Make the features from the columns of `input_names`, and say why any row has none."""
         return self.pipeline.apply(x) if self.pipeline else (x, {})
 
     @np.errstate(over="ignore", invalid="ignore")
     def predict_from_features(self, x: Floats) -> Floats:
+        if self.centre is not None:  # scores are near 0 by design, so the exact sums below would serve most rows
+            at_centre, lost = exact_dot(self.coefficients, self.centre)
+            offsets = (at_centre + self.intercepts) + (lost + self.intercept_remainders)
+            return (x - self.centre) @ self.coefficients.T + offsets
         predictions = x @ self.coefficients.T + (self.intercepts + self.intercept_remainders)
         cancelled = np.abs(x) @ np.abs(self.coefficients.T) > CANCELLATION * np.abs(predictions)
         for target in np.flatnonzero(cancelled.any(axis=0)):
@@ -81,9 +95,10 @@ class Model:
 
     def assess_features(self, x: Floats, predictions: Floats, level: float) -> Assessment:
         if self.uncertainty is None:
-            raise InputError("This model can't give intervals. Fit it again with uncertainty included.", "level")
-        check_level(level)
-        return self.uncertainty.assess(x, predictions, level)
+            detail = "This model can't give intervals. Fit it again with uncertainty included."
+            remedy = Remedy("Predict without intervals", {"level": None})
+            raise InputError(detail, "level", code="invalid_model", remedies=[remedy])
+        return self.uncertainty.assess(x, predictions, LEVEL.checked_number(level, ("level",)))
 
     def _features_of(self, x: ArrayLike) -> Floats:
         names, rows = column_names(x), numbers_in(x, "x")
@@ -95,12 +110,8 @@ class Model:
         return features
 
 
-def check_level(level: float) -> None:
-    check_number(level, "level", above=0, at_most=1 - 1e-15)
-
-
 def accuracy(predictions: Floats, truth: Floats) -> dict[str, float]:
-    """`rmse`, `bias` and `r_squared` of one response, over the rows whose truth is known. NaN where there is none."""
+    """Return one response's `rmse`, `bias` and `r_squared`, over the rows whose true value is known."""
     known = ~np.isnan(truth)
     if not known.any():
         return {}

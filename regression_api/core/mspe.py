@@ -11,6 +11,7 @@ class Mspe(NamedTuple):
 
 
 def mspe(n: int, k: int, sigma2: float = 1.0) -> Mspe:
-    """For `k` predictors estimated from `n` rows, with error variance `sigma2`."""
-    require(k < n - 1, k, "k", f"with n = {n} the error is finite only for k up to n − 2. Use more rows, or shrink")
+    """Return the error to expect with `k` predictors and `n` rows, when the errors have the variance `sigma2`."""
+    rule = f"with n = {n} the error is finite only for k up to n − 2. Use more rows, or shrink"
+    require(k < n - 1, k, "k", rule, code="too_few_rows")
     return Mspe((1 + k / n) * sigma2, (1 + k / (n - k - 1)) * sigma2)

@@ -1,24 +1,35 @@
 """Principal components of the centred, scaled features."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
 
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import checked_units, squares
-from regression_api.core.dataset import Dataset
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.algebra.numerics import checked_units, exact_dot, squares
+from regression_api.core.dataset import Dataset, default_names
+from regression_api.core.fitting.setup import Extras, Setup
+from regression_api.core.model import Model
+from regression_api.core.options import LARGEST_COUNT, Option, Standardize, checked
 from regression_api.core.tuning.driver import check_rank
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_flags, checked_count
 from statbook_kit.notes import Note
 
 _TIE = 1e-9
 
 
+@dataclass(eq=False)
+class PcaOptions:
+    components: Annotated[
+        int | None, Option("How many components to keep. By default, all are kept.", least=1, most=LARGEST_COUNT)
+    ] = None
+    _: KW_ONLY
+    standardize: Standardize = True
+
+
 @dataclass(frozen=True)
 class Components:
-    """The first three fields cover every component; the rest, those kept, with one row a component."""
+    """The first three fields cover every component. The others cover those that are kept, with a row for each."""
 
     eigenvalues: Floats
     proportion: Floats
@@ -29,16 +40,49 @@ class Components:
     scores: Floats | None  # one row an observation
 
 
-@np.errstate(all="ignore")
+@dataclass(frozen=True)
+class PcaFit(Components):
+    """The components, and a model with an equation for the scores on each of those kept."""
+
+    model: Model
+
+
 def analyse(
     data: Dataset, components: int | None = None, *, standardize: bool = True, scores: bool = False
-) -> tuple[Components, list[Note]]:
-    """Keep that many `components` (default: all), of features that are centred and, with `standardize`, scaled."""
-    components = checked_count(components, "components", least=1)
-    check_flags(scores=scores)
-    setup = Setup(data, standardize=standardize)
-    kept = components or setup.design.spectrum.rank
-    return describe(setup.design, kept, scores), setup.notes + notes_on_ties(setup.design, kept)
+) -> tuple[PcaFit, list[Note]]:
+    """Find the principal components. `PcaOptions` describes the options, and `scores` asks for each row's scores."""
+    return analyse_with(data, PcaOptions(components, standardize=standardize), Extras(scores=scores))
+
+
+@np.errstate(all="ignore")
+def analyse_with(data: Dataset, options: PcaOptions, extras: Extras) -> tuple[PcaFit, list[Note]]:
+    options = checked(PcaOptions, options)
+    setup = Setup(data, standardize=options.standardize)
+    kept = options.components or setup.design.spectrum.rank
+    found = describe(setup.design, kept, extras.scores)
+    return PcaFit(**vars(found), model=_model(setup, found.weights)), setup.notes + notes_on_ties(setup.design, kept)
+
+
+def _model(setup: Setup, weights: Floats) -> Model:
+    """Write each score as an equation in the data's units, whose intercept takes away the sample's means exactly."""
+    data, design = setup.data, setup.design
+    units = design.unit / design.features.scale
+    checked_units(units, "a coefficient")
+    slopes = weights[:, design.kept] * units + 0.0
+    centre_parts = design.centre_parts[:, : design.p]
+    at_centre, lost = exact_dot(np.tile(slopes, len(centre_parts)), centre_parts.ravel())
+    return Model(
+        method="pca",
+        feature_names=data.feature_names,
+        categories=data.categories,
+        target_names=default_names("PC", len(weights)),
+        intercepts=0.0 - at_centre,
+        coefficients=design.pad_constants(slopes),
+        intercept_remainders=0.0 - lost,
+        components=len(weights),
+        pipeline=data.pipeline,
+        centre=design.pad_constants(design.features.centre),
+    )
 
 
 def notes_on_ties(design: Design, kept: int) -> list[Note]:
@@ -75,7 +119,7 @@ def cumulative_shares(values: Floats) -> Floats:
 
 
 def signs(vectors: Floats) -> Floats:
-    """For each row, the sign that makes its largest entry positive, or the first of those that tie for largest."""
+    """Return the sign that makes each row's largest entry positive, or the first of those that tie for largest."""
     sizes = np.abs(vectors)
     leading = np.argmax(sizes >= sizes.max(axis=1, keepdims=True) - _TIE, axis=1)
     return np.where(vectors[np.arange(len(vectors)), leading] < 0, -1.0, 1.0)

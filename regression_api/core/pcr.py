@@ -2,26 +2,47 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from regression_api.core import pca
 from regression_api.core.dataset import Dataset
-from regression_api.core.fitting.components import ComponentsFit, checked_options, with_distances
+from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import principal_region
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.folds import Split
+from regression_api.core.options import Option, checked
 from regression_api.core.solvers.pcr import PcrMethod
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
 from regression_api.core.tuning.rules import Rule
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_choice, check_number, quote, refuse_given
+from statbook_kit.errors import quote, refuse_given
 from statbook_kit.notes import Note
 
 PcrRule = Literal["min", "one_se", "variance"]
+
+
+@dataclass(kw_only=True, eq=False)
+class PcrOptions(ComponentsOptions):
+    select: Annotated[
+        PcrRule | None,
+        Option(
+            "The rule that chooses the number of components. `min`, the default, takes the least cross-validated "
+            "error, and `one_se` the fewest within one standard error of it. `variance` takes the fewest that "
+            "explain `min_variance` of the features."
+        ),
+    ] = None
+    min_variance: Annotated[
+        float | None,
+        Option(
+            "For the rule `variance`: the share of the features' variance to keep. It is 0.85 by default.",
+            above=0,
+            most=1,
+        ),
+    ] = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,41 +50,34 @@ class PcrFit(ComponentsFit):
     pca: pca.Components
 
 
-@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     components: int | None = None,
     *,
-    max_components: int | None = None,
-    select: PcrRule | None = None,
-    min_variance: float | None = None,
     cv: Split | None = None,
-    standardize: bool = True,
     scores: bool = False,
     distances: bool = False,
     held_out: bool = False,
     uncertainty: bool = False,
+    **options: Any,
 ) -> PcrFit:
-    """With `components` or, without it, with as many as `select` chooses.
+    """Fit PCR. `PcrOptions` describes `components` and the other options, and `Extras` the rest."""
+    extras = Extras(cv=cv, scores=scores, distances=distances, held_out=held_out, uncertainty=uncertainty)
+    return fit_with(data, PcrOptions(components, **options), extras)
 
-    max_components: the most to try. By default, all.
-    select: `min` (the default) or `one_se` by cross-validation, or `variance`, the fewest that explain
-        `min_variance` (0.85) of the features.
-    scores, distances: return each row's scores, and its held-out T² and Q.
-    The other options are those of every method, which `Setup` describes.
-    """
-    check_choice(select, PcrRule, "select")
-    check_number(min_variance, "min_variance", above=0, at_most=1)
-    components, max_components = checked_options(components, max_components, select, scores, distances)
-    if select == "variance":
-        refuse_given("when select is variance", max_components=max_components)
-    else:
-        refuse_given("unless select is variance", min_variance=min_variance)
-    setup = Setup(data, standardize=standardize, cv=cv, held_out=held_out, uncertainty=uncertainty)
-    if select == "variance":
-        wanted = (min_variance or 0.85) * (1 - 1e-14)
-        components = int(np.argmax(pca.cumulative_shares(setup.design.spectrum.values) >= wanted)) + 1
-    return fit_to(setup, components, max_components, "one_se" if select == "one_se" else "min", scores, distances)
+
+@np.errstate(all="ignore")
+def fit_with(data: Dataset, options: PcrOptions, extras: Extras) -> PcrFit:
+    options = checked(PcrOptions, options)
+    refuse_unused(options, options.select)
+    if options.select != "variance":
+        refuse_given("unless select is variance", min_variance=options.min_variance)
+        setup = Setup(data, extras, standardize=options.standardize)
+        return fit_to(setup, options.components, options.max_components, options.select or "min")
+    refuse_given("when select is variance", max_components=options.max_components)
+    setup = Setup(data, extras, standardize=options.standardize)
+    wanted = (options.min_variance or 0.85) * (1 - 1e-14)
+    return fit_to(setup, int(np.argmax(pca.cumulative_shares(setup.design.spectrum.values) >= wanted)) + 1)
 
 
 def fit_to(
@@ -71,10 +85,8 @@ def fit_to(
     given: int | None = None,
     most: int | None = None,
     rule: Rule = "min",
-    scores: bool = False,
-    distances: bool = False,
 ) -> PcrFit:
-    """With options that are checked."""
+    """Fit with the `given` number of components, or with the number up to `most` that `rule` chooses."""
     design, spectrum = setup.design, setup.design.spectrum
     shares = (spectrum.projections**2 / design.targets.squares).T
     if given is None:
@@ -91,10 +103,8 @@ def fit_to(
         solution = in_data_units(design, PcrMethod(np.array([components])).path(design).coefficients()[:, 0])
     notes += pca.notes_on_ties(design, components)
     common = summarise(setup, solution, choice.held_out, notes, method="pcr", components=components)
-    common, found = with_distances(
-        common, setup, partial(principal_region, components=components), components, distances
-    )
-    described = pca.describe(design, components, scores)
+    common, found = with_distances(common, setup, partial(principal_region, components=components), components)
+    described = pca.describe(design, components, setup.extras.scores)
     return PcrFit(
         **vars(common),
         components=components,

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from regression_api.core.algebra.numerics import EPSILON, norms
+from regression_api.core.options import checked
+from regression_api.core.spectra import find_spectra
 from regression_api.core.transforms import KINDS, Kind, Transform
 from statbook_kit.arrays import LARGEST_VALUE, Floats
-from statbook_kit.errors import InputError, check_choice, check_list, quote, refuse_given
+from statbook_kit.errors import InputError, Remedy, check_choice, check_list, quote, refuse_given
 from statbook_kit.names import Names, check_distinct
 
 Failures = dict[int, str]  # row → why it can't be transformed
@@ -20,9 +22,9 @@ _ROWS_PROBED = 32
 
 
 def transform_from(step: Transform | Mapping[str, Any]) -> Transform:
-    """From `{"kind": "savgol", "window": 7, …}`, in which None is an option left out."""
+    """Return a checked step. It may be given as `{"kind": "savgol", "window": 7, …}`, with None for no value."""
     if isinstance(step, Transform):
-        return step
+        return checked(type(step), step)
     if not isinstance(step, Mapping) or step.get("kind") is None:
         raise InputError('A transform needs its kind, as in {"kind": "snv"}.', "kind")
     options = {name: value for name, value in step.items() if value is not None}
@@ -31,7 +33,7 @@ def transform_from(step: Transform | Mapping[str, Any]) -> Transform:
     refuse_given(f"to {kind}", **{name: value for name, value in options.items() if name not in known})
     if lacking := [name for name, default in known.items() if default is MISSING and name not in options]:
         raise InputError(f"{kind} needs {' and '.join(lacking)}.", lacking[0])
-    return KINDS[kind](**options)
+    return checked(KINDS[kind], KINDS[kind](**options))
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Pipeline:
     steps: list[Transform]
 
     def output_names(self, most: float = math.inf) -> list[str]:
-        """Refuses steps that don't fit together, or that give more than `most` columns."""
+        """Return the features' names. Steps that don't fit together, or give over `most` columns, are refused."""
         names = self.input_names
         for step in self.steps:
             if not step.columns or not set(step.columns) <= set(names):
@@ -54,7 +56,7 @@ class Pipeline:
         return names
 
     def apply(self, x: Floats) -> tuple[Floats, Failures]:
-        """A row that can't be transformed comes out as NaN."""
+        """Return the features, with NaN for a row that can't be transformed, and the reason for each such row."""
         names, failures = self.input_names, Failures()
         for step in self.steps:
             x, failed = _run(step, x, names)
@@ -62,7 +64,7 @@ class Pipeline:
         return x, failures
 
     def rounding(self, x: Floats) -> Floats:
-        """How well each feature is known, relative to its size, found by nudging the last digits of some rows.
+        """Return how well each feature is known, relative to its size, by nudging the last digits of some rows.
 
         A derivative is far smaller than the spectrum that it came from, but has that spectrum's rounding errors.
         """
@@ -80,13 +82,15 @@ def settle(
     dummies: Mapping[str, list[str]],
     max_cells: float,
 ) -> tuple[Pipeline, Floats, Failures]:
-    """The pipeline for these training rows, and their features. `dummies` gives each categorical column's."""
+    """Return the pipeline for these training rows, and their features. `dummies` names each category's variables."""
     check_list(steps, "transforms")
     pipeline = Pipeline(names, [])
     for position, given in enumerate(steps):
         with _within("transforms", position):
             step = transform_from(given)
             columns = _chosen_columns(step, names, dummies)
+            if step.columns is None and step.runs_along_the_row:
+                columns = _spectrum_among(columns, steps, position)
             step.check(len(columns))
             step = step.settled(x[:, _places(columns, names)], columns)
             check_expansion(len(x), _width_after(step, names), max_cells)
@@ -102,7 +106,9 @@ def check_expansion(rows: int, columns: int, max_cells: float) -> None:
     if rows * columns > max_cells:
         size = f"The transforms would make {rows:,} rows × {columns:,} columns"
         remedy = "Send fewer rows, name fewer columns, or set interactions to false."
-        raise InputError(f"{size}, above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS). {remedy}")
+        raise InputError(
+            f"{size}, above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS). {remedy}", code="too_large"
+        )
 
 
 def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, list[str]]) -> list[str]:
@@ -112,12 +118,36 @@ def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, lis
     else:
         columns = named_features(step.columns, names, dummies, "columns")
     if not columns:
-        raise InputError(f"There is no numeric feature for {step.kind}. Name its columns.", "columns")
+        raise InputError(
+            f"There is no numeric feature for {step.kind}. Name its columns.", "columns", code="transform_failed"
+        )
     return columns
 
 
+def _spectrum_among(numeric: list[str], steps: Sequence[Transform | Mapping[str, Any]], position: int) -> list[str]:
+    """Return the columns of the spectrum, or all if there is none. With several, the caller must say what is meant."""
+    spectra = [numeric[span.start : span.stop] for span in find_spectra(numeric)]
+    if len(spectra) < 2:
+        return spectra[0] if spectra else numeric
+    plain = [{"kind": step.kind, **vars(step)} if isinstance(step, Transform) else step for step in steps]
+    plain = [{name: value for name, value in step.items() if value is not None} for step in plain]
+
+    def remedy(description: str, parts: list[list[str]]) -> Remedy:
+        in_its_place = [{**plain[position], "columns": columns} for columns in parts]
+        return Remedy(description, {"transforms": [*plain[:position], *in_its_place, *plain[position + 1 :]]})
+
+    ends = " and ".join(f"{quote(columns[0])} to {quote(columns[-1])}" for columns in spectra[:3])
+    together = [name for columns in spectra for name in columns]
+    raise InputError(
+        f"The features hold {len(spectra)} spectra, such as {ends}. Name the columns for {plain[position]['kind']}.",
+        "columns",
+        code="which_column",
+        remedies=[remedy("Transform each spectrum apart", spectra), remedy("Treat them as one spectrum", [together])],
+    )
+
+
 def named_features(asked: Sequence[str], names: list[str], dummies: Mapping[str, list[str]], field: str) -> list[str]:
-    """A name may be a feature, a range of them, or a categorical column, which stands for its dummy variables."""
+    """Return the features that are named singly, by a range, or by a categorical column for its dummy variables."""
     check_list(asked, field)
     features, categorical, found = Names(names, "There is no feature"), Names(list(dummies)), list[str]()
     for position, name in enumerate(asked):
@@ -133,7 +163,7 @@ def _span(features: Names, name: str, *where: str | int) -> list[int]:
     try:
         return features.positions([name])
     except InputError as error:
-        raise InputError(str(error), *where) from None
+        raise InputError(str(error), *where, code=error.code) from None
 
 
 def _run(step: Transform, x: Floats, names: list[str]) -> tuple[Floats, Failures]:
@@ -177,4 +207,7 @@ def _within(*where: str | int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error), *where, *error.where) from None
+        remedies = [
+            remedy for remedy in error.remedies if "transforms" in remedy.fields
+        ]  # a step's own are no request's
+        raise InputError(str(error), *where, *error.where, code=error.code, remedies=remedies) from None

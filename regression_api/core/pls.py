@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -9,21 +10,26 @@ from regression_api.core import pca
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import squares
 from regression_api.core.dataset import Dataset
-from regression_api.core.fitting.components import ComponentsFit, checked_options, with_distances
+from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import region_along
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.fitting.setup import Extras, Select, Setup
 from regression_api.core.folds import Split
+from regression_api.core.options import checked
 from regression_api.core.solvers.pls import PlsMethod, factors_of
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.uncertainty import Region
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_choice
 from statbook_kit.notes import Note
 
 _FIRST_TRY = 20
+
+
+@dataclass(kw_only=True, eq=False)
+class PlsOptions(ComponentsOptions):
+    select: Select = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,31 +40,28 @@ class PlsFit(ComponentsFit):
     scores: Floats | None  # one row an observation
 
 
-@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     components: int | None = None,
     *,
-    max_components: int | None = None,
-    select: Rule | None = None,
     cv: Split | None = None,
-    standardize: bool = True,
     scores: bool = False,
     distances: bool = False,
     held_out: bool = False,
     uncertainty: bool = False,
+    **options: Any,
 ) -> PlsFit:
-    """With `components` or, without it, with as many as cross-validation chooses.
+    """Fit PLS. `PlsOptions` describes `components` and the other options, and `Extras` the rest."""
+    extras = Extras(cv=cv, scores=scores, distances=distances, held_out=held_out, uncertainty=uncertainty)
+    return fit_with(data, PlsOptions(components, **options), extras)
 
-    max_components: the most to try. By default 20, doubled while the best is the last.
-    select: `min` (the default), or `one_se`, the fewest components within one standard error of it.
-    scores, distances: return each row's scores, and its held-out T² and Q.
-    The other options are those of every method, which `Setup` describes.
-    """
-    check_choice(select, Rule, "select")
-    components, max_components = checked_options(components, max_components, select, scores, distances)
-    setup = Setup(data, standardize=standardize, cv=cv, held_out=held_out, uncertainty=uncertainty)
-    return fit_to(setup, components, max_components, select or "min", scores, distances)
+
+@np.errstate(all="ignore")
+def fit_with(data: Dataset, options: PlsOptions, extras: Extras) -> PlsFit:
+    options = checked(PlsOptions, options)
+    refuse_unused(options, options.select)
+    setup = Setup(data, extras, standardize=options.standardize)
+    return fit_to(setup, options.components, options.max_components, options.select or "min")
 
 
 def fit_to(
@@ -66,10 +69,8 @@ def fit_to(
     given: int | None = None,
     most: int | None = None,
     rule: Rule = "min",
-    scores: bool = False,
-    distances: bool = False,
 ) -> PlsFit:
-    """With options that are checked."""
+    """Fit with the `given` number of components, or with the number up to `most` that `rule` chooses."""
     design = setup.design
     choice = tune_components(setup.validator, PlsMethod, rule, most, _FIRST_TRY) if given is None else None
     components = int(choice.setting) if choice else given or 0
@@ -86,7 +87,7 @@ def fit_to(
     live = ~factors.spent[0]
     notes = choice.notes + _notes_on_exhaustion(int(live.sum()), components)
     common = summarise(setup, solution, choice.held_out, notes, method="pls", components=components)
-    common, found = with_distances(common, setup, partial(_region, components=components), components, distances)
+    common, found = with_distances(common, setup, partial(_region, components=components), components)
 
     orient = (pca.signs(factors.weights[0]) * live)[:, None]
     weights, loadings = factors.weights[0] * orient + 0.0, factors.loadings[0] * orient + 0.0
@@ -100,7 +101,7 @@ def fit_to(
         vip=design.pad_constants(_vip(weights, explained_y.sum(axis=0))),
         weights=design.pad_constants(weights),
         loadings=design.pad_constants(loadings),
-        scores=design.x @ (factors.rotations[0] * orient).T * design.unit + 0.0 if scores else None,
+        scores=design.x @ (factors.rotations[0] * orient).T * design.unit + 0.0 if setup.extras.scores else None,
     )
 
 

@@ -1,17 +1,18 @@
 """Ridge regression: minimise RSS + λ‖b‖² (Hoerl and Kennard, 1970)."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit, summarise
-from regression_api.core.fitting.setup import Setup
+from regression_api.core.fitting.penalised import PenaltyOptions, given_penalties, refuse_unused
+from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.folds import Split
+from regression_api.core.options import Intercept, Option, checked
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning import penalties as scales
@@ -20,9 +21,35 @@ from regression_api.core.tuning.ridge_diagnostics import RidgeDiagnostics
 from regression_api.core.tuning.trace import RidgeTrace, ridge_trace
 from regression_api.core.uncertainty import Region
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_choice, check_number, refuse_given
+from statbook_kit.errors import refuse_given
 
 RidgeRule = Literal["min", "one_se", "gcv", "vif", "sse_ratio"]
+
+
+@dataclass(kw_only=True, eq=False)
+class RidgeOptions(PenaltyOptions):
+    select: Annotated[
+        RidgeRule | None,
+        Option(
+            "The rule that chooses the penalty. `min`, the default, takes the least cross-validated error, and "
+            "`one_se` the largest penalty within one standard error of it. `gcv` uses generalised cross-validation. "
+            "`vif` takes the least penalty that meets `max_vif`, and `sse_ratio` the largest that meets "
+            "`max_sse_ratio`."
+        ),
+    ] = None
+    max_vif: Annotated[
+        float | None,
+        Option("For the rule `vif`: the largest variance inflation factor allowed. It is 10 by default.", least=1e-6),
+    ] = None
+    max_sse_ratio: Annotated[
+        float | None,
+        Option(
+            "For the rule `sse_ratio`: the largest sum of squared errors allowed, as a multiple of that of least "
+            "squares. It is 1.1 by default.",
+            above=1,
+        ),
+    ] = None
+    intercept: Intercept = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,49 +63,39 @@ class RidgeFit(Fit):
     trace: RidgeTrace | None
 
 
-@np.errstate(all="ignore")
 def fit(
     data: Dataset,
     penalty: float | None = None,
     *,
-    penalties: ArrayLike | None = None,
-    penalty_convention: scales.Convention = "textbook",
-    select: RidgeRule | None = None,
-    max_vif: float | None = None,
-    max_sse_ratio: float | None = None,
     cv: Split | None = None,
-    standardize: bool = True,
-    intercept: bool = True,
     trace: bool = False,
     held_out: bool = False,
     uncertainty: bool = False,
+    **options: Any,
 ) -> RidgeFit:
-    """At `penalty` or, without it, at the one that `select` chooses.
+    """Fit ridge regression. `RidgeOptions` describes `penalty` and the other options, and `Extras` the rest."""
+    extras = Extras(cv=cv, trace=trace, held_out=held_out, uncertainty=uncertainty)
+    return fit_with(data, RidgeOptions(penalty, **options), extras)
 
-    penalties: the grid to choose from or, with `penalty`, the trace's. By default 100 from near OLS to near the mean.
-    penalty_convention: whose scale those two are on. The result is always on the textbook's.
-    select: `min` (the default) or `one_se` by cross-validation; `gcv`; `vif`, the least penalty that brings every
-        VIF down to `max_vif` (10); or `sse_ratio`, the largest that keeps SSE within `max_sse_ratio` (1.1) of OLS's.
-    trace: return the coefficients and diagnostics along the grid.
-    The other options are those of every method, which `Setup` describes.
-    """
-    check_choice(select, RidgeRule, "select")
-    scales.check_options(penalty, penalties, penalty_convention, select, trace)
-    check_number(max_vif, "max_vif", above=0)
-    check_number(max_sse_ratio, "max_sse_ratio", above=1)
+
+@np.errstate(all="ignore")
+def fit_with(data: Dataset, options: RidgeOptions, extras: Extras) -> RidgeFit:
+    options = checked(RidgeOptions, options)
+    select = options.select
+    refuse_unused(options, select, extras.trace)
     if select != "vif":
-        refuse_given("unless select is vif", max_vif=max_vif)
+        refuse_given("unless select is vif", max_vif=options.max_vif)
     if select != "sse_ratio":
-        refuse_given("unless select is sse_ratio", max_sse_ratio=max_sse_ratio)
-    if select in ("vif", "sse_ratio") and not trace:
-        refuse_given(f"when select is {select}, which is solved off the grid", penalties=penalties)
-    setup = Setup(data, standardize=standardize, intercept=intercept, cv=cv, held_out=held_out, uncertainty=uncertainty)
-    given, grid = setup.given_penalties("ridge", penalty, penalties, penalty_convention)
+        refuse_given("unless select is sse_ratio", max_sse_ratio=options.max_sse_ratio)
+    if select in ("vif", "sse_ratio") and not extras.trace:
+        refuse_given(f"when select is {select}, which is solved off the grid", penalties=options.penalties)
+    setup = Setup(data, extras, standardize=options.standardize, intercept=options.intercept)
+    given, grid = given_penalties(setup, "ridge", options)
     if select == "vif":
-        given = RidgeDiagnostics(setup.design).penalty_for_vif(max_vif or 10)
+        given = RidgeDiagnostics(setup.design).penalty_for_vif(options.max_vif or 10)
     elif select == "sse_ratio":
-        given = RidgeDiagnostics(setup.design).penalty_for_sse_ratio(max_sse_ratio or 1.1)
-    return fit_to(setup, given, grid, select, trace)
+        given = RidgeDiagnostics(setup.design).penalty_for_sse_ratio(options.max_sse_ratio or 1.1)
+    return fit_to(setup, given, grid, select)
 
 
 def fit_to(
@@ -86,9 +103,8 @@ def fit_to(
     given: float | None = None,
     grid: Floats | None = None,
     select: RidgeRule | None = None,
-    trace: bool = False,
 ) -> RidgeFit:
-    """With options that are checked, and penalties on the textbook's scale."""
+    """Fit at the `given` penalty, or at the one that `select` chooses from `grid`. Both are the textbook's λ."""
     design, diagnostics = setup.design, RidgeDiagnostics(setup.design)
     if given is None:
         choice = _choose(setup, diagnostics, diagnostics.default_grid() if grid is None else grid, select)
@@ -116,7 +132,7 @@ def fit_to(
         effective_df=float(shrinkage.sum()),
         max_vif=float(diagnostics.max_vif(chosen)[0]),
         sse_ratio=float(diagnostics.sse_ratio(chosen)[0]),
-        trace=ridge_trace(design, diagnostics, grid) if trace else None,
+        trace=ridge_trace(design, diagnostics, grid) if setup.extras.trace else None,
     )
 
 

@@ -7,42 +7,54 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 
 from regression_api.core.algebra.numerics import EPSILON, norms
+from regression_api.core.options import Option
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, check_flags, checked_count
+from statbook_kit.errors import InputError, require
 
 Kind = Literal["snv", "savgol", "log", "polynomial"]
+
+COLUMNS = Option(
+    "The features to transform, by name or as `first:last`. By default these are the numeric ones, but `snv` and "
+    "`savgol` take only the spectrum if there is one."
+)
+WINDOW = Option("`savgol` needs this: how many columns each polynomial is fitted to. It must be odd.", least=3)
+ORDER = Option("`savgol` needs this: the degree of each polynomial.", least=0, most=20)
+DERIVATIVE = Option("For `savgol`: which derivative to take. The default, 0, only smooths.", least=0, most=20)
+DEGREE = Option("For `polynomial`: the highest power. It is 2 by default.", least=1, most=20)
+INTERACTIONS = Option("For `polynomial`: whether to add each pair's product, as is done by default.")
 
 
 @dataclass(frozen=True)
 class Transform(ABC):
-    """`columns` names the features to transform, with `first:last` for a range. By default, the numeric ones."""
+    """A step that makes features from some columns."""
 
-    columns: Sequence[str] | None = field(default=None, kw_only=True)
+    columns: Annotated[Sequence[str] | None, COLUMNS] = field(default=None, kw_only=True)
 
     kind: ClassVar[Kind]
+    runs_along_the_row: ClassVar[bool] = False  # if so, it makes sense only for columns that are in one unit
     failure: ClassVar[str] = "its result in {column} is beyond a double"  # why a row can't be transformed
 
     @abstractmethod
     def apply(self, x: Floats) -> Floats:
-        """What takes these columns' places, then any new columns. A row that has no result gets a NaN or infinity."""
+        """Return what takes these columns' places, and then any new ones. A row with no result is not finite."""
 
     def names(self, columns: list[str]) -> list[str]:
         return columns
 
     def width(self, count: int) -> int:
-        """How many columns come of `count`."""
+        """Return how many columns the step makes of `count`."""
         return count
 
     def check(self, count: int) -> None:  # noqa: B027
-        """Refuse options that are invalid, or don't suit `count` columns."""
+        """Refuse options that don't suit each other, or don't suit `count` columns."""
 
     def settled(self, x: Floats, columns: list[str]) -> Self:
-        """As a model stores it, with nothing left that depends on the data."""
+        """Return the step as a model stores it, with nothing left that depends on the data."""
         return replace(self, columns=columns)
 
 
@@ -51,11 +63,12 @@ class Snv(Transform):
     """The standard normal variate: each row less its mean, over its standard deviation (divisor p − 1)."""
 
     kind = "snv"
+    runs_along_the_row = True
     failure = "its columns from {column} on are all the same"
 
     def check(self, count: int) -> None:
         if count < 2:
-            raise InputError("snv needs at least 2 columns.", "columns")
+            raise InputError("snv needs at least 2 columns.", "columns", code="transform_failed")
 
     def apply(self, x: Floats) -> Floats:
         mean = x.mean(axis=1, keepdims=True)
@@ -72,23 +85,23 @@ class SavitzkyGolay(Transform):
     The columns count as one unit apart. Near either end, the first or last whole window's polynomial serves.
     """
 
-    window: int
-    order: int
-    derivative: int = 0
+    window: Annotated[int, WINDOW]
+    order: Annotated[int, ORDER]
+    derivative: Annotated[int, DERIVATIVE] = 0
 
     kind = "savgol"
+    runs_along_the_row = True
 
     def check(self, count: int) -> None:
-        if checked_count(self.window, "window", least=3) % 2 == 0:
+        if self.window % 2 == 0:
             raise InputError(f"window is {self.window}, but it must be odd, so that it has a middle.", "window")
         if self.window > count:
-            raise InputError(f"window is {self.window}, but there are only {count} columns.", "window")
-        checked_count(self.order, "order", most=min(self.window - 1, 20))
-        checked_count(self.derivative, "derivative", most=self.order)
-
-    def settled(self, x: Floats, columns: list[str]) -> Self:
-        window, order, derivative = int(self.window), int(self.order), int(self.derivative)
-        return replace(self, columns=columns, window=window, order=order, derivative=derivative)
+            detail = f"window is {self.window}, but there are only {count} columns."
+            raise InputError(detail, "window", code="transform_failed")
+        require(self.order < self.window, self.order, "order", f"it must be less than the window of {self.window}")
+        require(
+            self.derivative <= self.order, self.derivative, "derivative", f"it can be at most the order, {self.order}"
+        )
 
     def apply(self, x: Floats) -> Floats:
         from scipy.ndimage import correlate1d
@@ -125,22 +138,17 @@ class Polynomial(Transform):
     The columns in `without_powers` have only products. By default they are those with two values.
     """
 
-    degree: int = 2
-    interactions: bool = True
+    degree: Annotated[int, DEGREE] = 2
+    interactions: Annotated[bool, INTERACTIONS] = True
     without_powers: Sequence[str] | None = field(default=None, kw_only=True)
 
     kind = "polynomial"
-
-    def check(self, count: int) -> None:
-        checked_count(self.degree, "degree", least=1, most=20)
-        check_flags(interactions=self.interactions)
 
     def settled(self, x: Floats, columns: list[str]) -> Self:
         two_valued = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
         found = [name for name, has_two in zip(columns, two_valued, strict=True) if has_two]
         plain = found if self.without_powers is None else list(self.without_powers)
-        degree, interactions = int(self.degree), bool(self.interactions)
-        return replace(self, columns=columns, degree=degree, interactions=interactions, without_powers=plain)
+        return replace(self, columns=columns, without_powers=plain)
 
     def width(self, count: int) -> int:
         return count + len(self._raised) * len(self._powers) + self.interactions * count * (count - 1) // 2

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Query
 
-from regression_api import responses
-from regression_api.core import collinearity as diagnosis
-from regression_api.core import mspe as prediction_error
-from regression_api.core import pca as components
-from regression_api.routes.fits import transformed_data
+from regression_api import intake, responses
+from regression_api.core.collinearity import diagnose
+from regression_api.core.mspe import mspe as expected_error
+from regression_api.core.pca import analyse_with
 from regression_api.schemas import diagnostics, requests
+from regression_api.stored_model import to_stored
 from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
@@ -17,20 +17,37 @@ router = operations("/v1/regression", "regression")
 
 @router.post("/pca")
 def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResult:
-    """Principal components of the features."""
-    data = transformed_data(body, limits)
-    found, notes = components.analyse(data, body.components, standardize=body.standardize, scores=bool(body.include))
-    return responses.of_pca(found, notes, data, body.include or ())
+    """Find the principal components of the features, and a model that scores new rows on them."""
+    data, include = intake.transformed(body, limits), body.include or ()
+    found, notes = analyse_with(data, body, intake.extras(body))
+    return diagnostics.PcaResult(
+        **responses.of_data(data, notes, include),
+        **responses.of_pca(found, include) | {"model": to_stored(found.model)},
+        feature_names=data.feature_names,
+        plots=responses.plots(include, found, data),
+    )
 
 
 @router.post("/collinearity")
 def collinearity(body: requests.CollinearityRequest, limits: CurrentLimits) -> diagnostics.CollinearityResult:
-    """VIFs, the condition number, the near-dependencies, and which features to drop."""
-    data = transformed_data(body, limits)
-    return responses.of_collinearity(diagnosis.diagnose(data, body.max_vif), data)
+    """Find the VIFs, the condition number, the near-dependencies, and which features to drop."""
+    data = intake.transformed(body, limits)
+    found = diagnose(data, body.max_vif)
+    steps = [diagnostics.Elimination(feature=name, vif=responses.or_null(vif)) for name, vif in found.elimination]
+    return diagnostics.CollinearityResult(
+        **responses.of_data(data, found.notes, body.include or ()),
+        feature_names=data.feature_names,
+        vif=found.vif,
+        mean_vif=responses.or_null(found.mean_vif),
+        eigenvalues=found.eigenvalues,
+        condition_number=responses.or_null(found.condition_number),
+        severity=found.severity,
+        dependencies=[diagnostics.Dependency(**vars(dependency)) for dependency in found.dependencies],
+        elimination=steps,
+    )
 
 
 @router.get("/mspe")
 async def mspe(query: Annotated[requests.MspeQuery, Query()]) -> diagnostics.Mspe:
-    """The prediction error to expect from least squares with k predictors and n rows."""
-    return diagnostics.Mspe(**prediction_error.mspe(query.n, query.k, query.sigma2)._asdict())
+    """Give the prediction error to expect from least squares with k predictors and n rows."""
+    return diagnostics.Mspe(**expected_error(query.n, query.k, query.sigma2)._asdict())

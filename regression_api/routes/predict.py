@@ -34,7 +34,7 @@ def predict(body: PredictRequest, limits: CurrentLimits) -> PredictResult:
         for target, name in enumerate(model.target_names)
     ]
     result, notes = PredictResult(predictions=predictions), list(new.notes)
-    if body.skip_bad_rows:
+    if body.skip_bad_rows or new.skipped:
         result.skipped_rows = [SkippedRow(row=row, reason=new.skipped[row]) for row in sorted(new.skipped)]
     if model.uncertainty or body.level is not None:
         result.level = body.level or 0.95

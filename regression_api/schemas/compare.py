@@ -1,71 +1,80 @@
 """Comparing the methods: the request and its response."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from regression_api.core.compare import MethodName
+from regression_api.core.compare import METHOD_NAMES, CompareOptions, method_name
 from regression_api.schemas.diagnostics import DataResult, Plots
 from regression_api.schemas.examples import X, Y, example
+from regression_api.schemas.fits import FoldsUsed
 from regression_api.schemas.model import Model
-from regression_api.schemas.requests import FitRequest, Standardize
+from regression_api.schemas.requests import INCLUDE, FitRequest
 from statbook_kit.http.arrays import Integers
 from statbook_kit.http.schemas import Items, Schema
 
+MethodName = Annotated[str, BeforeValidator(method_name), Field(json_schema_extra={"enum": [*METHOD_NAMES]})]
 
-class CompareRequest(FitRequest):
+
+class CompareRequest(FitRequest, CompareOptions):
     """Send the data, with one response, in exactly one form."""
 
     model_config = example(x=X, y=Y, methods=["mean", "ols", "ridge"])
 
-    standardize: Standardize = True
     methods: Items[MethodName] | None = None
-    """Default: all. `mean` predicts the training rows' mean, as a baseline."""
     test_rows: Integers | None = None
-    """Rows that no fit or fold sees, counting from 0."""
-    test_fraction: float | None = Field(None, gt=0, le=0.99)
-    """In place of `test_rows`: that share of the rows, in whole groups if there are any, and for `forward` the last."""
-    include: Items[Literal["uncertainty", "plots"]] | None = None
-    """What to return beyond the default."""
+    include: Annotated[Items[Literal["uncertainty", "rows", "plots"]] | None, INCLUDE] = None
 
 
 class ComparedMethod(Schema):
     """One method at its best setting."""
 
     method: str
-    """Its name."""
+    """The method's name."""
     penalty: float | None = None
-    """Ridge and lasso: the textbook λ chosen."""
+    """The textbook's λ that ridge or the lasso chose."""
     components: int | None = None
-    """PCR and PLS: the number chosen."""
+    """The number of components that PCR or PLS chose."""
     cv_rmse: float
-    """Its cross-validated root mean squared error."""
+    """The method's cross-validated root mean squared error."""
     cv_se: float
-    """The standard error of that."""
+    """The standard error of `cv_rmse`."""
+    cv_r_squared: float
+    """1 − the method's held-out squared errors over those of the training mean. Below 0, the mean does better."""
     test_rmse: float | None = None
-    """Its root mean squared error on the test rows, if there are any."""
+    """The method's root mean squared error on the test rows, if there are any."""
+    test_r_squared: float | None = None
+    """1 − the method's squared errors on the test rows over those of the training mean. It is absent if there are no
+    test rows, or the mean makes no error on them."""
+    p_value: float | None = None
+    """The p-value of a one-sided paired t test that the method's squared errors are smaller than the mean's, on the
+    test rows if there are any and else on the held-out rows. It allows for groups and, with forward folds, for serial
+    correlation. It is absent for `mean`, and if the test rows are a single row, group or period."""
     model: Model
-    """Fitted to all but the test rows."""
+    """The method's model, fitted to all but the test rows."""
 
 
 class SkippedMethod(Schema):
     """A method that could not be fitted."""
 
     method: str
-    """Its name."""
+    """The method's name."""
     reason: str
-    """Why not."""
+    """Why the data do not allow it."""
 
 
 class CompareResult(DataResult):
     """The methods, all on the same folds. `n_rows` does not count the test rows."""
 
     methods: list[ComparedMethod]
-    """In the order asked for."""
+    """The methods that were fitted, in the order asked for."""
     best: str
-    """The method with the least `cv_rmse`."""
+    """The method with the least `cv_rmse`. But if that one beats the mean by no more than one standard error on the
+    held-out rows, there is the warning `no_better_than_mean`, and this is `mean` if that was among the methods."""
     skipped: list[SkippedMethod]
     """The methods that the data do not allow."""
+    cv: FoldsUsed
+    """How the rows that the methods were fitted to were held out."""
     test_rows: Integers | None = None
-    """With `test_fraction`: the rows that were set aside."""
+    """The rows that `test_fraction` set aside."""
     plots: Plots = None

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from regression_api.core.collinearity import Severity
+from regression_api.schemas.model import Model
 from statbook_kit.http.arrays import Integers, Matrix, Vector, VectorWithNulls
 from statbook_kit.http.schemas import Note, Schema
 
@@ -18,30 +19,36 @@ class Plot(Schema):
     """A whole SVG document."""
 
 
-Plots = Annotated[list[Plot] | None, Field(description="On request.")]
+Plots = Annotated[list[Plot] | None, Field(description="The plots, if `include` asks for them.")]
 
 
 class RowLabels(Schema):
     """How the user knows a table's rows. Each list has an entry for each row sent, dropped rows included."""
 
     lines: Integers | None = None
-    """The line in the text, or the row in the sheet. Absent for formats that have neither."""
+    """Each row's line in the text, or its row in the sheet. It is absent for formats that have neither."""
     label_column: str | None = None
     """The first column of names or ids that is not in use, if there is one."""
     labels: list[str] | None = None
-    """Its cells."""
+    """The cells of that column."""
 
 
-Rows = Annotated[RowLabels | None, Field(description="On request, for a table.")]
+Rows = Annotated[
+    RowLabels | None, Field(description="The line and the label of each row of a table, if `include` asks for them.")
+]
 
 
 class DataResult(Schema):
     n_rows: int
     """The number of rows used."""
     dropped_rows: Integers
-    """The rows left out for a missing value, counting from 0 over the non-empty data rows."""
+    """The rows that were left out, as for a missing value or by `exclude_rows`. They count from 0 over the non-empty
+    data rows."""
+    dominant_rows: Integers
+    """The rows that the warning `dominant_rows` names, numbered in the same way. The list is usually empty."""
     warnings: list[Note]
     """What to know before relying on the result."""
+    rows: Rows = None
 
 
 class Pca(Schema):
@@ -50,17 +57,17 @@ class Pca(Schema):
     eigenvalues: Vector
     """The variance of every component, up to the rank."""
     proportion: Vector
-    """Each one's share of the total."""
+    """Each component's share of the total variance."""
     cumulative: Vector
     """The running sum of those shares."""
     weights: Matrix
-    """One unit vector for each component kept, with its largest entry positive."""
+    """A unit vector for each component kept, with its largest entry positive."""
     loadings: Matrix
-    """One row for each component kept: its correlations with the features."""
+    """A row for each component kept, which holds its correlations with the features."""
     communalities: Vector
     """The share of each feature's variance that the kept components explain."""
     scores: Matrix | None = None
-    """On request: one row for each row used."""
+    """On request, the scores of each row used."""
 
 
 class PcaResult(Pca, DataResult):
@@ -68,6 +75,9 @@ class PcaResult(Pca, DataResult):
 
     feature_names: list[str]
     """The features, dummy variables included."""
+    model: Model
+    """A model with the equations PC1, PC2 and so on. Send it to `/predict` to score new rows with this sample's means,
+    scales and weights."""
     plots: Plots = None
 
 
@@ -75,11 +85,11 @@ class Dependency(Schema):
     """A combination of standardised features that is nearly, or exactly, 0."""
 
     eigenvalue: float
-    """Its variance; 0 if it is exact."""
+    """The combination's variance, which is 0 if the dependency is exact."""
     features: list[str]
     """The features that take part."""
     weights: Vector
-    """Their entries in the combination's unit vector."""
+    """The features' entries in the combination's unit vector."""
 
 
 class Elimination(Schema):
@@ -88,7 +98,7 @@ class Elimination(Schema):
     feature: str
     """The feature dropped."""
     vif: float | None
-    """Its VIF at that step. Null if infinite."""
+    """The feature's VIF at that step. It is null if it is infinite."""
 
 
 class CollinearityResult(DataResult):
@@ -97,15 +107,15 @@ class CollinearityResult(DataResult):
     feature_names: list[str]
     """The features, dummy variables included."""
     vif: VectorWithNulls
-    """Each feature's variance inflation factor. Null if it is infinite, or the feature is constant."""
+    """Each feature's variance inflation factor. It is null if it is infinite, or the feature is constant."""
     mean_vif: float | None
-    """Their mean. Null if infinite."""
+    """The mean of the VIFs. It is null if it is infinite."""
     eigenvalues: Vector
-    """Of the correlation matrix, largest first."""
+    """The eigenvalues of the correlation matrix, largest first."""
     condition_number: float | None
-    """The largest eigenvalue over the smallest. Null if infinite."""
+    """The largest eigenvalue over the smallest. It is null if it is infinite."""
     severity: Severity
-    """`weak` under a condition number of 100, `strong` up to 1000, then `severe`."""
+    """The collinearity is `weak` under a condition number of 100, `strong` up to 1000, and then `severe`."""
     dependencies: list[Dependency]
     """The exact and near dependencies, tightest first."""
     elimination: list[Elimination]
@@ -116,6 +126,6 @@ class Mspe(Schema):
     """The mean squared prediction error of least squares."""
 
     approximate: float
-    """(1 + k/n)·σ²."""
+    """The large-sample approximation, (1 + k/n)·σ²."""
     exact_gaussian: float
-    """(1 + k/(n − k − 1))·σ², for normal predictors."""
+    """The exact error for normal predictors, (1 + k/(n − k − 1))·σ²."""

@@ -1,16 +1,16 @@
-"""The responses of the five methods."""
+"""What the responses of the methods share. Each method's own fields are beside its route."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from regression_api.core.tuning.trace import DropReason
-from regression_api.schemas.diagnostics import DataResult, Pca, Plots, Rows
+from regression_api.schemas.diagnostics import DataResult, Plots
 from regression_api.schemas.model import Model
 from statbook_kit.http.arrays import Integers, Matrix, Vector, VectorWithNulls
 from statbook_kit.http.schemas import Schema
 
 Target = Annotated[str, Field(description="The response's name.")]
+EACH_FIT = Field(description="The fit of each response.")
 
 
 class TargetFit(Schema):
@@ -18,77 +18,29 @@ class TargetFit(Schema):
 
     target: Target
     r_squared: float
-    """The share of its variance explained; uncentred without an intercept."""
+    """The share of the response's variance that the fit explains. It is uncentred if there is no intercept."""
     rmse: float
-    """√(RSS/n)."""
+    """The root mean squared residual, √(RSS/n)."""
     standardized_coefficients: Vector
-    """b·s_x/s_y for each feature."""
+    """Each feature's coefficient in standard deviations, b·s_x/s_y."""
     cv_rmse: float | None = None
-    """If cross-validation ran: the held-out root mean squared error, at the chosen setting."""
+    """The held-out root mean squared error at the chosen setting. It is present if cross-validation ran."""
     outlying_rows: Integers | None = None
-    """With it: up to 100 rows whose held-out error is over five robust standard deviations, the worst first."""
+    """Up to 100 rows whose held-out error is over five robust standard deviations, the worst first. They are present
+    if cross-validation ran, and are numbered as `exclude_rows` takes them."""
     held_out: VectorWithNulls | None = None
-    """On request: each row's prediction from the fold that left it out. Null for a row that none did."""
+    """On request, each row's prediction from the fold that left it out. It is null for a row that no fold left out."""
     fitted: Vector | None = None
-    """On request: one for each row used."""
+    """On request, the fitted value of each row used."""
     residuals: Vector | None = None
-    """With `fitted`: observed minus fitted."""
-
-
-class JointHypothesis(Schema):
-    """The test that several slopes are all 0. Null where a warning says that there is none."""
-
-    features: list[str]
-    """The features tested."""
-    f: float | None
-    """The F statistic, under the chosen `se_type`."""
-    p_value: float | None
-    """On F(q, df), for q features and the t tests' df."""
-    p_value_large_sample: float | None
-    """On F(q, ∞)."""
-
-
-class OlsTargetFit(TargetFit):
-    """One response's estimates. Inference is null where a warning says why."""
-
-    terms: list[str]
-    """The intercept, if there is one, and then the features."""
-    estimates: Vector
-    """One for each term."""
-    std_errors: VectorWithNulls
-    """Of the chosen `se_type`."""
-    t_values: VectorWithNulls
-    """Estimate over standard error."""
-    p_values: VectorWithNulls
-    """Two-sided, on t with n − k degrees of freedom, or one less than the clusters."""
-    ci_lower: VectorWithNulls
-    """The lower ends of the intervals at `level`."""
-    ci_upper: VectorWithNulls
-    """Their upper ends."""
-    residual_sd: float | None
-    """√(RSS/(n − k)). Null if n = k."""
-    durbin_watson: float | None
-    """Of the residuals in row order: 2 if they are uncorrelated. Null for moments, and for a perfect fit."""
-    adjusted_r_squared: float | None
-    """Null if n = k."""
-    fpe: float | None
-    """The final prediction error, RSS/n·(n + k)/(n − k). Null if n = k, or beyond a double."""
-    joint_test: JointHypothesis
-    """By default, of all slopes."""
-
-
-class LassoTargetFit(TargetFit):
-    """How well one response is fitted, and at what penalty."""
-
-    penalty: float
-    """The textbook λ that this response got."""
+    """Each row's observed value minus its fitted value. They come with `fitted`."""
 
 
 class ComponentsTargetFit(TargetFit):
     """How well one response is fitted, and by which components."""
 
     explained_y: Vector
-    """Each component's own share of its variance."""
+    """Each component's own share of the response's variance."""
 
 
 class CvCurve(Schema):
@@ -96,49 +48,52 @@ class CvCurve(Schema):
 
     target: Target
     grid: Vector | None = None
-    """Present if a tuned lasso gave this response a default grid of its own, which then replaces `cv.grid`."""
+    """This response's own grid, which then replaces `cv.grid`. Only a tuned lasso gives a response its own."""
     mse: Vector
-    """The mean of all held-out squared errors."""
+    """The mean of all held-out squared errors, at each step of the grid."""
     se: Vector
-    """Its standard error, from the spread between folds."""
+    """The standard error of `mse`, from its spread between the folds."""
     rmsep: Vector
     """The square root of `mse`."""
 
 
-class CvResult(Schema):
+class FoldsUsed(Schema):
+    """How the rows were held out."""
+
+    method: str
+    """The method that ran: `kfold`, `loo`, `groups` or `forward`. Replicates and blocks of moments count as groups."""
+    folds: int
+    """The number of folds."""
+    date_column: str | None = None
+    """The column of dates that gave `forward` its periods, if the request gave none."""
+    fold_of_row: Integers | None = None
+    """The fold that holds out each row used, or −1 if none does. It is absent for moments."""
+
+
+class CvResult(FoldsUsed):
     """What cross-validation found."""
 
     grid: Vector
-    """The penalties or numbers of components, simplest model first. For OLS, the one penalty 0."""
+    """The penalties or numbers of components that were tried, simplest model first. OLS has the one penalty 0."""
     curves: list[CvCurve]
-    """One for each response."""
-    fold_of_row: Integers | None = None
-    """For each row used, the fold that holds it out, or −1 for none. Absent for moments."""
+    """The held-out error of each response."""
 
 
 class FitResult(DataResult):
     model: Model
-    """Store this, and send it to `/predict`."""
+    """The fitted model. Store it, and send it to `/predict`."""
     cv: CvResult | None = None
-    """Present if cross-validation ran."""
-    rows: Rows = None
+    """What cross-validation found, if it ran."""
     plots: Plots = None
-
-
-class OlsResult(FitResult):
-    """A least-squares fit."""
-
-    fits: list[OlsTargetFit]
-    """One for each response."""
 
 
 class EquivalentPenalties(Schema):
     """The same penalty on other tools' scales. Each is present where it exists."""
 
     correlation: float | None = None
-    """He's k, added to the correlation matrix."""
+    """He's k, which is added to the diagonal of the correlation matrix."""
     mass: float | None = None
-    """`lambda` of R's `MASS::lm.ridge`."""
+    """The `lambda` of R's `MASS::lm.ridge`."""
     sklearn: float | None = None
     """scikit-learn's `alpha`, after a `StandardScaler`."""
     glmnet: float | None = None
@@ -150,106 +105,19 @@ class TraceCurve(Schema):
 
     target: Target
     standardized_coefficients: Matrix
-    """One row for each penalty, one column for each feature."""
-
-
-class DropAdvice(Schema):
-    """Which of He's reasons to drop a feature its ridge trace shows."""
-
-    feature: str
-    """The feature's name."""
-    reasons: list[DropReason]
-    """Empty if there is no reason."""
-
-
-class RidgeTraceCurve(TraceCurve):
-    """One response's ridge trace."""
-
-    gcv: VectorWithNulls
-    """n·RSS/(n − 1 − effective_df)² for each penalty. Null where no degree of freedom is left."""
-    features: list[DropAdvice]
-    """One for each feature."""
-
-
-class LassoTrace(Schema):
-    """The lasso's path."""
-
-    penalties: Vector
-    """Textbook λ, largest first."""
-    curves: list[TraceCurve]
-    """One for each response."""
-
-
-class RidgeTrace(Schema):
-    """The ridge trace."""
-
-    penalties: Vector
-    """Textbook λ, largest first."""
-    max_vif: Vector
-    """The largest VIF at each penalty."""
-    sse_ratio: VectorWithNulls
-    """SSE over that of least squares. Null if least squares fits exactly."""
-    curves: list[RidgeTraceCurve]
-    """One for each response."""
+    """The coefficients, with a row for each penalty and a column for each feature."""
 
 
 class PenalisedResult(FitResult):
     penalty: float
-    """The textbook λ, given or chosen. For a tuned lasso, the first response's."""
+    """The textbook's λ, as given or chosen. For a tuned lasso, it is the first response's."""
     equivalent_penalties: EquivalentPenalties
     """The same penalty on other tools' scales."""
 
 
-class RidgeResult(PenalisedResult):
-    """A ridge fit."""
-
-    fits: list[TargetFit]
-    """One for each response."""
-    shrinkage_factors: Vector
-    """d²/(d² + λ) for each nonzero singular value d of the scaled features, largest first."""
-    effective_df: float
-    """Their sum."""
-    max_vif: float
-    """The largest variance inflation factor at this penalty."""
-    sse_ratio: float | None
-    """SSE over that of least squares. Null if least squares fits exactly."""
-    trace: RidgeTrace | None = None
-    """On request: along `penalties`, or else the default grid."""
-
-
-class LassoResult(PenalisedResult):
-    """A lasso fit."""
-
-    fits: list[LassoTargetFit]
-    """One for each response."""
-    trace: LassoTrace | None = None
-    """On request: along `penalties`, or else the default grid."""
-
-
 class ComponentsResult(FitResult):
-    fits: list[ComponentsTargetFit]
-    """One for each response."""
+    fits: Annotated[list[ComponentsTargetFit], EACH_FIT]
     components: int
-    """The number of components, given or chosen."""
+    """The number of components, as given or chosen."""
     explained_x: Vector
     """Each component's own share of the features' variance."""
-
-
-class PcrResult(ComponentsResult):
-    """A principal components regression."""
-
-    pca: Pca
-    """The components."""
-
-
-class PlsResult(ComponentsResult):
-    """A partial least squares fit."""
-
-    vip: VectorWithNulls
-    """Each feature's importance in projection; their mean square is 1. Null if no component explains anything."""
-    weights: Matrix
-    """One unit vector for each component, with its largest entry positive."""
-    loadings: Matrix
-    """One row for each component: the regression of the scaled features on its scores."""
-    scores: Matrix | None = None
-    """On request: one row for each row used."""

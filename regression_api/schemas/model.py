@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from regression_api.core import dataset
 from regression_api.core.transforms import Kind
+from statbook_kit.errors import InputError
 from statbook_kit.http.arrays import Integers, Matrix, Vector
 from statbook_kit.http.schemas import Items, Schema
 
@@ -24,7 +25,7 @@ class Category(_Stored):
     column: str
     """The column's name."""
     levels: Texts = Field(min_length=1)
-    """Its values. The first is the reference, and has no dummy variable."""
+    """The column's values. The first is the reference, and has no dummy variable."""
 
 
 class Equation(_Stored):
@@ -33,11 +34,11 @@ class Equation(_Stored):
     target: str
     """The response's name."""
     intercept: float
-    """0 for a fit without one."""
+    """The intercept. It is 0 for a fit without one."""
     coefficients: Vector
-    """One for each of `feature_names`."""
+    """The coefficient of each of `feature_names`."""
     intercept_remainder: float | None = None
-    """What rounding the intercept to a double lost. Present when features far from 0 make that matter."""
+    """What rounding the intercept to a double lost. It is present when features far from 0 make that matter."""
 
 
 class StoredTransform(_Stored):
@@ -48,17 +49,17 @@ class StoredTransform(_Stored):
     columns: Texts
     """The features that it takes."""
     window: int | None = None
-    """Of `savgol`."""
+    """For `savgol`, how many columns each polynomial is fitted to."""
     order: int | None = None
-    """Of `savgol`."""
+    """For `savgol`, the degree of that polynomial."""
     derivative: int | None = None
-    """Of `savgol`."""
+    """For `savgol`, which derivative is taken."""
     degree: int | None = None
-    """Of `polynomial`."""
+    """For `polynomial`, the highest power."""
     interactions: bool | None = None
-    """Of `polynomial`."""
+    """For `polynomial`, whether each pair's product is added."""
     without_powers: Texts | None = None
-    """Of `polynomial`: the columns that had two values."""
+    """For `polynomial`, the columns that had two values, and so have no powers."""
 
 
 class Region(_Stored):
@@ -67,21 +68,21 @@ class Region(_Stored):
     features: Integers
     """Which of `feature_names` it covers, counting from 0."""
     centre: Vector
-    """One for each of those."""
+    """The centre of each of those features."""
     scale: Vector
-    """One for each of those."""
+    """The scale of each of those features."""
     rotations: Matrix
-    """One row for each component."""
+    """The directions that give the scores, with a row for each component."""
     score_squares: Vector
     """Each component's sum of squared training scores, plus ridge's penalty."""
     loadings: Matrix | None = None
-    """One row for each component, if they are not the rotations."""
+    """The loadings, with a row for each component, if they are not the rotations."""
     penalty: float | None = Field(None, gt=0)
-    """Ridge's, if the components don't span the features."""
+    """Ridge's penalty, if the components don't span the features."""
     leverage_limit: float
     """A row is outside if its leverage, less the intercept's 1/n, is above this."""
     q_limit: float | None = None
-    """PCR and PLS: or if its Q is above this."""
+    """For PCR and PLS, a row is also outside if its Q is above this."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -90,7 +91,7 @@ class Region(_Stored):
         fits = all(each.shape == (components, features) or each.size == components == 0 for each in matrices)
         positive = (self.scale > 0).all() and (self.score_squares > 0).all()
         if not (fits and positive and len(self.centre) == len(self.scale) == features):
-            raise ValueError("its arrays don't agree. Send the model as it was returned")
+            raise _damaged("the arrays of a region don't agree")
         return self
 
 
@@ -100,13 +101,13 @@ class Uncertainty(_Stored):
     n_rows: int = Field(ge=2, le=10**15)
     """The number of training rows."""
     intercept: bool
-    """Whether the fit has one."""
+    """Whether the fit has an intercept."""
     error_sd: Vector
     """For each response, the s in prediction ± t·s·√(1 + h)."""
     df: Vector
     """For each response, the degrees of freedom of that t."""
     regions: Items[Region] = Field(min_length=1)
-    """One for all responses or, for the lasso, one for each."""
+    """Where the training rows lie. One region serves all responses, but the lasso has one for each."""
 
     def suits(self, features: int, responses: int) -> bool:
         within = all(((region.features >= 0) & (region.features < features)).all() for region in self.regions)
@@ -120,46 +121,47 @@ class Model(_Stored):
     format_version: int
     """The version of this format: 1, or 2 if it holds transforms."""
     method: str
-    """What fitted it: `ols`, `ridge`, `lasso`, `pcr` or `pls`, or `mean` in a comparison."""
+    """The method that fitted the model, such as `ridge`. It is `pca` for scores, and may be `mean` in a comparison."""
     penalty: float | None = None
-    """Ridge and lasso: the textbook λ. For a tuned lasso, the first response's."""
+    """The textbook's λ of ridge or the lasso. For a tuned lasso, it is the first response's."""
     components: int | None = None
-    """PCR and PLS: their number."""
+    """The number of components of PCR, PLS or PCA."""
     feature_names: Texts = Field(min_length=1)
     """The features, after any transforms, dummy variables included."""
     categories: Items[Category] = Field(default_factory=list)
     """The columns that became dummy variables."""
     equations: Items[Equation] = Field(min_length=1)
-    """One for each response."""
+    """An equation for each response or, for PCA, for each component."""
     input_names: Texts | None = None
-    """Format 2: the features before the transforms."""
+    """In format 2, the features before the transforms."""
     transforms: Items[StoredTransform] | None = Field(None, max_length=100)
-    """Format 2: the steps from `input_names` to `feature_names`."""
+    """In format 2, the steps from `input_names` to `feature_names`."""
+    centre: Vector | None = None
+    """For PCA, the features' means. Predictions are computed about them, which is quicker and gives the same scores."""
     uncertainty: Uncertainty | None = None
-    """If the fit included it."""
+    """What intervals and flags are computed from. It is present if the fit included `uncertainty`."""
 
     @model_validator(mode="before")
     @classmethod
     def _not_the_whole_fit(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and "model" in fields and "equations" not in fields:
-            raise ValueError("this is a whole fit. Send only its model field")
+            raise InputError("model holds a whole fit. Send only the fit's model field.", "model", code="invalid_model")
         return fields
 
     @field_validator("format_version")
     @classmethod
     def _known_version(cls, version: int) -> int:
         if version not in FORMAT_VERSIONS:
-            raise ValueError(f"this service reads formats 1 and 2, not {version}. Upgrade it, or fit again")
+            detail = f"This version of statbook reads formats 1 and 2, not {version}. Upgrade it, or fit again."
+            raise InputError(detail, "model", "format_version", code="invalid_model")
         return version
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (self.format_version == 2) != bool(self.transforms) or bool(self.transforms) != bool(self.input_names):
-            raise ValueError(
-                "format 2, and no other, has transforms and input_names. Send the model as it was returned"
-            )
+            raise _damaged("format 2, and no other, has transforms and input_names")
         if self.uncertainty and not self.uncertainty.suits(len(self.feature_names), len(self.equations)):
-            raise ValueError("uncertainty does not suit its features and equations. Send the model as it was returned")
+            raise _damaged("its uncertainty does not suit its features and equations")
         inputs = self.input_names or self.feature_names
         names, count = set(inputs), len(self.feature_names)
         dummies = [
@@ -167,10 +169,17 @@ class Model(_Stored):
         ]
         repeated_level = any(len(set(category.levels)) < len(category.levels) for category in self.categories)
         if len(names) < len(inputs) or len(set(dummies)) < len(dummies) or repeated_level:
-            raise ValueError("a feature or level is repeated. Send the model as it was returned")
+            raise _damaged("a feature or level is repeated")
         if not names.issuperset(dummies):
-            raise ValueError("categories has a level that feature_names lacks. Send the model as it was returned")
+            raise _damaged("categories has a level that feature_names lacks")
+        if self.centre is not None and len(self.centre) != count:
+            raise _damaged(f"its centre has {len(self.centre)} entries for {count} features")
         for equation in self.equations:
             if len(equation.coefficients) != count:
-                raise ValueError(f"an equation has {len(equation.coefficients)} coefficients for {count} features")
+                raise _damaged(f"an equation has {len(equation.coefficients)} coefficients for {count} features")
         return self
+
+
+def _damaged(cause: str) -> InputError:
+    detail = f"The model is damaged: {cause}. Send it as it was returned."
+    return InputError(detail, "model", code="invalid_model")

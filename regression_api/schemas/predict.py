@@ -1,19 +1,19 @@
 """Prediction: the request and its response."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
-
+from regression_api.core.model import LEVEL
 from regression_api.schemas.data import RowData
 from regression_api.schemas.diagnostics import Rows
 from regression_api.schemas.examples import example
 from regression_api.schemas.fits import Target
 from regression_api.schemas.model import Model
+from regression_api.schemas.options import WithOptions
 from statbook_kit.http.arrays import Matrix, Vector, VectorWithNulls
 from statbook_kit.http.schemas import Items, Note, Schema
 
 
-class PredictRequest(RowData):
+class PredictRequest(RowData, WithOptions):
     """Send the new rows in exactly one form, with the columns that were sent to the fit. They are matched by name."""
 
     model_config = example(
@@ -32,11 +32,10 @@ class PredictRequest(RowData):
     y: Vector | None = None
     """The true response for each row of `x`, to score the predictions. A table has it in its target column."""
     y_matrix: Matrix | None = None
-    """The same for several responses, one row for each row of `x`."""
-    level: float | None = Field(None, gt=0, lt=1)
-    """Of the prediction intervals, for a model fitted with `uncertainty`. Default: 0.95."""
+    """The true values of several responses, with a row for each row of `x`."""
+    level: Annotated[float | None, LEVEL] = None
     skip_bad_rows: bool | None = None
-    """Give null for a row with a missing value or an unseen category, in place of refusing the request."""
+    """Whether to give null for a row with a missing value or an unseen category, in place of refusing the request."""
     include: Items[Literal["rows"]] | None = None
     """`rows` adds each row's line and name in a table, and its true values."""
 
@@ -48,45 +47,45 @@ class Prediction(Schema):
     values: VectorWithNulls
     """The predictions."""
     lower: VectorWithNulls | None = None
-    """With `uncertainty`: the lower ends of the prediction intervals."""
+    """The lower ends of the prediction intervals, if the model has `uncertainty`."""
     upper: VectorWithNulls | None = None
-    """Their upper ends."""
+    """The upper ends of the prediction intervals."""
     observed: VectorWithNulls | None = None
-    """With `rows`, if true values were sent: those values."""
+    """The true values, if they were sent and `include` has `rows`."""
     rmse: float | None = None
-    """If true values were sent: the root mean squared error, over the rows that have one."""
+    """The root mean squared error over the rows whose true values were sent, if there are any."""
     bias: float | None = None
-    """The mean of prediction minus truth."""
+    """The mean of the prediction minus the true value, over those rows."""
     r_squared: float | None = None
-    """1 − SSE/SST, about those rows' own mean. Absent if their true values are all the same."""
+    """1 − SSE/SST, about those rows' own mean. It is absent if their true values are all the same."""
 
 
 class SkippedRow(Schema):
     """A row that has no prediction."""
 
     row: int
-    """Counting from 0."""
+    """The row's number, counting from 0."""
     reason: str
-    """Why not."""
+    """Why the row can't be predicted."""
 
 
 class PredictResult(Schema):
     """What a model predicts for new rows."""
 
     predictions: list[Prediction]
-    """One for each response."""
+    """The predictions of each response or, for PCA, the scores on each component."""
     level: float | None = None
-    """With `uncertainty`: the level of the intervals."""
+    """The level of the intervals, if the model has `uncertainty`."""
     leverage: VectorWithNulls | None = None
-    """With `uncertainty`: each row's h, which widens its interval by √(1 + h)."""
+    """Each row's leverage h, which widens its interval by √(1 + h). It comes with the intervals."""
     t2: VectorWithNulls | None = None
-    """PCR and PLS: how far each row is from the centre, along the components."""
+    """For PCR and PLS, how far each row is from the centre, along the components."""
     q: VectorWithNulls | None = None
-    """PCR and PLS: how much of each row the components leave out."""
+    """For PCR and PLS, how much of each row the components leave out."""
     outside: list[bool | None] | None = None
-    """With `uncertainty`: whether each row is unlike the training rows, so that its prediction can't be trusted."""
+    """Whether each row is so unlike the training rows that its prediction can't be trusted. It needs `uncertainty`."""
     skipped_rows: list[SkippedRow] | None = None
-    """With `skip_bad_rows`: the rows that have no prediction."""
+    """The rows that have no prediction, if `skip_bad_rows` or `exclude_rows` was given."""
     rows: Rows = None
     warnings: list[Note] | None = None
-    """Present if there is something to know before relying on the result."""
+    """What to know before relying on the result. It is absent if there is nothing."""

@@ -1,154 +1,137 @@
-"""What the five estimators share."""
+"""What every estimator shares: the options that choose its columns, and its model, whether fitted or loaded."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import partial
-from typing import Any, ClassVar, Self
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 
-from regression_api.core.dataset import Dataset
-from regression_api.core.fitting.fit import Fit
+from regression_api.core.dataset import Dataset, default_names
+from regression_api.core.model import Model
+from regression_api.core.options import Option, options_of
 from regression_api.core.transforms import Transform
+from regression_api.data import prediction
+from regression_api.data.new_rows import NewRows, from_table, source_columns
 from statbook.estimators import frames, training
-from statbook.estimators.display import Columns, Plot, Plots, warn
-from statbook.estimators.fitted import Predictor
-from statbook_kit.errors import InputError
+from statbook_kit.errors import InputError, check_flags, quote_all
+from statbook_kit.notes import Note
 
 Steps = Sequence[Transform | Mapping[str, Any]]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)  # which writes the plain __init__ that scikit-learn asks for
-class Estimator(Predictor, MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """cv: how to cross-validate. By default, 10 shuffled folds that keep replicate measurements together.
-        A number of shuffled folds; a method ("loo", "forward"); a dict of `method`, `folds`, `seed`, `gap` and
-        `group_column`; a scikit-learn splitter; or a list of (training, held-out) rows. Giving it makes
-        cross-validation run even if there is nothing to choose.
-    transforms: steps that make the features, kept in the model: {"kind": "snv"}, {"kind": "log"},
-        {"kind": "savgol", "window": 11, "order": 2, "derivative": 1}, {"kind": "polynomial", "degree": 2}.
-        Each takes `columns`, by default the numeric ones.
-    features, exclude: the columns of X to use (by default, all) and not to use. "first:last" is a range.
-    categorical: columns to make dummy variables of even if they hold numbers, as is done with text.
-    uncertainty: keep in the model what `predict_interval` needs. `predict` then warns of unlike rows.
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    transforms: Annotated[
+        Steps | None,
+        Option(
+            'Steps that make the features, which the model keeps: {"kind": "snv"}, {"kind": "log"}, {"kind": '
+            '"savgol", "window": 11, "order": 2, "derivative": 1} or {"kind": "polynomial", "degree": 2}. Each may '
+            "name its `columns`."
+        ),
+    ] = None
+    features: Annotated[
+        Sequence[str] | None, Option('The columns of X to use. By default, all are used. "first:last" is a range.')
+    ] = None
+    exclude: Annotated[Sequence[str] | None, Option("The columns of X not to use.")] = None
+    categorical: Annotated[
+        Sequence[str] | None, Option("The columns that become dummy variables, as text does, though they hold numbers.")
+    ] = None
 
-    After `fit` there are `coef_`, `intercept_`, `feature_names_`, `cv_rmse_`, `held_out_`, `outlying_rows_`, and
-    `result_`, which holds everything else that the service would report.
-    """
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if cls.__doc__ and cls.__module__.startswith("statbook."):  # so that help() explains every option
+            each = (f"{name}: {option.meaning}" for name, option in options_of(cast(type, cls)).items())
+            lines = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in each)
+            cls.__doc__ = f"{inspect.cleandoc(cls.__doc__)}\n\n{lines}"
 
-    cv: Any = None
-    transforms: Steps | None = None
-    features: Sequence[str] | None = None
-    exclude: Sequence[str] | None = None
-    categorical: Sequence[str] | None = None
-    uncertainty: bool = False
+    def to_json(self) -> str:
+        """Return the `model` that the service returns and `/predict` takes. `statbook.from_json` reads it back."""
+        from regression_api.stored_model import to_stored
+        from statbook_kit.http.schemas import to_json
 
-    _method: ClassVar[Callable[..., Fit]]  # the core's fit, which takes the other options under the same names
-    _for_plots: ClassVar[tuple[str, ...]] = ()  # what it works out only on request
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if cls.__doc__ and Estimator.__doc__:  # so that help() lists every option
-            cls.__doc__ = f"{inspect.cleandoc(cls.__doc__)}\n{inspect.cleandoc(Estimator.__doc__)}"
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:  # noqa: N803
-        """Fit, and choose the setting unless it was given.
-
-        X: an array, or a pandas, polars or Arrow frame. Every row is used, so a missing value is an error.
-        y: a value for each row, or a column for each response.
-        groups: each row's group, which folds keep whole, or its period if `cv` is "forward".
-        """
-        return self._fit(X, y, groups)
-
-    @property
-    def cv_rmse_(self) -> Any:
-        """The held-out error at the setting used, in each response's unit. None if cross-validation did not run."""
-        errors = self._result.cv_rmse
-        return None if errors is None else self._by_response(errors)
-
-    @property
-    def held_out_(self) -> Any:
-        """Each row's prediction from the fold that left it out, or NaN. None if cross-validation did not run."""
-        predictions = self._result.held_out
-        return None if predictions is None else self._by_response(predictions.T).T
-
-    @property
-    def outlying_rows_(self) -> Any:
-        """Positions of the rows whose held-out error is over five robust standard deviations, the worst first."""
-        rows = self._result.outlying_rows
-        return None if rows is None else self._by_response(rows)
-
-    def coef_table(self) -> Columns:
-        """Each `term`'s `estimate` and its `standardized` coefficient; for OLS, its error, test and interval too."""
-        model = self._model
-        parts = [self._coefficients(target) for target in range(len(model.target_names))]
-        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        if len(parts) > 1:
-            columns = {"target": np.repeat(model.target_names, len(parts[0]["term"]))} | columns
-        return Columns(columns, repr(model))
-
-    def plot(self, name: str = "coefficients") -> Plot:
-        """One plot, to show in a notebook or `save`. The names are those of `plots()`, and an error lists them."""
-        from regression_api.plots import gallery
-
-        data = self._data
-        drawings = gallery.drawings_of(self._result, data)
-        return Plot(name, drawings[name]() if name in drawings else gallery.plot_of(name, self._in_full(), data))
-
-    def plots(self) -> Plots:
-        """Every plot of this fit, by name."""
-        from regression_api.plots import gallery
-
-        drawn = gallery.plots_of(self._in_full(), self._data)
-        return Plots({name: Plot(name, svg) for name, svg in drawn.items()})
+        return to_json(to_stored(self._model)).decode()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds no copy of X, which only the plots need."""
         return {name: value for name, value in super().__getstate__().items() if name != "_fit_again"}
 
-    def _fit(self, x: Any, y: Any, groups: Any, **by_row: Any) -> Self:
-        for name in ("model_", "result_", "_fit_again"):  # so that a fit that fails leaves no older one to predict from
+    def _training_data(self, x: Any, y: Any, exclude_rows: Any, **roles: Any) -> tuple[frames.Given, Dataset]:
+        """Forget any earlier fit, so that one that fails leaves nothing to predict from, and read the new data."""
+        for name in ("model_", "result_", "_fit_again"):
             self.__dict__.pop(name, None)
         given = frames.read(x, fewest_rows=2)
-        options = {option.name: getattr(self, option.name) for option in fields(self)}
-        roles = {name: options.pop(name, None) for name in training.COLUMN_OPTIONS}
-        with np.errstate(all="ignore"):  # the core checks its results
-            data = training.dataset(given, y, self.cv, roles).transformed(options.pop("transforms") or ())
-            options["cv"] = training.split(self.cv, x, y, groups)
-            self._fit_again = partial(type(self)._method, data, **options, **by_row)
-            self.result_ = self._fit_again()
-        self._adopt(self.result_.model, given.names, given.is_named)
-        warn([*training.notes_on_shape(y), *self.result_.notes], depth=2)
-        return self
+        roles |= {"features": self.features, "exclude": self.exclude, "categorical": self.categorical}
+        return given, training.dataset(given, y, roles, exclude_rows).transformed(self.transforms or ())
 
-    def _coefficients(self, target: int) -> dict[str, Any]:
-        model = self._model
-        columns = {
-            "term": ["intercept", *model.feature_names],
-            "estimate": np.append(model.intercepts[target], model.coefficients[target]),
-        }
-        if hasattr(self, "result_"):
-            columns["standardized"] = np.append(np.nan, self.result_.standardized_coefficients[target])
-        return columns
+    def _adopt(self, model: Model, columns: list[str], is_named: bool) -> None:
+        """Hold a model, as if it had been fitted to an X with those columns."""
+        self.model_, self._columns, self.n_features_in_ = model, columns, len(columns)
+        self._inputs = model.input_names
+        if model.categories:  # a column of truths is its own dummy variable
+            self._inputs = [name.removesuffix("=true") for name in model.input_names]
+        self.__dict__.pop("feature_names_in_", None)
+        if is_named:
+            self.feature_names_in_ = np.array(columns, dtype=object)
 
     @property
-    def _result(self) -> Fit:
-        if self._model and not hasattr(self, "result_"):
+    def _model(self) -> Model:
+        if "model_" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.model_
+
+    def _require(self, record: str) -> Any:
+        """Return what only `fit` leaves behind: `result_`, or `_fit_again`, which holds the training rows."""
+        if self._model and record in vars(self):
+            return vars(self)[record]
+        if record == "result_":
             raise AttributeError("This estimator holds a model, but no record of its fit. Call fit.")
-        return self.result_
+        detail = "Plots need the training rows, which pickles, stored models and comparisons omit. Call fit."
+        raise InputError(detail, code="needs_rows")
 
-    @property
-    def _data(self) -> Dataset:
-        if self._model and not hasattr(self, "_fit_again"):
-            raise InputError(
-                "Plots need the training rows, which pickles, stored models and comparisons omit. Call fit."
-            )
-        return self._fit_again.args[0]
+    def _new_rows(self, x: Any, skip_bad_rows: bool) -> NewRows:
+        """Return the rows to predict, with the model's features as their `x`."""
+        check_flags(skip_bad_rows=skip_bad_rows)
+        model, (given, notes) = self._model, self._named(frames.read(x))
+        if not skip_bad_rows:
+            given.refuse_gaps_in_array()
+        if given.names != self._inputs:
+            given = given.only(self._inputs if set(self._inputs) <= set(given.names) else source_columns(model))
+        if given.names == self._inputs and given.numbers is not None:
+            new = NewRows(given.numbers, given.n_rows)
+        else:
+            table, _ = given.table([category.column for category in model.categories])
+            # A frame's other columns are not the responses, which only `score` is given.
+            new = from_table(replace(model, target_names=[]), table, skip_bad_rows=skip_bad_rows)
+        new = prediction.with_features(new, model, skip_bad_rows)
+        if new.skipped:
+            found = f"{len(new.skipped):,} of {new.n_rows:,} rows are skipped, and predicted as NaN."
+            first = min(new.skipped)
+            notes.append(Note("skipped_rows", f"{found} The first is row {first}: {new.skipped[first]}"))
+        return replace(new, notes=notes)
 
-    @np.errstate(all="ignore")
-    def _in_full(self) -> Fit:
-        """The same fit with all that the plots draw, which would slow every `fit`."""
-        if self._data and not self._for_plots:
-            return self._result
-        return self._fit_again(**dict.fromkeys(self._for_plots, True))
+    def _named(self, given: frames.Given) -> tuple[frames.Given, list[Note]]:
+        """Columns go by name if both X and the fit have names, and otherwise by position."""
+        was_named = "feature_names_in_" in vars(self)
+        if given.is_named and (was_named or set(self._columns) <= set(given.names)):
+            return given, []
+        if was_named and not given.is_named and _are_positions_out_of_place(self._columns):
+            cause = f"The model reads {quote_all(self._columns, 5)}, so an array's order is ambiguous."
+            raise InputError(f"{cause} Pass a frame with those names.", "X", code="which_column")
+        if len(given.names) != self.n_features_in_:
+            expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
+            raise InputError(f"X has {len(given.names)} features, but {expected}.", "X", code="size_mismatch")
+        if not given.is_named and not was_named:
+            return given, []
+        lacking = "X has no column names" if was_named else "The fit was given no column names"
+        note = Note("unnamed_columns", f"{lacking}, so the columns are taken to be in the fit's order.")
+        return replace(given, names=self._columns), [note]
+
+
+def _are_positions_out_of_place(names: list[str]) -> bool:
+    """That is so in a stored model that was fitted to some of an array's columns, or to them in another order."""
+    return all(re.fullmatch(r"x[1-9]\d*", name) for name in names) and names != default_names("x", len(names))

@@ -8,40 +8,44 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core import compare as core
+from regression_api.core.fitting.setup import Extras
 from statbook.estimators import frames, training
-from statbook.estimators.base import Estimator, Steps
+from statbook.estimators.base import Steps
 from statbook.estimators.display import Columns, Plot, warn
-from statbook.estimators.methods import holding
+from statbook.estimators.loading import regressor_for
+from statbook.estimators.regressor import Regressor
+
+_FIGURES = ("cv_rmse", "cv_se", "cv_r_squared", "test_rmse", "test_r_squared", "p_value")
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """It prints as its `table`. `result` has the rest, such as the `test_rows` and why any method was `skipped`."""
+    """A comparison prints as its `table`. `result` has the rest, such as `test_rows` and `skipped`."""
 
     result: core.Comparison
-    estimators: dict[str, Estimator]  # by method, each fitted without the test rows
+    estimators: dict[str, Regressor]  # by method, each fitted without the test rows
 
     @property
     def best(self) -> str:
-        """The method with the least `cv_rmse`."""
+        """The method with the least `cv_rmse`, or "mean" if that one does not clearly beat the mean."""
         return self.result.best
 
     @property
-    def best_estimator(self) -> Estimator:
+    def best_estimator(self) -> Regressor:
         return self.estimators[self.best]
 
     @property
     def table(self) -> Columns:
-        """A row for each method, with NaN for a setting that it does not have."""
+        """A row for each method, with NaN for a figure that it does not have."""
         entries = self.result.methods
         figures = {name: [getattr(entry.model, name) for entry in entries] for name in ("penalty", "components")}
-        figures |= {name: [getattr(entry, name) for entry in entries] for name in ("cv_rmse", "cv_se", "test_rmse")}
+        figures |= {name: [getattr(entry, name) for entry in entries] for name in _FIGURES}
         columns = {name: np.array(each, dtype=float) for name, each in figures.items() if set(each) != {None}}
         skipped = f" Skipped: {', '.join(self.result.skipped)}." if self.result.skipped else ""
         return Columns({"method": [entry.method for entry in entries]} | columns, f"Best: {self.best}.{skipped}")
 
     def plot(self) -> Plot:
-        """The errors side by side, with their standard errors."""
+        """Draw the errors side by side, with their standard errors."""
         from regression_api.plots.errors import comparison
 
         return Plot("comparison", comparison(self.result, self.result.methods[0].model.target_names[0]))
@@ -56,11 +60,12 @@ class Comparison:
 def compare(
     X: Any,  # noqa: N803
     y: Any,
-    methods: Sequence[core.MethodName] | None = None,
+    methods: Sequence[str] | None = None,
     *,
     test_rows: ArrayLike | None = None,
     test_fraction: float | None = None,
     groups: Any = None,
+    exclude_rows: Sequence[int] | None = None,
     cv: Any = None,
     transforms: Steps | None = None,
     features: Sequence[str] | None = None,
@@ -69,22 +74,27 @@ def compare(
     standardize: bool = True,
     uncertainty: bool = False,
 ) -> Comparison:
-    """Tune several methods for one response on the same folds, and score each on rows that none has seen.
+    """Tune several methods for one response on the same folds, and test whether each predicts better than the mean.
 
     methods: any of "mean", "ols", "ridge", "lasso", "pcr" and "pls". By default, all that the data allow.
     test_rows: the positions of rows that no fit or fold sees.
-    test_fraction: in their place, that share of the rows: whole groups if there are any, and for "forward" the last.
-    X, y and groups are as for an estimator's `fit`, and the other options are the estimators' own.
+    test_fraction: in their place, that share of the rows: whole groups, or the latest if the folds run forward.
+    X, y, groups and exclude_rows are as for an estimator's `fit`, and the other options are the estimators' own.
     """
     given = frames.read(X, fewest_rows=2)
     roles = {"features": features, "exclude": exclude, "categorical": categorical}
-    options: dict[str, Any] = {"transforms": transforms, "standardize": standardize, "uncertainty": uncertainty}
+    options = core.CompareOptions(
+        methods=methods, test_rows=test_rows, test_fraction=test_fraction, standardize=standardize
+    )
     with np.errstate(all="ignore"):  # the core checks its results
-        data, split = training.dataset(given, y, cv, roles), training.split(cv, X, y, groups)
-        result = core.compare(data, methods, cv=split, test_rows=test_rows, test_fraction=test_fraction, **options)
+        data = training.dataset(given, training.required(y), roles | training.roles_in(cv), exclude_rows)
+        extras = Extras(cv=training.split(cv, X, y, groups), uncertainty=uncertainty)
+        result = core.compare_with(data, options, extras, transforms or ())
     warn([*training.notes_on_shape(y), *result.notes])
-    estimators: dict[str, Estimator] = {
-        entry.method: holding(entry.model, given.names, given.is_named, cv=cv, **options, **roles)
-        for entry in result.methods
-    }
+
+    shared = roles | {"cv": cv, "transforms": transforms, "standardize": standardize, "uncertainty": uncertainty}
+    estimators = {entry.method: regressor_for(entry.model) for entry in result.methods}
+    for estimator, entry in zip(estimators.values(), result.methods, strict=True):
+        estimator.__dict__.update({name: value for name, value in shared.items() if name in vars(estimator)})
+        estimator._adopt(entry.model, given.names, given.is_named)
     return Comparison(result, estimators)

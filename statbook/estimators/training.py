@@ -1,66 +1,77 @@
 """X and y as the core's `Dataset`, and `cv` as its `Split`."""
 
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pyarrow as pa
 from sklearn.model_selection import LeaveOneOut, check_cv
 
 from regression_api.core.dataset import Category, Dataset, column_names, default_names
-from regression_api.core.folds import Split
+from regression_api.core.folds import Split, SplitOptions
+from regression_api.data.features import notes_on_spectrum
 from regression_api.data.roles import to_dataset
+from statbook.estimators.dated_index import IndexedRows
 from statbook.estimators.frames import Given, numbers
-from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, check_choice, quote, refuse_given
+from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
+from statbook_kit.errors import InputError, Remedy, quote, refuse_given, require
 from statbook_kit.notes import Note
+from statbook_kit.reader.columns.kinds import may_be_left_out
 from statbook_kit.reader.table import Table
+from statbook_kit.row_numbers import checked_rows
 
-COLUMN_OPTIONS = ("features", "exclude", "categorical", "cluster_column", "weight_column")
-_CvField = Literal["method", "folds", "seed", "gap", "groups", "group_column"]
+_CV_FIELDS = [field.name for field in fields(SplitOptions)]
 
 
-def dataset(x: Given, y: Any, cv: Any, roles: Mapping[str, Any]) -> Dataset:
-    """`roles` are the options that name columns."""
-    responses = _responses(y, x.n_rows)
+def dataset(x: Given, y: Any, roles: Mapping[str, Any], exclude_rows: Any = None) -> Dataset:
+    """Return the data to fit. `y` is None for PCA, and `roles` are the options that name columns."""
     roles = {name: _as_names(value, x) for name, value in roles.items() if value is not None}
-    if isinstance(cv, Mapping) and cv.get("group_column") is not None:
-        roles |= {"group_column": cv["group_column"], "in_time_order": cv.get("method") == "forward"}
-    if not roles and x.numbers is not None and not (x.is_named and _may_leave_out_a_column(x, x.numbers)):
-        return _with_responses(x.numbers, x.names, y, responses)
+    excluded = () if exclude_rows is None else checked_rows(exclude_rows, x.n_rows).tolist()
+    responses = np.empty((x.n_rows, 0)) if y is None else _responses(y, x.n_rows, excluded)
+    data = None if roles or excluded else _from_numbers(x, responses)
+    data = data or _from_table(x, responses, roles, excluded)
+    notes = data.notes if data.source or not x.is_named else [*notes_on_spectrum(x.names), *data.notes]
+    return replace(data, target_names=_target_names(y, data), notes=notes, source=IndexedRows(data.source, x.index))
 
-    table, truths = x.table(roles.get("categorical", ()))
-    found = _with_truths_as_categories(to_dataset(table, **roles), truths, table)
-    if len(found.dropped_rows):
-        raise _gap_error(table, found)
-    both = _with_responses(found.sample.rows, found.feature_names, y, responses)
-    return replace(found, sample=both.sample, target_names=both.target_names)
+
+def required(y: Any) -> Any:
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None.", "y")
+    return y
+
+
+def roles_in(cv: Any) -> dict[str, Any]:
+    """Return the role that `cv` gives a column of X, if it gives any."""
+    given = vars(cv) if isinstance(cv, Split) else cv if isinstance(cv, Mapping) else {}
+    if given.get("group_column") is None:
+        return {}
+    return {"group_column": given["group_column"], "in_time_order": str(given.get("method")).lower() == "forward"}
 
 
 def split(cv: Any, x: Any, y: Any, groups: Any) -> Split | None:
-    if isinstance(cv, Split):
-        cv = {name: value for name, value in vars(cv).items() if name != "pairs"} if cv.pairs is None else cv.pairs
-    if type(cv) is LeaveOneOut:  # listing its folds would take n² numbers
-        cv = "loo"
     if cv is None:
         return None if groups is None else _from_fields({}, groups)
+    if isinstance(cv, Split):
+        cv = {name: getattr(cv, name) for name in _CV_FIELDS} if cv.pairs is None else cv.pairs
+    if type(cv) is LeaveOneOut:  # listing its folds would take n² numbers
+        cv = "loo"
     if isinstance(cv, Mapping):
         return _from_fields(cv, groups)
     if isinstance(cv, Real | str):
         return _from_fields({"method" if isinstance(cv, str) else "folds": cv}, groups)
     try:
         with warnings.catch_warnings(action="error", category=UserWarning):  # such as that it ignores the groups
-            return Split(pairs=list(check_cv(cv).split(x, y, groups)))
+            pairs = list(check_cv(cv).split(x, y, groups))
     except (TypeError, ValueError, UserWarning) as error:
-        raise InputError(f"cv can't split these rows. {error}", "cv") from None
+        raise InputError(f"cv can't split these rows. {error}", "cv", code="impossible_folds") from None
+    return Split(pairs=pairs, groups=labels(groups, "groups"))
 
 
 def labels(values: Any, name: str) -> np.ndarray | None:
-    """Each row's group or cluster."""
+    """Return each row's group or cluster as an array."""
     if values is None:
         return None
     found = np.asarray(values)
@@ -79,58 +90,89 @@ def notes_on_shape(y: Any) -> list[Note]:
     return []
 
 
-def _may_leave_out_a_column(x: Given, rows: Floats) -> bool:
-    """An id or a saved index looks like one in its first rows too, and reading only those spares copying the rest."""
+def _from_numbers(x: Given, responses: Floats) -> Dataset | None:
+    """Return the dataset if X holds only finite numbers and every column is a feature, so that no reader is needed."""
+    if x.matrix is None or (x.is_named and may_be_left_out(x.names)):
+        return None
     try:
-        return bool(to_dataset(x.table_of(rows[:2])).notes)
+        return Dataset.from_arrays(x.matrix, responses if responses.size else None, x.names, _stand_ins(responses))
     except InputError:
-        return True
+        x.refuse_gaps_in_array()
+        if x.numbers is not None:
+            raise
+    return None  # the reader says where a frame's gap is, or leaves out a column that is mostly gaps
+
+
+def _from_table(x: Given, responses: Floats, roles: Mapping[str, Any], excluded: Sequence[int]) -> Dataset:
+    table, truths = x.table(roles.get("categorical", ()), excluded)
+    # A question about a column would come and go with the rows in each of scikit-learn's folds.
+    found = to_dataset(table, **roles, responses=(_stand_ins(responses), responses), ask=False)
+    found = _with_truths_as_categories(found, truths, table)
+    if len(found.dropped_rows) > len(excluded):
+        raise _gap_error(table, found, np.setdiff1d(found.dropped_rows, excluded))
+    return found
 
 
 def _from_fields(given: Mapping[str, Any], groups: Any) -> Split:
-    for name in given:
-        check_choice(str(name), _CvField, "cv", "key")
-    fields = dict(given)
-    if fields.pop("group_column", None) is not None:
-        refuse_given("when cv.group_column is given", "cv", groups=fields.get("groups") if groups is None else groups)
+    if unknown := [str(name) for name in given if name not in _CV_FIELDS]:
+        raise InputError(f"cv has the key {quote(unknown[0])}, but its keys are {', '.join(_CV_FIELDS)}.", "cv", "key")
+    options = dict(given)
     if groups is not None:
-        refuse_given("when fit is given groups", "cv", groups=fields.get("groups"))
-        fields |= {"groups": groups, "method": fields.get("method") or "groups"}
-    fields["groups"] = found = labels(fields.get("groups"), "groups")
-    if fields.get("method") == "forward" and found is not None and any(isinstance(each, str) for each in found[:1]):
+        refuse_given("when fit is given groups", "cv", groups=options.get("groups"))
+        options |= {"groups": groups, "method": options.get("method") or "groups"}
+    options["groups"] = found = labels(options.get("groups"), "groups")
+    split = Split(**options)
+    if split.method == "forward" and found is not None and any(isinstance(each, str) for each in found[:1]):
         raise InputError("Text has no order in time. Give periods as numbers or dates, or in group_column.", "groups")
-    return Split(**fields)
+    return split
 
 
 def _as_names(value: Any, x: Given) -> Any:
     """A frame's labels need not be text, and come in many kinds of list. Where X has none, a number is a position."""
+    if isinstance(value, bool):  # a flag among the roles
+        return value
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [_as_names(each, x) for each in value]
     return f"x{value + 1}" if isinstance(value, Integral) and not x.is_named else str(value)
 
 
-def _responses(y: Any, n_rows: int) -> Floats:
-    if y is None:
-        raise InputError("fit requires y to be passed, but the target y is None.", "y")
-    responses = numbers(y, "y", ensure_2d=False)
+def _responses(y: Any, n_rows: int, excluded: Sequence[int]) -> Floats:
+    """Return y with a column for each response. An excluded row's response may be missing."""
+    is_plain = isinstance(getattr(y, "dtype", None), np.dtype) and y.dtype == float and y.shape == (n_rows,)
+    if is_plain and not np.ma.isMaskedArray(y) and np.abs(responses := np.asarray(y)).max() <= LARGEST_VALUE:
+        return responses[:, None]
+    responses = numbers(y, "y", ensure_2d=False, ensure_all_finite=not excluded)
     if len(responses) != n_rows:
-        raise InputError(f"X has {n_rows} rows, but y has {len(responses)}. Give one for each.", "y")
-    return responses.ravel() if responses.shape[1:] == (1,) else responses
+        detail = f"X has {n_rows} rows, but y has {len(responses)}. Give one for each."
+        raise InputError(detail, "y", code="size_mismatch")
+    is_usable = np.abs(responses) <= LARGEST_VALUE
+    is_usable[list(excluded)] = True
+    require(is_usable, responses, "y", "values must be finite, and within ±1e290", "beyond_double")
+    return responses.reshape(n_rows, -1)
 
 
-def _with_responses(rows: Floats, features: list[str], y: Any, responses: Floats) -> Dataset:
-    """A series keeps the name of the column that it was computed from, so a response's name may be taken."""
-    name = y.name if nw.dependencies.is_into_series(y) and isinstance(getattr(y, "name", None), str) else ""
-    names = column_names(y) or ([name or "y"] if responses.ndim == 1 else default_names("y", responses.shape[1]))
-    for name, values in zip(names, np.atleast_2d(responses.T), strict=True):
-        if name in features and np.array_equal(values, rows[:, features.index(name)]):
-            raise InputError(f"{quote(name)} is the response, and is in X too. Drop it, or name it in exclude.", "X")
-    targets = [f"{name} (response)" if name in features else name for name in names]
-    return Dataset.from_arrays(rows, responses, features, targets)
+def _stand_ins(responses: Floats) -> list[str]:
+    """Return names for the responses that no feature can have, since a column's name is stripped of spaces."""
+    return default_names(" y", responses.shape[1])
+
+
+def _target_names(y: Any, data: Dataset) -> list[str]:
+    """A series keeps the name of the column that it was computed from, so a response's name may be a feature's too."""
+    features, rows, count = data.feature_names, data.sample.rows, len(data.target_names)
+    if (name := getattr(y, "name", None)) and isinstance(name, str):
+        names = [name]
+    else:
+        names = (count and column_names(y)) or (["y"] if count == 1 else default_names("y", count))
+    for column, name in enumerate(names, len(features)):
+        if name in features and np.array_equal(rows[:, column], rows[:, features.index(name)]):
+            detail = f"{quote(name)} is the response, and is in X too. Drop it, or name it in exclude."
+            remedy = Remedy(f"Leave {quote(name)} out of the features", {"exclude": [*data.excluded, name]})
+            raise InputError(detail, "X", code="unusable_column", remedies=[remedy])
+    return [f"{name} (response)" if name in features else name for name in names]
 
 
 def _with_truths_as_categories(data: Dataset, truths: list[str], table: Table) -> Dataset:
-    """As the service reads true and false, but with both levels even if a fold's rows show only one."""
+    """Name truths as the service does, but with both levels even if a fold's rows show only one."""
     added = {name: Category(name, ["false", "true"]) for name in set(truths).intersection(data.feature_names)}
     if not added:
         return data
@@ -139,11 +181,13 @@ def _with_truths_as_categories(data: Dataset, truths: list[str], table: Table) -
     return replace(data, feature_names=names, categories=categories)
 
 
-def _gap_error(table: Table, data: Dataset) -> InputError:
-    """scikit-learn's callers count on a result for every row, so none may be left out."""
-    row, in_use = int(data.dropped_rows[0]), {*data.feature_names, *(category.column for category in data.categories)}
+def _gap_error(table: Table, data: Dataset, rows: Indices) -> InputError:
+    """scikit-learn's callers count on a result for every row, so none may be left out unasked."""
+    row, in_use = int(rows[0]), {*data.feature_names, *(category.column for category in data.categories)}
     empty = [table.names[column] for column in np.flatnonzero(table.missing[:, row])]
     column = next(filter(in_use.__contains__, empty), empty[0])
-    found = f"X has missing values (NaN) in {len(data.dropped_rows):,} of {table.n_rows:,} rows"
-    remedy = "Drop those rows, fill the gaps, or name the column in exclude."
-    return InputError(f"{found}, first in column {quote(column)} on {table.place(row)}. {remedy}", "X")
+    found = f"X has missing values (NaN) in {len(rows):,} of {table.n_rows:,} rows"
+    detail = f"{found}, first in column {quote(column)} on {table.place(row)}."
+    advice = "Drop those rows, fill the gaps, or name the column in exclude."
+    remedy = Remedy("Leave out the rows with missing values", {"exclude_rows": data.dropped_rows.tolist()})
+    return InputError(f"{detail} {advice}", "X", code="missing_value", remedies=[remedy])

@@ -94,7 +94,11 @@ def test_a_gap_is_refused_by_its_place_or_skipped_on_request(shop, form, columns
 def test_a_row_that_looks_like_a_total_is_an_observation(shop):
     frame, sales = shop[0][["region", "price", "staff"]].copy(), shop[1].copy()
     frame.loc[90], sales.loc[90] = ["Total", frame.price.sum(), frame.staff.sum()], sales.sum()
-    assert OLS().fit(frame, sales).result_.n_rows == 91
+    with pytest.warns(StatbookWarning, match="row 90") as caught:
+        assert OLS().fit(frame, sales).result_.n_rows == 91
+    assert [each.message.code for each in caught] == ["dominant_rows"]
+    without = OLS(categorical=["region"]).fit(frame, sales, exclude_rows=[90])
+    assert_array_equal(without.coef_, OLS().fit(frame[:90], sales[:90]).coef_)
 
 
 def test_a_column_is_left_out_only_with_a_warning(shop):
@@ -106,7 +110,7 @@ def test_a_column_is_left_out_only_with_a_warning(shop):
         (__file__, "'shop_id'"),
     ]
     assert_array_equal(fit.coef_, OLS(exclude=["name", "shop_id"]).fit(frame, sales).coef_)
-    assert OLS(features=frame.columns[[0, -1]]).fit(frame, sales).feature_names_ == ["price", "shop_id"]
+    assert OLS(features=frame.columns[[0, -1]]).fit(frame, sales).model_.feature_names == ["price", "shop_id"]
 
 
 @pytest.mark.parametrize("name", ["id", "Unnamed: 0"])

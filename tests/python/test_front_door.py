@@ -1,6 +1,7 @@
 import ast
 import gc
 import inspect
+import pkgutil
 import subprocess
 import sys
 
@@ -37,19 +38,50 @@ def test_type_checkers_see_the_names_that_programs_get():
     assert not hasattr(statbook, "Ridgee")
 
 
-@pytest.mark.parametrize("name", [*ESTIMATORS, "compare"])
-def test_options_have_the_services_names(name):
-    from regression_api.schemas import compare, requests
+def test_the_public_names_are_these():
+    regression = [*ESTIMATORS, "PCA", "compare", "from_json", "InputError", "StatbookWarning"]
+    assert dir(statbook) == sorted([*regression, "critical_value", "p_value", "table", "adjust"])
 
-    schema = compare.CompareRequest if name == "compare" else getattr(requests, f"{name.capitalize()}Request")
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "regression_api.core.dataset.Dataset",
+        "regression_api.core.folds.Split",
+        *(f"regression_api.core.{method.lower()}.fit" for method in ESTIMATORS),
+        "regression_api.core.pca.analyse",
+        "regression_api.core.collinearity.diagnose",
+        "regression_api.data.csv_reader.read_csv",
+        "regression_api.data.roles.to_dataset",
+        "tables_api.core.distributions.critical_value",
+        "tables_api.core.distributions.p_value",
+        "tables_api.core.multiple_testing.adjust",
+    ],
+)
+def test_the_documented_names_of_the_core_stay_where_they_are(name):
+    assert callable(pkgutil.resolve_name(name))
+
+
+def test_every_method_in_the_table_has_an_estimator_and_an_operation(api):
+    from regression_api.core.methods import METHODS
+    from statbook.estimators.methods import REGRESSORS
+
+    assert REGRESSORS.keys() == METHODS.keys()
+    assert all(getattr(statbook, each.__name__) is each for each in REGRESSORS.values())
+    assert {f"/v1/regression/{name}" for name in METHODS} <= api.ok("/openapi.json")["paths"].keys()
+
+
+@pytest.mark.parametrize("name", [*ESTIMATORS, "PCA", "compare"])
+def test_options_have_the_services_names(api, name):
+    fields = api.ok("/openapi.json")["components"]["schemas"][f"{name.capitalize()}Request"]["properties"]
     options = set(inspect.signature(getattr(statbook, name)).parameters)
-    assert options - set(schema.model_fields) <= {"uncertainty", "X", "groups"}
+    assert options - set(fields) <= {"uncertainty", "X", "groups"}
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.parametrize("name", [*ESTIMATORS, "PCA"])
 def test_help_explains_every_option(name):
     estimator = getattr(statbook, name)
-    assert [option for option in estimator().get_params() if option not in estimator.__doc__] == []
+    assert [option for option in estimator().get_params() if f"\n{option}: " not in estimator.__doc__] == []
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)

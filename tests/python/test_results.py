@@ -79,7 +79,7 @@ def test_intervals_are_statsmodels_and_an_unlike_row_is_warned_of(shop):
     expected = sm.OLS(sales, sm.add_constant(x)).fit().get_prediction(sm.add_constant(x)).conf_int(obs=True)
     fit = OLS(uncertainty=True).fit(x, sales)
     assert_allclose(pl.DataFrame(fit.predict_interval(x)).select("lower", "upper"), expected)
-    with pytest.warns(StatbookWarning, match="Unlike the training rows: 90 of 90"):
+    with pytest.warns(StatbookWarning, match="90 of 90 rows are unlike"):
         fit.predict(x + 100)
     with pytest.warns(StatbookWarning, match="skipped"):
         found = fit.predict_interval(x.head(2).assign(price=[None, 5]), skip_bad_rows=True)

@@ -87,8 +87,8 @@ def test_a_number_of_folds_keeps_groups_whole():
 @pytest.mark.parametrize(
     ("cv", "groups", "cause"),
     [
-        ({"fold": 3}, None, "one of method, folds"),
-        ("LOO", None, "one of kfold"),
+        ({"fold": 3}, None, "keys are method, folds"),
+        ("LeaveOneOut", None, "Did you mean loo"),
         (2.5, None, "whole number"),
         (model_selection.KFold(61), None, "can't split"),
         (model_selection.LeaveOneOut, None, "cv"),

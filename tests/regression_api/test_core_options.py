@@ -27,6 +27,9 @@ DATA = Dataset.from_arrays(X, Y)
         (ridge.fit, "penalty_convention", "MASS"),
         (ridge.fit, "standardize", "false"),
         (ridge.fit, "cv", 5),
+        (ridge.fit, "trace", "no"),
+        (ridge.fit, "standardize", None),
+        (ols.fit, "se_type", None),
         (lasso.fit, "select", "gcv"),
         (lasso.fit, "penalty", "small"),
         (ols.fit, "se_type", "HC3"),
@@ -39,7 +42,7 @@ DATA = Dataset.from_arrays(X, Y)
         (pls.fit, "select", "variance"),
         (pca.analyse, "components", 0),
         (collinearity.diagnose, "max_vif", np.nan),
-        (compare, "methods", ["PLS"]),
+        (compare, "methods", ["plsr"]),
         (compare, "methods", "ols"),
         (compare, "transforms", {"kind": "snv"}),
         (compare, "cv", Split(pairs=[([0, 1], [99])] * 2)),
@@ -52,7 +55,7 @@ def test_a_bad_option_is_named(function, option, value):
     assert refusal.value.where[0] == option
 
 
-@pytest.mark.parametrize("options", [{"method": "LOO"}, {"folds": 0}, {"folds": 2.5}, {"seed": -1}, {"gap": -1}])
+@pytest.mark.parametrize("options", [{"method": "time"}, {"folds": 0}, {"folds": 2.5}, {"seed": -1}, {"gap": -1}])
 def test_bad_folds_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         Split(**options)

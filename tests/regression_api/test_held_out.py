@@ -59,7 +59,7 @@ def test_replicate_scans_share_a_fold(api):
     assert codes(result) == ["replicate_rows"]
     assert len(set(zip(sample, result["cv"]["fold_of_row"], strict=True))) == 30
     assert result["fits"][0]["cv_rmse"] > 0.8 * y.std()  # the response is pure noise
-    assert api.fit("pls", x=x, y=y[sample], cv={})["fits"][0]["cv_rmse"] < 0.5 * y.std()
+    assert api.fit("pls", x=x, y=y[sample], cv={"method": "kfold"})["fits"][0]["cv_rmse"] < 0.5 * y.std()
 
 
 @pytest.mark.parametrize("rows", [12, 60, 2000])

@@ -12,7 +12,7 @@ from tests.regression_api.calls import TUNED, estimates, fixed
 
 SHOPS = [
     {"price": price, "open": price % 2, "region": "abc"[price % 3], "sales": 9 * np.log(price) + np.sin(price)}
-    for price in range(1, 25)
+    for price in range(2, 26)
 ]
 
 

@@ -1,18 +1,43 @@
 """What PCR and PLS share: their options, and the distances T² and Q."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
 from regression_api.core.fitting.setup import Setup
+from regression_api.core.options import LARGEST_COUNT, Option, Standardize
 from regression_api.core.uncertainty import Region
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import check_flags, checked_count, refuse_given
+from statbook_kit.errors import refuse_given
 
 _FEWEST_ROWS_FOR_DISTANCES = 4
+
+
+@dataclass(eq=False)
+class ComponentsOptions:
+    components: Annotated[
+        int | None,
+        Option(
+            "The number of components. With 0, the model predicts the mean. Leave it out to have it chosen.",
+            least=0,
+            most=LARGEST_COUNT,
+        ),
+    ] = None
+    _: KW_ONLY
+    max_components: Annotated[
+        int | None,
+        Option(
+            "The most components to try. By default PCR tries all of them, and PLS tries 20, and twice as many for as "
+            "long as the best is the last.",
+            least=1,
+            most=LARGEST_COUNT,
+        ),
+    ] = None
+    standardize: Standardize = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,19 +48,15 @@ class ComponentsFit(Fit):
     distances: Calibration | None
 
 
-def checked_options(
-    components: int | None, max_components: int | None, select: str | None, scores: bool, distances: bool
-) -> tuple[int | None, int | None]:
-    check_flags(scores=scores, distances=distances)
-    if components is not None:
-        refuse_given("when components is given", select=select, max_components=max_components)
-    return checked_count(components, "components"), checked_count(max_components, "max_components", least=1)
+def refuse_unused(options: ComponentsOptions, select: str | None) -> None:
+    if options.components is not None:
+        refuse_given("when components is given", select=select, max_components=options.max_components)
 
 
 def with_distances(
-    fit: Fit, setup: Setup, region_of: Callable[[Design], Region], components: int, wanted: bool
+    fit: Fit, setup: Setup, region_of: Callable[[Design], Region], components: int
 ) -> tuple[Fit, Calibration | None]:
-    if not (setup.uncertainty or (wanted and setup.design.n >= _FEWEST_ROWS_FOR_DISTANCES)):
+    if not (setup.uncertainty or (setup.extras.distances and setup.design.n >= _FEWEST_ROWS_FOR_DISTANCES)):
         return fit, None
     setup.data.require_rows("distances", "distances")
     found = regions.calibrate(setup, region_of, with_q=True)

@@ -10,6 +10,7 @@ import numpy as np
 from regression_api.core.algebra.numerics import norms
 from regression_api.core.fitting.held_out import notes_on_folds, outlying_rows
 from regression_api.core.fitting.setup import Setup
+from regression_api.core.folds import Scheme
 from regression_api.core.model import Model
 from regression_api.core.solvers.solution import Solution, intercepts_of
 from regression_api.core.tuning.driver import HeldOut
@@ -33,6 +34,7 @@ class Fit:
     residuals: Floats
     notes: list[Note]
     cv: ErrorCurves | None = None  # this and the rest are there if cross-validation ran
+    scheme: Scheme | None = None  # the kind of folds
     cv_rmse: Floats | None = None
     cv_se: Floats | None = None  # the standard error of cv_rmse
     held_out: Floats | None = None  # each row's prediction from the fold that left it out, or NaN; not for moments
@@ -45,7 +47,7 @@ class Fit:
 
 
 def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes: Sequence[Note], **model: Any) -> Fit:
-    """`model` gives the stored model's `method` and its setting."""
+    """Return the figures that every method reports. `model` gives the stored model's `method` and its setting."""
     data, design = setup.data, setup.design
     intercepts, remainders = intercepts_of(design, solution)
     coefficients = solution.coefficients + 0.0  # adding 0 turns −0 into 0
@@ -81,7 +83,7 @@ def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes:
 
 
 def weighted(setup: Setup, residuals: Floats) -> Floats:
-    """Each row's times the root of its weight."""
+    """Multiply each row's residuals by the square root of its weight."""
     return residuals if setup.weights is None else residuals * setup.design.sample.intercept_column[:, None]
 
 
@@ -90,6 +92,7 @@ def _held_out_figures(setup: Setup, held_out: HeldOut) -> dict[str, Any]:
     chosen = held_out.steps, np.arange(design.q)
     rmse = np.sqrt(curves.mse[chosen])
     figures: dict[str, Any] = {"cv": curves, "cv_rmse": rmse, "cv_se": curves.se[chosen] / np.where(rmse, 2 * rmse, 1)}
+    figures["scheme"] = setup.scheme
     if data.block_of_row is None:
         errors = held_out.errors * design.targets.scale / design.sample.intercept_column[:, None]
         figures["held_out"] = data.sample.rows[:, -design.q :] - errors

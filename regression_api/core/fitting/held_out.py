@@ -6,6 +6,7 @@ import numpy as np
 
 from regression_api.core.algebra.numerics import length_of, squares
 from regression_api.core.fitting.setup import Setup
+from regression_api.core.fold_choice import notes_on_parted_replicates
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.driver import HeldOut
 from regression_api.core.tuning.training_sets import Folds
@@ -23,7 +24,7 @@ _STRETCHES, _FAR_WORSE = 10, 1.7
 
 
 def outlying_rows(errors: Floats) -> Indices:
-    """The rows whose error is over five robust standard deviations from the median, the worst first."""
+    """Return the rows whose error is over five robust standard deviations from the median, the worst first."""
     rows = np.flatnonzero(~np.isnan(errors))
     distances = np.abs(errors[rows] - _median(errors[rows]))
     # Where most errors are equal, as with a response that is mostly 0, their mean distance has to serve.
@@ -33,15 +34,17 @@ def outlying_rows(errors: Floats) -> Indices:
 
 
 def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
-    if setup.replicates is not None:
-        found = "Some rows look like repeated measurements of one sample, so each sample's rows share a fold"
-        return [Note("replicate_rows", f"{found}. Give cv to choose the folds yourself.")]
-    if setup.split and (setup.split.pairs is not None or setup.split.method in ("groups", "forward")):
-        return []
+    """Return why the default folds were chosen, and any evidence that the folds in use flatter the fit."""
+    scheme, split = setup.scheme, setup.split
+    notes, is_listed = list(scheme.notes), split is not None and split.pairs is not None
+    if is_listed or (split and split.method):
+        notes += notes_on_parted_replicates(setup.data, setup.unweighted_features(), setup.make_folds())
+    if notes or is_listed or scheme.method in ("groups", "forward"):
+        return notes
     if not (evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out)):
         return []
-    remedy = "If the rows are in time order, use cv.method forward; if they come in batches, use groups."
-    return [Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {remedy}")]
+    advice = "If the rows are in time order, use cv.method forward; if they come in batches, use groups."
+    return [Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {advice}")]
 
 
 def _correlated_errors(setup: Setup, held_out: HeldOut) -> str | None:
@@ -81,6 +84,6 @@ def _serial_correlations(columns: Floats) -> Floats:
 
 
 def _median(values: Floats) -> float:
-    """Several times quicker than numpy's on a short list."""
+    """Return the median, several times faster than numpy does for a short list."""
     middle = [(len(values) - 1) // 2, len(values) // 2]
     return float(np.partition(values, middle)[middle].sum() / 2)

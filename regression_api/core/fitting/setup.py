@@ -1,66 +1,90 @@
 """A dataset made ready for any method: checked, centred and scaled, and with its folds."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
 from propcache import cached_property
 
 from regression_api.core.algebra.dependence import find_dependence
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.dataset import Dataset
-from regression_api.core.folds import Split, deal, make_folds
+from regression_api.core.fold_choice import choose_scheme
+from regression_api.core.folds import Scheme, Split, make_folds
+from regression_api.core.options import Option, changed_values
 from regression_api.core.solvers import least_squares
 from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning.cross_validation import Validator
-from regression_api.core.tuning.penalties import Convention, Penalised, given_grid
-from regression_api.core.tuning.replicates import find_replicates
+from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.training_sets import Folds
 from statbook_kit.arrays import Floats, Indices
-from statbook_kit.errors import InputError, check_flags, quote, quote_all
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
+
+_MOST_REMEDIES = 4
+
+Select = Annotated[
+    Rule | None,
+    Option(
+        "The rule that chooses the setting. `min`, the default, takes the least cross-validated error, and `one_se` "
+        "the simplest model within one standard error of it."
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    """What a fit is asked to work out beyond its coefficients. A method ignores the flags for what it does not have.
+
+    cv: how to cross-validate. Giving it makes cross-validation run even if there is nothing to choose.
+    held_out: cross-validate in any case, so that each row has a held-out prediction.
+    uncertainty: keep in the model what `Model.assess` needs. This cross-validates too.
+    trace: return the coefficients of ridge or the lasso along the grid of penalties.
+    scores, distances: return each row's scores on the components, and its held-out T² and Q.
+    """
+
+    cv: Split | None = None
+    held_out: bool = False
+    uncertainty: bool = False
+    trace: bool = False
+    scores: bool = False
+    distances: bool = False
+
+    def __post_init__(self) -> None:
+        changed_values(Extras, self)
+        if not isinstance(self.cv, Split | None):
+            raise InputError("cv must be a Split, such as Split(folds=5).", "cv")
 
 
 class Setup:
-    """The options that all methods share.
-
-    standardize: divide each centred feature by its standard deviation.
-    intercept: if false, nothing is centred, and scales are root mean squares.
-    cv: how to cross-validate. By default in ten shuffled folds, which keep replicate measurements together.
-    held_out: cross-validate even if nothing is to be chosen, as giving `cv` does.
-    uncertainty: keep in the model what `Model.assess` needs. It cross-validates too.
-    weights: of the rows, with mean 1.
-    """
+    """The design and the folds that a method is fitted on. `weights` are those of the rows, with a mean of 1."""
 
     def __init__(
         self,
         data: Dataset,
+        extras: Extras = Extras(),
         *,
         standardize: bool = True,
         intercept: bool = True,
-        cv: Split | None = None,
-        held_out: bool = False,
-        uncertainty: bool = False,
         weights: Floats | None = None,
     ) -> None:
-        check_flags(standardize=standardize, intercept=intercept, held_out=held_out, uncertainty=uncertainty)
-        if not isinstance(cv, Split | None):
-            raise InputError("cv must be a Split, such as Split(folds=5).", "cv")
-        for name, wanted in (("held_out", held_out), ("uncertainty", uncertainty)):
-            if wanted:
-                data.require_rows(name, "include")
-        self.data, self.split, self.uncertainty, self.weights = data, cv, uncertainty, weights
-        self._always_validates = cv is not None or held_out or uncertainty
+        if extras.held_out or extras.uncertainty:
+            data.require_rows("held_out" if extras.held_out else "uncertainty", "include")
+        self.data, self.extras, self.weights = data, extras, weights
+        self.split, self.uncertainty = extras.cv, extras.uncertainty
         self._folds: Folds | None = None
 
-        sample = data.sample if weights is None else data.sample.with_weights(weights)
-        self.design = Design(sample, bool(standardize), bool(intercept))
+        self.design = Design(
+            data.sample if weights is None else data.sample.with_weights(weights), standardize, intercept
+        )
         if not (varies := self.design.centred_targets.varies).all():
             name = quote(data.target_names[int(np.argmin(varies))])
-            raise InputError(f"The response {name} is constant, so there is nothing to explain. Check that column.")
+            detail = f"The response {name} is constant, so there is nothing to explain. Check that column."
+            raise InputError(detail, code="constant_response")
         if not self.design.p:
-            raise InputError("Every feature is constant. Send at least one that varies.")
+            raise InputError("Every feature is constant. Send at least one that varies.", code="no_features")
 
     @cached_property
     def kept_names(self) -> list[str]:
@@ -75,17 +99,22 @@ class Setup:
         return [*self.data.notes, Note("constant_feature", message)]
 
     @cached_property
+    def scheme(self) -> Scheme:
+        return choose_scheme(self.data, self.split or Split(), self.unweighted_features)
+
+    @property
     def replicates(self) -> Indices | None:
-        """Each row's sample, if the folds are ours to choose and some samples were measured several times."""
-        if self.split is not None or self.data.block_of_row is not None or self.weights is not None:
-            return None
-        return find_replicates(self.design.x, self.data.sample.rows[:, -self.design.q :])
+        return self.scheme.group_of_row
+
+    def unweighted_features(self) -> Floats:
+        """Return the centred and scaled features, without the weights that would set replicates apart."""
+        design = self.design
+        return design.x if self.weights is None else Design(self.data.sample, design.standardize, design.intercept).x
 
     def make_folds(self) -> Folds:
-        """Once: every later call gives the same folds."""
+        """Return the folds, which are the same at every call."""
         if self._folds is None:
-            samples = self.replicates
-            self._folds = make_folds(self.data, self.split or Split()) if samples is None else deal(samples)
+            self._folds = make_folds(self.data, self.split or Split(), self.scheme)
         return self._folds
 
     @cached_property
@@ -94,11 +123,12 @@ class Setup:
 
     @property
     def validator_if_asked(self) -> Validator | None:
-        """For a setting that cross-validation need not choose."""
-        return self.validator if self._always_validates else None
+        """The validator for a setting that need not be chosen, which is None unless held-out figures are wanted."""
+        extras = self.extras
+        return self.validator if extras.cv is not None or extras.held_out or extras.uncertainty else None
 
     def of_target(self, target: int) -> "Setup":
-        """For one response alone, on the same folds."""
+        """Return the setup of one response alone, on the same folds."""
         if self.design.q == 1:
             return self
         sample, names = self.data.sample, self.data.target_names
@@ -108,40 +138,38 @@ class Setup:
         alone._folds = self.make_folds()
         return alone
 
-    def given_penalties(
-        self, method: Penalised, penalty: float | None, penalties: ArrayLike | None, convention: Convention
-    ) -> tuple[float | None, Floats | None]:
-        """As textbook λ, the grid largest first. A 0 needs independent features."""
-        found = {
-            field: given_grid(self.design, method, given, convention, field)
-            for field, given in (("penalty", penalty), ("penalties", penalties))
-        }
-        for field, grid in found.items():
-            if grid is not None and grid[-1] == 0:
-                self.require_independent(
-                    self.design.spectrum, "Use a penalty above 0, or leave one of them out.", field
-                )
-        return None if found["penalty"] is None else float(found["penalty"][0]), found["penalties"]
-
     def least_squares(self, spectrum: Spectrum) -> Solution:
-        """For a design of full rank, to the last digit that the data allow."""
+        """Solve a design of full rank, to the last digit that the data allow."""
         if self.data.block_of_row is not None:  # moments have no unrounded data to refine against
             return in_data_units(self.design, spectrum.least_squares)
         return least_squares.solve(self.design, spectrum, self.data.sample.rows, self.weights)
 
-    def require_independent(self, spectrum: Spectrum, remedy: str, *where: str) -> None:
+    def require_independent(
+        self, spectrum: Spectrum, advice: str, *where: str, remedies: Sequence[Remedy] = ()
+    ) -> None:
+        """Refuse features that are linearly dependent, and name them. `advice` ends the message."""
         design = self.design
         if not design.intercept and self._constant_names:
-            zero = quote_all(self._constant_names)
-            raise InputError(f"These features are 0 in every row, so they are dependent: {zero}. {remedy}", *where)
-        if spectrum.rank == design.p:
+            detail = f"These features are 0 in every row, so they are dependent: {quote_all(self._constant_names)}."
+            choices = [self._constant_names]
+        elif spectrum.rank == design.p:
             return
-        cause = "" if design.tall else f"{design.n} rows can't determine {design.p + design.intercept} coefficients. "
+        else:
+            found = find_dependence(design, spectrum)
+            involved, redundant = ([self.kept_names[at] for at in some] for some in (found.involved, found.redundant))
+            detail = (
+                f"These features are linearly dependent (rank {spectrum.rank} of {design.p}): {quote_all(involved)}."
+            )
+            choices = [[name] for name in involved[::-1]] if len(redundant) == 1 else [redundant]
+        if not design.tall:
+            detail, choices = (
+                f"{design.n} rows can't determine {design.p + design.intercept} coefficients. {detail}",
+                [],
+            )
         if len(self.data.dropped_rows) > design.n:
-            cause = f"{len(self.data.dropped_rows)} rows were left out. {cause}"
-        names = quote_all(self.kept_names[column] for column in find_dependence(design, spectrum).involved)
-        rank = f"rank {spectrum.rank} of {design.p}"
-        raise InputError(f"{cause}These features are linearly dependent ({rank}): {names}. {remedy}", *where)
+            detail = f"{len(self.data.dropped_rows)} rows were left out. {detail}"
+        remedies = [*remedies, *_ways_to_leave_out(self.data, choices)]
+        raise InputError(f"{detail} {advice}", *where, code="dependent_features", remedies=remedies)
 
     @cached_property
     def _constant_names(self) -> list[str]:
@@ -149,3 +177,15 @@ class Setup:
         if self.design.p == len(names):
             return []
         return [names[index] for index in np.delete(np.arange(len(names)), self.design.kept)]
+
+
+def _ways_to_leave_out(data: Dataset, choices: list[list[str]]) -> list[Remedy]:
+    """Return a remedy for each set of features that could go. A dummy variable takes its whole column with it."""
+    if data.source is None or data.pipeline:
+        return []
+    column_of = {name: column for column, names in data.dummies.items() for name in names}
+    sets = dict.fromkeys(tuple(dict.fromkeys(column_of.get(name, name) for name in names)) for names in choices)
+    return [
+        Remedy(f"Leave out {quote_all(columns, 3)}", {"exclude": [*data.excluded, *columns]})
+        for columns in list(sets)[:_MOST_REMEDIES]
+    ]

@@ -1,4 +1,4 @@
-"""Penalties on other tools' scales, and the options that ridge and lasso share."""
+"""Penalties on other tools' scales."""
 
 import math
 from typing import Literal
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.design import Design
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, check_choice, check_flags, numbers_in, refuse_given, require
+from statbook_kit.errors import InputError, Remedy, numbers_in, require
 
 Convention = Literal["textbook", "correlation", "mass", "sklearn", "glmnet"]
 Penalised = Literal["ridge", "lasso"]
@@ -21,7 +21,7 @@ def log_grid(largest: float, smallest: float, steps: int = 100) -> Floats:
 
 
 def factors(design: Design, method: Penalised) -> dict[str, float]:
-    """Each other tool's penalty over the textbook λ, where it has one for this fit."""
+    """Return each other tool's penalty over the textbook λ, where it has one for this fit."""
     if not (design.standardize and design.intercept):
         return {}
     n = design.n
@@ -40,7 +40,7 @@ def equivalents(design: Design, method: Penalised, penalty: float) -> dict[str, 
 def given_grid(
     design: Design, method: Penalised, given: ArrayLike | None, convention: Convention, field: str
 ) -> Floats | None:
-    """The caller's `penalty` or `penalties` as textbook λ, largest first."""
+    """Return the caller's `penalty` or `penalties` as textbook λ, largest first."""
     if given is None:
         return None
     values = numbers_in(given, field)
@@ -51,18 +51,6 @@ def given_grid(
     return values / _factor(design, method, convention) + 0.0
 
 
-def check_options(
-    penalty: float | None, penalties: ArrayLike | None, convention: Convention, select: str | None, trace: bool
-) -> None:
-    check_choice(convention, Convention, "penalty_convention")
-    check_flags(trace=trace)
-    if penalty is not None:
-        refuse_given("when penalty is given", select=select)
-        refuse_given("when penalty is given, except as a trace's grid", penalties=None if trace else penalties)
-    elif penalties is None and convention != "textbook":
-        refuse_given("without penalty or penalties", penalty_convention=convention)
-
-
 def _factor(design: Design, method: Penalised, convention: Convention) -> float:
     if convention == "textbook":
         return 1
@@ -71,5 +59,7 @@ def _factor(design: Design, method: Penalised, convention: Convention) -> float:
         cause = "needs standardize and intercept" if not known else f"does not exist for {method}"
         if known and convention == "glmnet":
             cause = "needs one target"
-        raise InputError(f"The {convention} convention {cause}. Give the penalty as textbook λ.", "penalty_convention")
+        detail = f"The {convention} convention {cause}. Give the penalty as the textbook's λ."
+        remedy = Remedy("Read the penalty as the textbook's λ", {"penalty_convention": "textbook"})
+        raise InputError(detail, "penalty_convention", code="not_applicable", remedies=[remedy])
     return known[convention]

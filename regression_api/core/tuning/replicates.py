@@ -1,6 +1,7 @@
 """Finding repeated measurements of one sample, which would leak from training sets into their held-out rows."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -20,11 +21,35 @@ _BY_CHANCE = 1e-3
 _ROWS_AT_ONCE = 64
 
 
+class _Evidence(NamedTuple):
+    """What a few probed rows show of the replicates."""
+
+    response: Indices  # each row's place among the distinct responses
+    drifts: Floats  # the directions that are ignored in measuring distances
+    reach: float  # the distance within which rows are one sample
+    pairs: Indices  # two rows of numbers: some rows, and a replicate of each
+
+
 def find_replicates(x: Floats, y: Floats) -> Indices | None:
-    """A group for each row, numbered from 0, if some rows have the same response and are far nearer than other rows.
+    """Return a group for each row, from 0, if some rows have the same response and are far nearer than other rows.
 
     Each sample's rows are in one group, which may hold other samples with that response too.
     """
+    if (found := _probe(x, y)) is None:
+        return None
+    if _are_many(found.response):  # a response with many values can be kept whole, so that no stray scan is missed
+        return found.response
+    groups = _link(x - x @ found.drifts @ found.drifts.T, found.response, found.reach)
+    return groups if _are_many(groups) else None
+
+
+def sample_of_replicates(x: Floats, y: Floats) -> Indices | None:
+    """Return a few rows and, beneath each, one of its replicates. This takes far less time than finding them all."""
+    found = _probe(x, y)
+    return None if found is None else found.pairs
+
+
+def _probe(x: Floats, y: Floats) -> _Evidence | None:
     first_response = np.sort(y[:, 0])
     if len(y) <= _FEWEST_SAMPLES or not (first_response[1:] == first_response[:-1]).any():
         return None
@@ -34,11 +59,8 @@ def find_replicates(x: Floats, y: Floats) -> Indices | None:
         return None
     probes = tied[np.linspace(0, len(tied) - 1, min(len(tied), _PROBES)).astype(int)]
     for drifts, squared in _ways_to_measure(x, probes, with_drifts=2 * len(tied) > len(x)):
-        if (reach := _reach_of_replicates(squared, probes, response, x.shape[1])) is None:
-            continue
-        # A response with many values can be kept whole, so that no stray scan is missed.
-        groups = response if _are_many(response) else _link(x - x @ drifts @ drifts.T, response, reach)
-        return groups if _are_many(groups) else None
+        if found := _reach_and_pairs(squared, probes, response, x.shape[1]):
+            return _Evidence(response, drifts, *found)
     return None
 
 
@@ -49,7 +71,7 @@ def _are_many(groups: Indices) -> bool:
 
 
 def _ways_to_measure(x: Floats, probes: Indices, with_drifts: bool) -> Iterator[tuple[Floats, Floats]]:
-    """The directions ignored, and the probes' squared distances to every row: as they are, then without drifts.
+    """Yield the directions to ignore and the probes' squared distances to every row, with and then without drifts.
 
     Drifts between scans can be larger than what tells samples apart, but then they are the leading components.
     """
@@ -63,8 +85,10 @@ def _ways_to_measure(x: Floats, probes: Indices, with_drifts: bool) -> Iterator[
         yield drifts, squared - _squared_distances(along[probes], along)
 
 
-def _reach_of_replicates(squared: Floats, probes: Indices, response: Indices, features: int) -> float | None:
-    """The distance within which rows are one sample. None unless tight clusters share a response beyond chance."""
+def _reach_and_pairs(
+    squared: Floats, probes: Indices, response: Indices, features: int
+) -> tuple[float, Indices] | None:
+    """Return those fields of `_Evidence` if tight clusters share a response more often than chance allows."""
     if np.count_nonzero(response[squared.argmin(axis=1)] == response[probes]) < len(probes) / 8:
         return None  # the usual case, which needs no sorting
 
@@ -88,17 +112,18 @@ def _reach_of_replicates(squared: Floats, probes: Indices, response: Indices, fe
         clusters, hits = np.count_nonzero(tight), np.count_nonzero(replicated := tight & one_response)
         nearly_all = clusters - hits <= clusters * (1 - chance) / 4
         if hits and nearly_all and special.bdtrc(hits - 1, clusters, chance) <= _BY_CHANCE:
-            return float(max(1.5 * np.median(inside[replicated]), loosest * np.median(outside[replicated])))
+            reach = max(1.5 * np.median(inside[replicated]), loosest * np.median(outside[replicated]))
+            return float(reach), np.stack([probes, neighbours[each, last]])[:, replicated]
     return None
 
 
 def _link(x: Floats, response: Indices, reach: float) -> Indices:
-    """Each row joins the earliest row within `reach` that has its response, and so that row's sample."""
+    """Put each row in the sample of the earliest row within `reach` that has the same response."""
     rows = np.argsort(response, kind="stable")
     rows = rows[np.bincount(response)[response[rows]] > 1]
     x_tied, response_tied, leader = x[rows], response[rows], np.arange(len(x))
     starts = range(0, len(rows), _ROWS_AT_ONCE)
-    for start in paced(starts, len(starts), "Give cv, so that replicates need not be looked for."):
+    for start in paced(starts, len(starts), "Give cv.method, so that replicates need not be gathered."):
         block = slice(start, start + _ROWS_AT_ONCE)
         earlier = slice(np.searchsorted(response_tied, response_tied[start]), block.stop)
         near = _squared_distances(x_tied[block], x_tied[earlier]) <= reach**2

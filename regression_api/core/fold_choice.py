@@ -1,0 +1,118 @@
+"""Choosing the kind of folds: the one that the caller names, or else the one that can't flatter a fit."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from regression_api.core.dataset import Dataset
+from regression_api.core.folds import Scheme, Split, SplitMethod, groups_of
+from regression_api.core.tuning.replicates import find_replicates, sample_of_replicates
+from regression_api.core.tuning.training_sets import Folds
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, Remedy, quote
+from statbook_kit.notes import Note
+
+_GROUPS = ("groups", "group_column")
+_OPTIONS_NOT_FOR: dict[SplitMethod, tuple[str, ...]] = {
+    "kfold": ("gap", *_GROUPS),
+    "loo": ("folds", "seed", "gap", *_GROUPS),
+    "groups": ("seed", "gap"),
+    "forward": ("seed",),
+}
+_FEW_PARTED = 0.05  # of the pairs of replicates: two samples may have the same response and be close by chance
+_KEPT_TOGETHER = Note(
+    "replicate_rows",
+    "Some rows look like repeated measurements of one sample, so each sample's rows share a fold. "
+    "Set cv.method to choose the folds yourself.",
+)
+_PARTED = Note(
+    "replicate_rows",
+    "Some rows look like repeated measurements of one sample, and these folds part them, so the held-out error may "
+    "flatter the fit. Leave out cv.method, or give each row's sample as its group.",
+)
+
+
+def choose_scheme(data: Dataset, split: Split, scaled_features: Callable[[], Floats]) -> Scheme:
+    """Return the kind of folds for these rows. `scaled_features` is called if replicates must be looked for."""
+    if data.block_of_row is not None:
+        unused = ("folds", "seed", "gap", *_GROUPS, "pairs", *(() if split.method == "groups" else ("method",)))
+        split.refuse_given("to moments, whose blocks are the folds", *unused)
+        return Scheme("groups")
+    groups = groups_of(data, split)
+    if groups is None and split.group_column is not None:
+        raise InputError("cv.group_column needs a table that was read with that group_column.", "cv", "group_column")
+    if split.pairs is not None:
+        split.refuse_given("when the folds are listed", "method", "folds", "seed", "gap")
+        return Scheme("forward" if _look_only_forward(split) else "kfold" if groups is None else "groups", groups)
+    if split.method is not None:
+        return _as_named(data, split, split.method, groups)
+    if groups is not None:
+        detail = "Groups need cv.method: groups holds out each of them, and forward takes them as periods in time."
+        raise InputError(detail, "cv", "groups", code="not_applicable", remedies=_uses_of_groups(split))
+    return _safest(data, split, find_replicates(scaled_features(), _responses(data)))
+
+
+def notes_on_parted_replicates(data: Dataset, scaled_features: Floats, folds: Folds) -> list[Note]:
+    """Return a warning if folds that the caller chose put the replicates of a sample on both sides."""
+    if (pairs := sample_of_replicates(scaled_features, _responses(data))) is None:
+        return []
+    first, second = folds.fold_of_row[pairs]
+    return [_PARTED] if np.mean(first != second) > _FEW_PARTED else []
+
+
+def _as_named(data: Dataset, split: Split, method: SplitMethod, groups: Indices | None) -> Scheme:
+    uses = _uses_of_groups(split) if groups is not None and method in ("kfold", "loo") else []
+    split.refuse_given(f"when cv.method is {method}", *_OPTIONS_NOT_FOR[method], remedies=uses)
+    if uses:  # the groups came with the dataset
+        raise InputError(f"Groups do not apply when cv.method is {method}.", "cv", "groups", code="not_applicable")
+    if method == "groups" and groups is None:
+        remedy = split.remedy("Use the default folds", method=None)
+        raise InputError("cv.method groups needs cv.groups or cv.group_column.", "cv", "groups", remedies=[remedy])
+    if method != "forward" or groups is not None or (dates := data.dates) is None:
+        return Scheme(method, groups)
+    if dates.doubt:
+        raise dates.doubt
+    return Scheme(method, dates.ranks, dates.column)
+
+
+def _safest(data: Dataset, split: Split, samples: Indices | None) -> Scheme:
+    notes, dates = [] if samples is None else [_KEPT_TOGETHER], data.dates
+    if dates and dates.in_order:
+        periods = dates.ranks if samples is None else _last_period_of_each(samples, dates.ranks)
+        if np.count_nonzero(periods < periods.max() - 1) >= 2:  # a training set, and then two periods to hold out
+            order = f"the rows run in the order of the dates in {quote(dates.column)}"
+            shuffle = split.remedy("Shuffle the rows all the same", method="kfold", gap=None)
+            split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[shuffle])
+            message = f"Each fold trains on the past and predicts the next stretch, because {order}."
+            note = Note("time_order", f"{message} If their order does not matter, set cv.method to kfold.")
+            return Scheme("forward", periods, dates.column, samples is not None, [note, *notes])
+    if split.gap is not None:
+        forward = split.remedy("Take the rows to be in time order", method="forward", seed=None)
+        split.refuse_given("to shuffled folds", "gap", remedies=[forward])
+    return Scheme("kfold") if samples is None else Scheme("groups", samples, of_replicates=True, notes=notes)
+
+
+def _last_period_of_each(samples: Indices, periods: Indices) -> Indices:
+    """Give each row the period of its sample's last measurement, so that no fold parts a sample or trains ahead."""
+    last = np.zeros(samples.max() + 1, dtype=np.intp)
+    np.maximum.at(last, samples, periods)
+    return np.unique(last[samples], return_inverse=True)[1]
+
+
+def _look_only_forward(split: Split) -> bool:
+    """Return whether each listed fold trains only on rows before its own, as `TimeSeriesSplit` does."""
+    try:
+        return all(np.max(training) < np.min(held) for training, held in split.pairs or ())
+    except (TypeError, ValueError):  # such folds are refused when they are made
+        return False
+
+
+def _uses_of_groups(split: Split) -> list[Remedy]:
+    return [
+        split.remedy("Hold out whole groups", method="groups", seed=None, gap=None),
+        split.remedy("Take the groups as periods in time", method="forward", seed=None),
+    ]
+
+
+def _responses(data: Dataset) -> Floats:
+    return data.sample.rows[:, data.sample.n_features :]

@@ -1,0 +1,44 @@
+"""The dates in a pandas frame's index, which order its rows as a column of dates would."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from regression_api.core.dataset import RowSource, place_of
+from statbook.estimators import frames
+from statbook_kit.arrays import Indices
+from statbook_kit.errors import InputError
+from statbook_kit.reader.columns.labels import RowLabels
+from statbook_kit.times import Dates
+
+
+@dataclass(frozen=True)
+class IndexedRows:
+    """The `RowSource` of an array or a frame. The index is read only if folds are made."""
+
+    of_columns: RowSource | None  # what the columns say of the rows, if X was read as a table
+    index: Any  # None unless X is a pandas frame
+
+    lines = None
+
+    def place(self, row: int) -> str:
+        return place_of(row, self.of_columns)
+
+    def labels(self) -> tuple[str, list[str]] | None:
+        return self.of_columns.labels() if self.of_columns else None
+
+    def dates(self, rows: Indices) -> Dates | None:
+        """Return the dates in a column, unless there are none or only the index's are in order."""
+        in_column = self.of_columns.dates(rows) if self.of_columns else None
+        if (in_column and in_column.in_order) or self.index is None or self.index.dtype.kind in "iufb":
+            return in_column
+        in_index = self._dates_in_index(rows)
+        return in_index if in_index and (in_index.in_order or not in_column) else in_column
+
+    def _dates_in_index(self, rows: Indices) -> Dates | None:
+        levels = self.index.to_frame(index=False, allow_duplicates=True)
+        levels.columns = ["index" if name is None else name for name in self.index.names]
+        try:
+            table, _ = frames.read(levels).table()
+        except InputError:  # an index may hold anything, and then it holds no dates
+            return None
+        return RowLabels(table, None).dates(rows)
