@@ -11,7 +11,6 @@ from regression_api.plots.canvas import ACCENT, FAINT_INK, MAIN, SMALL_TEXT, dra
 from regression_api.plots.marks import figure_text, list_down, log_ticks
 from statbook_kit.arrays import Floats
 
-_METHODS = {"mean": "The mean", "ols": "OLS", "ridge": "Ridge", "lasso": "Lasso", "pcr": "PCR", "pls": "PLS"}
 _HELD_OUT = "cross-validated, ± 1 standard error"
 _WIDEST_LINEAR = 8  # the largest error over the smallest
 
@@ -31,7 +30,9 @@ def comparison(found: Comparison, target: str) -> str:
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="minor", length=0)
         axes.grid(axis="y", which="minor")
-        return "Best first. A method in the shaded band is within one standard error of the best."
+        if any(note.code == "no_better_than_mean" for note in found.notes):
+            return "The least held-out error is first, but no method clearly beats the mean."
+        return "The least held-out error is first. The band is one standard error wide."
 
     return draw("Comparison", panel, [target])
 
@@ -52,7 +53,8 @@ def at_one_setting(fit: Fit) -> str:
 
 
 def _describe(entry: Entry) -> str:
-    name, model = _METHODS[entry.method], entry.model
+    is_acronym, model = len(entry.method) <= 3, entry.model
+    name = "The mean" if entry.method == "mean" else entry.method.upper() if is_acronym else entry.method.capitalize()
     if model.penalty is not None:
         return f"{name}, λ = {figure_text(model.penalty)}"
     return name if model.components is None else f"{name}, {model.components} comp."
