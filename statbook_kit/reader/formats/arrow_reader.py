@@ -27,7 +27,7 @@ from statbook_kit.reader.table import Table
 
 _PARQUET_BATCH_CELLS = 1_000_000
 _IN_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_FAILURES = (pa.ArrowException, OSError, UnicodeError)
+_FAILURES = (pa.ArrowException, OSError, ValueError, LookupError)  # the last two from the notes on pandas' types
 
 
 def from_arrow(
@@ -147,6 +147,8 @@ def _check_room(size: int, reading: Reading) -> None:
 
 
 def _refusal(kind: str, error: Exception) -> InputError:
+    if isinstance(error, InputError):
+        return error
     if isinstance(error, NotImplementedError):
         detail = f"file is {kind} file with a type of column that can't be read ({clip(str(error))})."
         return unreadable(f"{detail} Cast that column to 64-bit numbers or to text, or leave it out of the file.")

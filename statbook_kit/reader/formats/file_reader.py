@@ -7,19 +7,17 @@ from statbook_kit.reader.cells.grid import Reading, unreadable
 from statbook_kit.reader.formats.archives import GZIP, ZIP, unpacked
 from statbook_kit.reader.formats.arrow_reader import read_arrow, read_parquet
 from statbook_kit.reader.formats.encodings import as_utf8
-from statbook_kit.reader.formats.labelled_reader import read_spss, read_stata
+from statbook_kit.reader.formats.labelled_reader import read_labelled
 from statbook_kit.reader.formats.text_reader import read_text
 from statbook_kit.reader.formats.workbook_reader import read_workbook
 from statbook_kit.reader.table import Table
 
 _XLS = b"\xd0\xcf\x11\xe0"
-# The formats whose columns have types. Before version 13, Stata's began with a release, a byte order, 1 and 0.
-_TYPED = (
-    (re.compile(rb"PAR1\x15"), "a Parquet file", read_parquet),
-    (re.compile(rb"ARROW1|\xff{4}"), "an Arrow file", read_arrow),
-    (re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"), "a Stata file", read_stata),
-    (re.compile(rb"\$FL[23]"), "an SPSS file", read_spss),
+# Before version 13, Stata's files began with a release, a byte order and 1.
+_TYPED = re.compile(
+    rb"(?P<parquet>PAR1\x15)|(?P<arrow>ARROW1|\xff{4})|(?P<spss>\$FL[23])|(?P<stata><stata_dta>|[h-s][\x01\x02]\x01)"
 )
+_DOCUMENT = re.compile(rb'(?i)(\xef\xbb\xbf)?\s*(%PDF|<(\?xml|!doctype|html|table)|(\[\s*)?\{\s*")')
 
 
 def read_file(
@@ -37,10 +35,14 @@ def read_file(
         refuse_given("to a workbook", encoding=encoding, delimiter=reading.delimiter)
         return read_workbook(data, reading, sheet)
     refuse_given("to a file that is not a workbook", sheet=sheet)
-    for start, kind, read in _TYPED:
-        if start.match(data):
-            of_text = {"delimiter": reading.delimiter, "header": reading.header, "lines": reading.lines}
-            refuse_given(f"to {kind}", encoding=encoding, **of_text)
-            return read(data, reading)
+    if typed := _TYPED.match(data):
+        of_text = {"delimiter": reading.delimiter, "header": reading.header, "lines": reading.lines}
+        refuse_given("to a file whose columns have types", **of_text)
+        if typed["stata"] or typed["spss"]:
+            return read_labelled(data, reading, "stata" if typed["stata"] else "spss", encoding)
+        refuse_given("to Parquet or Arrow", encoding=encoding)
+        return read_parquet(data, reading) if typed["parquet"] else read_arrow(data, reading)
+    if _DOCUMENT.match(data):
+        raise unreadable("file is JSON, HTML, XML or PDF. Save the table as CSV or xlsx, or send JSON as records.")
     text, origin = as_utf8(data, encoding)
     return read_text(text, reading, origin)

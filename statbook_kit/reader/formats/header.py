@@ -96,7 +96,7 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     # Numbers, such as years, can be names only if the other columns leave that row empty, as merged cells do.
     others = [cell for at, cell in enumerate(lower) if at not in spanned]
     is_data = any(is_number(cell) or cell in MISSING for cell in lower if cell) and (any(others) or not others)
-    if not spanned or is_title or is_data or not any(map(is_number, rows[2].cells)):
+    if not spanned or is_title or is_data or not any(is_number(cell) for row in rows[2:5] for cell in row.cells):
         return None
     below = [lower[at] for at in spanned]
     needs_heading = len(set(below)) < len(below) or any(map(is_number, below))

@@ -3,15 +3,15 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyreadstat
 
-from statbook_kit.reader.cells.grid import Format, Origin, Reading, as_text, check_size, from_objects, unreadable
+from statbook_kit.errors import InputError
+from statbook_kit.reader.cells.grid import Origin, Reading, as_text, check_size, from_objects, unreadable
 from statbook_kit.reader.formats.times import period_labels
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
@@ -29,21 +29,18 @@ _TIMES = {
 }
 
 
-def read_stata(data: bytes, reading: Reading) -> Table:
-    return _read(data, reading, pyreadstat.read_dta, "stata", "a Stata")
-
-
-def read_spss(data: bytes, reading: Reading) -> Table:
-    return _read(data, reading, pyreadstat.read_sav, "spss", "an SPSS")
-
-
-def _read(data: bytes, reading: Reading, read: Callable[..., Any], kind: Format, called: str) -> Table:
+def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"], encoding: str | None) -> Table:
     """pyreadstat gives None for every missing value, including those that the file's author defined."""
+    read, called = (pyreadstat.read_dta, "a Stata") if kind == "stata" else (pyreadstat.read_sav, "an SPSS")
 
-    def attempt(**options: object) -> Any:
+    def attempt(**options: Any) -> Any:
         try:
-            return read(io.BytesIO(data), output_format="dict", disable_datetime_conversion=True, **options)
+            file = io.BytesIO(data)
+            return read(file, output_format="dict", disable_datetime_conversion=True, encoding=encoding, **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
+            if re.search("encoding|character set|decode", str(error)):
+                detail = f"The text in file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
+                raise InputError(detail, "encoding", code="wrong_encoding") from None
             detail = f"file starts as {called} file does, but is damaged or cut short ({error})."
             raise unreadable(f"{detail} Save and send it again.") from None
 

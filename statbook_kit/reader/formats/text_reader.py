@@ -10,6 +10,7 @@ import numpy as np
 
 from statbook_kit.counting import count_of
 from statbook_kit.errors import InputError, Remedy
+from statbook_kit.names import Names
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, too_large
 from statbook_kit.reader.cells.numbers import is_number
 from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_CELLS, TOP_ROWS
@@ -61,12 +62,13 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
         raise too_large(f"The number of cells in {origin.field} is", reading.max_cells, origin.field)
     if separator == " ":
         data, separator = close_gaps(data.splitlines())
-    elif separator.encode() not in data and reading.wanted and (found := _other_delimiter(data, reading)):
-        detail = f"delimiter is {separator!r}, but {origin.field} has none. {found.description}, or leave it out."
-        raise InputError(detail, "delimiter", code="uneven_rows")
 
     top = _top_rows(data, separator, first_line, origin)
     header = find_header(top, reading, origin)
+    is_one_cell = len(header.names) == 1 and any(Names(header.names).position(name) is None for name in reading.wanted)
+    if is_one_cell and _other_delimiter(data, reading):
+        detail = f"delimiter is {origin.delimiter!r}, which leaves the header as one cell. Correct it, or leave it out."
+        raise InputError(detail, "delimiter", code="uneven_rows")
     below = [row for row in top if row.line > header.last_line]
     widths = Counter(len(row.stored) for row in below)
     if len(widths) > 1:  # notes may outnumber the rows of data

@@ -169,6 +169,8 @@ def test_a_damaged_file_is_refused_wherever_the_damage_is(kind):
         (b"", {}, "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not delimited text"),
         (as_xlsx([]), {}, "empty"),
+        (b'[\n{"price": 1, "sales": 2}\n]', {}, "send JSON as records"),
+        (FORMATS["old stata"](ROWS), {"encoding": "none"}, "Set encoding"),
         (as_zip({"a.csv": "x", "b.csv": "y"}), {}, "several files: 'a.csv', 'b.csv'"),
         (gzip.compress(as_zip({"a.csv": "x"})), {}, "packed twice"),
         (as_zip({"[Content_Types].xml": "", "word/document.xml": ""}), {}, "can't be read as a workbook"),
@@ -561,6 +563,11 @@ def test_spss_labels_missing_values_and_times():
 def test_statas_times_are_labels(unit, label):
     times = pd.DataFrame({"when": pd.to_datetime(["2020-08-15 09:30", None]), "y": [1, 2]})
     assert read_file(as_stata(times, convert_dates={"when": unit})).text(0).to_pylist() == [label, None]
+
+
+def test_an_old_stata_file_may_need_its_encoding():
+    file = as_stata(pd.DataFrame({"town": ["abcd"], "y": [1]}), version=114).replace(b"abcd", "北京".encode("gbk"))
+    assert read_file(file, encoding="gbk").cell(0, 0) == "北京"
 
 
 def test_a_packed_file_may_be_no_larger_than_a_body():
