@@ -73,6 +73,10 @@ def percents(levels: Iterable[float]) -> list[str]:
     return list(map(percent, levels))
 
 
+def two_sided(levels: Iterable[float]) -> list[str]:
+    return [f"{percent(level)} (2-sided)" for level in levels]
+
+
 def both_sides(levels: Iterable[float]) -> list[str]:
     return [f"{percent(level)} (2-sided) {percent(level / 2)} (1-sided)" for level in levels]
 

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from tables_api.core.distributions.answers import Tail
-from tables_api.core.distributions.family import ANY_LEVEL, Family
+from tables_api.core.distributions.family import ANY_LEVEL, Family, twice_the_smaller
 from tables_api.core.numerics import tails
-from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.numerics.numbers import Numbers, pick
 from tables_api.core.page import ONE_TO_THIRTY
 from tables_api.core.parameters import Number
 
@@ -45,7 +45,7 @@ class Symmetric:
         p, log_p = tails.tail(self.size, abs(x), True, *df.values())
         if tail != "two-sided":
             outward = (x > 0) == (tail == "upper")
-            p, log_p = np.where(outward, (p / 2, log_p - _LN2), (1 - p / 2, np.log1p(-p / 2)))
+            p, log_p = pick(outward, p / 2, 1 - p / 2), pick(outward, log_p - _LN2, np.log1p(-p / 2))
         return p, log_p
 
     def quantile(self, level: Numbers, tail: Tail, **df: Numbers) -> tuple[Numbers, Numbers]:
@@ -65,8 +65,7 @@ class Positive:
     def probability(self, x: Numbers, tail: Tail, **df: Numbers) -> tuple[Numbers, Numbers]:
         if tail != "two-sided":
             return tails.tail(self.variable, x, tail == "upper", *df.values())
-        p, log_p = np.minimum(self.probability(x, "upper", **df), self.probability(x, "lower", **df))
-        return np.minimum(2 * p, 1), np.minimum(log_p + _LN2, 0)
+        return twice_the_smaller(self.probability(x, "upper", **df), self.probability(x, "lower", **df))
 
     def quantile(self, level: Numbers, tail: Tail, **df: Numbers) -> tuple[Numbers, Numbers]:
         if tail != "two-sided":
@@ -75,6 +74,6 @@ class Positive:
 
 
 def _held(x: Numbers, may_be_zero: Numbers = False) -> Numbers:
-    """NaN where x has underflowed."""
+    """Put NaN where x has underflowed."""
     held = (x >= sys.float_info.min) | may_be_zero
     return x if held is True else np.where(held, x, np.nan)[()]

@@ -8,9 +8,9 @@ import math
 from typing import Any, Protocol
 
 from tables_api.core.distributions.answers import CriticalValue, Tail
-from tables_api.core.distributions.family import Family, sides
+from tables_api.core.distributions.family import Family, sides, twice_the_smaller
 from tables_api.core.distributions.wording import Explanation, Wording, chance, rejects_when
-from tables_api.core.numerics.numbers import Numbers, at_most, smaller
+from tables_api.core.numerics.numbers import Numbers
 
 _ROUNDING = 1 + 1e-13  # a tail that is exactly at the level rejects, though 0.15/3 rounds to less than 1/20
 
@@ -31,8 +31,7 @@ def discrete_family(law: DiscreteLaw, **declared: Any) -> Family:
     def probability(x: Numbers, tail: Tail, /, **parameters: Numbers) -> tuple[Numbers, Numbers]:
         if tail != "two-sided":
             return law.tail(x, tail == "upper", **parameters)
-        (below, log_below), (above, log_above) = law.tail(x, False, **parameters), law.tail(x, True, **parameters)
-        return at_most(2 * smaller(below, above), 1.0), at_most(smaller(log_below, log_above) + math.log(2), 0.0)
+        return twice_the_smaller(law.tail(x, False, **parameters), law.tail(x, True, **parameters))
 
     def quantile(level: Numbers, tail: Tail, **parameters: Numbers) -> tuple[Numbers, Numbers]:
         share = level / sides(tail) * _ROUNDING

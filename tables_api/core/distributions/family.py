@@ -10,12 +10,13 @@ import numpy as np
 from statbook_kit.errors import InputError, require
 from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
 from tables_api.core.distributions.wording import ORDINARY_TEST, Wording
-from tables_api.core.numerics.numbers import Numbers, at_most, pick
+from tables_api.core.numerics.numbers import Numbers, at_most, pick, smaller
 from tables_api.core.parameters import Level, Parameter
 
 ANY_LEVEL = Level()
 TO_THE_MEDIAN = Level(low=1e-30, high=0.5)
 DOWN_TO_1E_30 = (1e-30, 1.0)
+SLACK = 1 + 1e-12  # a statistic at the end of its range may have been rounded to just beyond it
 
 _LN10 = math.log(10)
 
@@ -80,6 +81,11 @@ def from_log(log_p: Numbers) -> tuple[Numbers, Numbers]:
     """Return p and ln p, from a logarithm that rounding or a bound may have left above 0."""
     log_p = at_most(log_p, 0.0)
     return np.exp(log_p), log_p
+
+
+def twice_the_smaller(first: tuple[Numbers, Numbers], second: tuple[Numbers, Numbers]) -> tuple[Numbers, Numbers]:
+    """Return a two-sided p and ln p, from those of the two tails."""
+    return at_most(2 * smaller(first[0], second[0]), 1.0), at_most(smaller(first[1], second[1]) + math.log(2), 0.0)
 
 
 def sides(tail: Tail) -> int:

@@ -7,18 +7,28 @@ from typing import Any, Literal
 
 from statbook_kit.names import choose_name
 from tables_api.core.distributions import (
+    binomial,
     chi2,
+    cochran,
+    control_chart,
     correlation,
     dickey_fuller,
+    dixon,
     dunnett,
     durbin_watson,
     f,
+    grubbs,
+    kolmogorov_smirnov,
     large_sample,
+    mandel_h,
+    mandel_k,
     mann_whitney,
     normal,
+    poisson,
     qlr,
     student_t,
     studentized_range,
+    tolerance,
     wilcoxon,
 )
 from tables_api.core.distributions.family import Family
@@ -28,7 +38,8 @@ _GROUPS = {
     "The books' own": (normal, student_t, chi2, f, large_sample),
     "Comparisons": (studentized_range, dunnett, correlation),
     "Time series": (durbin_watson, qlr, dickey_fuller),
-    "Ranks and counts": (mann_whitney, wilcoxon),
+    "Ranks and counts": (mann_whitney, wilcoxon, kolmogorov_smirnov, binomial, poisson),
+    "Laboratory and quality": (grubbs, dixon, cochran, mandel_h, mandel_k, tolerance, control_chart),
 }
 _DECLARED = [
     (declared, group)

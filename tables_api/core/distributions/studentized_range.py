@@ -1,6 +1,7 @@
 """Tukey's q: the range of several means over their standard error. q/√2 is the largest |t| of any pair of them."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -21,9 +22,11 @@ _GROUPS = Number("groups", "Groups", 2, 1000, whole=True, example=4)
 _ROOT_2 = math.sqrt(2)
 
 
-@lru_cache(maxsize=1000)  # 4 kB each
-def _largest_t(groups: float) -> LargestT:
-    """Integrates over the largest mean z. Given z, each other mean is below z − range with one and the same chance."""
+def normal_range_tail(groups: float) -> Callable[[Floats], Floats]:
+    """Return the upper tail of the range of so many standard normal values, as a function of the range.
+
+    It integrates over the largest value z. Given z, each other value is below z − range with one and the same chance.
+    """
     step = 0.3 / math.sqrt(2 * math.log(groups))  # the largest of many varies little
     z = step * np.arange(int(-8 / step), int(19 / step))
     weights = step * groups * np.exp((groups - 1) * special.log_ndtr(z) - z**2 / 2) / math.sqrt(2 * math.pi)
@@ -31,11 +34,17 @@ def _largest_t(groups: float) -> LargestT:
     z, weights = z[matters], weights[matters]
 
     @np.errstate(divide="ignore")
-    def normal_tail(w: Floats) -> Floats:
-        far_below = special.ndtr(z - _ROOT_2 * w[:, None]) / special.ndtr(z)
+    def tail(ranges: Floats) -> Floats:
+        far_below = special.ndtr(z - ranges[:, None]) / special.ndtr(z)
         return -np.expm1((groups - 1) * np.log1p(-far_below)) @ weights
 
-    return LargestT(normal_tail, groups * (groups - 1) / 2, two_sided=True)
+    return tail
+
+
+@lru_cache(maxsize=1000)  # 4 kB each
+def _largest_t(groups: float) -> LargestT:
+    range_tail = normal_range_tail(groups)
+    return LargestT(lambda w: range_tail(_ROOT_2 * w), groups * (groups - 1) / 2, two_sided=True)
 
 
 def _probability(q: Numbers, tail: Tail, groups: Numbers, df: Numbers) -> tuple[Numbers, Numbers]:

@@ -66,4 +66,19 @@ def chance(found: PValue, statistic: float, parameters: dict[str, Any]) -> Expla
     return Explanation(p_headline(found), text)
 
 
+def outlier_test(suspect: str, statistic: str) -> Wording:
+    """Word a test that asks whether the `suspect` belongs with the rest. Only a large statistic rejects."""
+
+    def critical_value(found: CriticalValue, level: float, parameters: dict[str, Any]) -> Explanation:
+        value, test = figure(found.value), f"{TEST_OF_TAIL[found.tail]} at the {percent(level, 6)} level"
+        return Explanation(value, f"{test} calls {suspect} an outlier when {statistic} is above {value}.")
+
+    def p_value(found: PValue, observed: float, parameters: dict[str, Any]) -> Explanation:
+        where = ", at either end," if found.tail == "two-sided" else ""
+        event = f"{statistic} reaches {spell(observed)}{where} with a probability of at most {written_p(found)[1]}"
+        return Explanation(p_headline(found), f"In normal data with no outlier, {event}.")
+
+    return Wording(critical_value, p_value)
+
+
 ORDINARY_TEST = Wording(rejection, chance)

@@ -8,16 +8,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statbook_kit.arrays import Floats, Indices
-from tables_api.core.numerics import log_f, tails
+from statbook_kit.arrays import Floats
+from tables_api.core.numerics import tails
 from tables_api.core.numerics.interpolation import piecewise_polynomial
+from tables_api.core.numerics.over_s import mean_over_s
 from tables_api.core.numerics.roots import invert
-from tables_api.core.numerics.trapezoid import integrate
 
 # Beyond the last edge, the largest of a million normal statistics has a tail below 1e-57.
 _EDGES = np.array([-9.0, -6, -4, -2, 0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 17])
-_NEGLIGIBLE_P = 1e-50
-_NEGLIGIBLE_DROP = 48.0  # e⁻³⁴, for each of a million statistics
 _FARTHEST = 1e40  # where p is below 1e-39 even at one degree of freedom
 
 
@@ -47,20 +45,8 @@ class LargestT:
 
     @np.errstate(divide="ignore", over="ignore", under="ignore")
     def _mean_over_s(self, x: Floats, half_df: Floats) -> Floats:
-        """Integrates over z = ln s², on nodes that a sinh map crowds around the integrand's peak."""
         # The normal tail is about 1 up to its median and then falls like exp(−w²/2), which gives the peak.
         outward = np.where(x > 0, x, 0)
         at_median = np.minimum(2 * np.log(self._rough_median / outward), 0)
         peak = np.maximum(-np.log1p(outward**2 / (2 * half_df)), at_median)
-        depth = _NEGLIGIBLE_DROP / half_df
-        reach_left = depth + np.sqrt(2 * depth)
-        reach_right = np.log1p(reach_left)
-        scale = np.minimum(3 / np.sqrt(half_df), 0.7)
-
-        def integrand(t: Floats, at: Indices) -> Floats:
-            z = peak[at, None] + scale[at, None] * np.sinh(t)
-            log_density = -half_df[at, None] * log_f.exp_remainder(z)
-            return np.exp(log_density + self._normal_log_tail(x[at, None] * np.exp(z / 2))) * np.cosh(t)
-
-        area = integrate(integrand, -np.arcsinh(reach_left / scale), np.arcsinh(reach_right / scale), _NEGLIGIBLE_P)
-        return np.maximum(area * scale * np.exp(log_f.log_peak(half_df, np.array(math.inf))), _NEGLIGIBLE_P)
+        return mean_over_s(lambda s, at: self._normal_log_tail(x[at, None] * s), half_df, peak)

@@ -4,10 +4,13 @@ t² is F(1, df) and χ² is df·F(df, ∞), so this serves every distribution. W
 infinite), the density of Z is log-concave with its mode at 0: ln f(z) = ln f(0) − drop(z).
 """
 
+import math
+
 import numpy as np
 from scipy import special
 
 from statbook_kit.arrays import Floats
+from tables_api.core.numerics.numbers import Numbers, at_most, pick
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
 _NEGLIGIBLE_DROP = 37.0  # e⁻³⁷ is below the last bit of the integral
@@ -18,13 +21,13 @@ _STIRLING_SERIES = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 
 
 @np.errstate(all="ignore")
 def log_upper_tail(z: Floats, a: Floats, b: Floats) -> Floats:
-    """ln P(Z > z). For the lower tail, negate z and swap a and b."""
+    """Return ln P(Z > z). For the lower tail, negate z and swap a and b."""
     return _log_tail_and_density(z, a, b)[0]
 
 
 @np.errstate(all="ignore")
 def upper_quantile(alpha: Floats, a: Floats, b: Floats) -> Floats:
-    """The z with P(Z > z) = alpha, for alpha up to ½."""
+    """Return the z with P(Z > z) = alpha, for alpha up to ½."""
     target = np.log(alpha)
     # Chernoff's bound is to the right of the root, from where Newton's method on a concave function can't overshoot.
     z = _reach(-target, np.zeros_like(a), a, b)
@@ -50,7 +53,7 @@ def _log_tail_and_density(z: Floats, a: Floats, b: Floats) -> tuple[Floats, Floa
 
 
 def _log_mills_ratio(z: Floats, a: Floats, b: Floats) -> Floats:
-    """ln ∫ f(z + s)/f(z) ds over s > 0, for z ≥ 0.
+    """Return ln ∫ f(z + s)/f(z) ds over s > 0, for z ≥ 0.
 
     drop(z + s) − drop(z) is slope·s plus the drop of another pair (a, b), so nothing large is subtracted.
     """
@@ -66,7 +69,7 @@ def _log_mills_ratio(z: Floats, a: Floats, b: Floats) -> Floats:
 
 
 def _reach(depth: Floats | float, slope: Floats, a: Floats, b: Floats) -> Floats:
-    """An s just beyond where slope·s + drop(s) reaches `depth`, by bisection around the parabola's answer."""
+    """Find an s just beyond where slope·s + drop(s) reaches `depth`, by bisection around the parabola's answer."""
     curvature = 1 / (1 / a + 1 / b)
     s = 256 * 2 * depth / (slope + np.hypot(slope, np.sqrt(2 * depth * curvature)))
     for halvings in range(9):
@@ -76,7 +79,7 @@ def _reach(depth: Floats | float, slope: Floats, a: Floats, b: Floats) -> Floats
 
 
 def _drop(z: Floats, a: Floats, b: Floats) -> Floats:
-    """(a + b)·ln(q·e^(−pz) + p·e^(qz)), where p = a/(a + b) and q = 1 − p, as a sum of positive terms."""
+    """Return (a + b)·ln(q·e^(−pz) + p·e^(qz)), where p = a/(a + b) and q = 1 − p, from positive terms alone."""
     p, q = 1 / (1 + b / a), 1 / (1 + a / b)
     falling, rising = exp_remainder(-p * z), exp_remainder(q * z)
     log_mixture = np.log1p(q * falling + p * rising)
@@ -89,7 +92,7 @@ def _drop(z: Floats, a: Floats, b: Floats) -> Floats:
 
 
 def exp_remainder(u: Floats) -> Floats:
-    """eᵘ − 1 − u."""
+    """Return eᵘ − 1 − u."""
     series = np.full_like(u, _EXP_SERIES[0])
     for coefficient in _EXP_SERIES[1:]:
         series *= u
@@ -97,12 +100,15 @@ def exp_remainder(u: Floats) -> Floats:
     return np.where(np.abs(u) < 0.2, series * u * u, np.expm1(u) - u)
 
 
-@np.errstate(invalid="ignore")
-def log_peak(a: Floats, b: Floats) -> Floats:
-    """ln f(0), with the large terms of the beta function cancelled by hand."""
-    return -np.log(2 * np.pi * (1 / a + 1 / b)) / 2 + _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)
+def log_peak(a: Numbers, b: Numbers) -> Numbers:
+    """Return ln f(0), with the large terms of the beta function cancelled by hand."""
+    return -np.log(2 * np.pi * (1 / a + 1 / b)) / 2 + stirling_error(a + b) - stirling_error(a) - stirling_error(b)
 
 
-def _stirling_error(x: Floats) -> Floats:
-    direct = special.gammaln(x) - (x - 0.5) * np.log(x) + x - np.log(2 * np.pi) / 2
-    return np.where(x < 12, direct, np.polyval(_STIRLING_SERIES, x**-2.0) / x)
+def stirling_error(x: Numbers) -> Numbers:
+    """Return ln Γ(x) less Stirling's approximation to it."""
+    small, inverse_square, series = at_most(x, 12.0), x**-2.0, 0.0
+    for coefficient in _STIRLING_SERIES:
+        series = series * inverse_square + coefficient
+    direct = special.gammaln(small) - (small - 0.5) * np.log(small) + small - math.log(2 * math.pi) / 2
+    return pick(x < 12, direct, series / x)

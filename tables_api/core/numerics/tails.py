@@ -6,26 +6,29 @@ Arguments are all floats, or all arrays of one shape. A float never becomes an a
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from scipy import special
 
 from statbook_kit.arrays import Floats
-from tables_api.core.numerics import log_f, t_surface
-from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.numerics import far_tail, log_f, t_surface
+from tables_api.core.numerics.numbers import Numbers, on_arrays, pick, replaced
 
-# Inside these bounds scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
+# Inside these bounds, and the shortcuts' own, scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
 _LARGEST_DF = 1e4
-_SMALLEST_ALPHA = 1e-12
+_SMALLEST_ALPHA = 1e-12  # a quantile further out is used only if its tail leads back to alpha
 _SMALLEST_P = 1e-30
 _SMALL_DF1, _SMALLEST_P_AT_SMALL_DF1 = 200, 1e-150  # as a strong regression has, in its t and F tests
-_LARGEST_PROBABILITY = 0.99
+_LARGEST_PROBABILITY = 0.99  # nearer to 1, the other tail has the digits
 _SMALLEST_VALUE, _LARGEST_VALUE = 1e-50, 1e50
+_FEW = 30  # far tails, which cost less one by one than together
+_TAIL, _QUANTILE = attrgetter("tail"), attrgetter("quantile")
 
 
 @dataclass(frozen=True)
 class Shortcut:
-    """scipy's functions of (value, upper, *df), and the degrees of freedom for which they are used."""
+    """scipy's functions of (value, upper, *df), and the test of (upper, *df) that says where they are used."""
 
     applies: Callable[..., Numbers]
     tail: Callable[..., Numbers]
@@ -34,15 +37,22 @@ class Shortcut:
 
 @dataclass(frozen=True)
 class Variable:
-    """A positive variable, and how it maps to and from ln F."""
+    """A positive variable, and how it maps to and from F."""
 
     f_df: Callable[..., tuple[Numbers, Numbers]]
+    to_f: Callable[..., Numbers]
     to_log_f: Callable[..., Floats]
     from_log_f: Callable[..., Floats]
     shortcuts: tuple[Shortcut, ...]
 
 
+def _t_tail(x: Numbers, upper: bool, df: Numbers) -> Numbers:
+    return 2 * special.stdtr(df, -x) if upper else special.betainc(0.5, df / 2, x * x / (df + x * x))
+
+
 def _t_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
+    if not upper:
+        return _quantile_by_beta(alpha, False, 1.0, df) ** 0.5
     if isinstance(alpha, float) or len(alpha) < t_surface.SHORTEST_BATCH:
         return -special.stdtrit(df, alpha / 2)
     return t_surface.two_sided_quantiles(alpha, df)
@@ -56,6 +66,10 @@ def _chi2_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
     return special.chdtri(df, alpha) if upper else 2 * special.gammaincinv(df / 2, alpha)
 
 
+def _chi2_applies(upper: bool, df: Numbers) -> Numbers:
+    return df <= (1e9 if upper else 1e5)
+
+
 def _chi2_to_log_f(x: Floats, df: Floats) -> Floats:
     near = np.abs(x - df) < df / 2  # at large df, rounding x/df would cost most of the digits
     ratio = x / df
@@ -63,78 +77,127 @@ def _chi2_to_log_f(x: Floats, df: Floats) -> Floats:
     return np.where(near, np.log1p((x - df) / df), far)
 
 
+def _tail_by_beta(x: Numbers, upper: bool, df1: Numbers, df2: Numbers) -> Numbers:
+    """With a large df2, scipy's F rounds a beta variable that is near 1. This is its complement, near 0."""
+    return (special.betaincc if upper else special.betainc)(df1 / 2, df2 / 2, df1 * x / (df2 + df1 * x))
+
+
+@np.errstate(all="ignore")
+def _quantile_by_beta(alpha: Numbers, upper: bool, df1: Numbers, df2: Numbers) -> Numbers:
+    share = (special.betainccinv if upper else special.betaincinv)(df1 / 2, df2 / 2, alpha)
+    return df2 / df1 * share / (1 - share)
+
+
 ABS_NORMAL = Variable(
     f_df=lambda: (1.0, math.inf),
+    to_f=lambda x: x * x,
     to_log_f=lambda x: 2 * np.log(x),
     from_log_f=lambda z: np.exp(z / 2),
     shortcuts=(
         Shortcut(
-            applies=lambda: True,
-            tail=lambda x, upper: 2 * special.ndtr(-x),
-            quantile=lambda alpha, upper: -special.ndtri(alpha / 2),
+            applies=lambda upper: True,
+            tail=lambda x, upper: 2 * special.ndtr(-x) if upper else special.erf(x / math.sqrt(2)),
+            quantile=lambda alpha, upper: -special.ndtri(alpha / 2) if upper else special.erfinv(alpha) * math.sqrt(2),
         ),
     ),
 )
 ABS_T = Variable(
     f_df=lambda df: (1.0, df),
+    to_f=lambda x, df: x * x,
     to_log_f=lambda x, df: 2 * np.log(x),
     from_log_f=lambda z, df: np.exp(z / 2),
-    shortcuts=(
-        Shortcut(
-            applies=lambda df: True,
-            tail=lambda x, upper, df: 2 * special.stdtr(df, -x),
-            quantile=_t_quantile,
-        ),
-    ),
+    shortcuts=(Shortcut(applies=lambda upper, df: upper or df < math.inf, tail=_t_tail, quantile=_t_quantile),),
 )
 CHI2 = Variable(
     f_df=lambda df: (df, math.inf),
+    to_f=lambda x, df: x / df,
     to_log_f=_chi2_to_log_f,
     from_log_f=lambda z, df: df * np.exp(z),
-    shortcuts=(Shortcut(applies=lambda df: df <= _LARGEST_DF, tail=_chi2_tail, quantile=_chi2_quantile),),
+    shortcuts=(Shortcut(applies=_chi2_applies, tail=_chi2_tail, quantile=_chi2_quantile),),
 )
 F = Variable(
     f_df=lambda df1, df2: (df1, df2),
+    to_f=lambda x, df1, df2: x,
     to_log_f=lambda x, df1, df2: np.log(x),
     from_log_f=lambda z, df1, df2: np.exp(z),
     shortcuts=(
         Shortcut(
-            applies=lambda df1, df2: (df1 <= _LARGEST_DF) & (df2 <= _LARGEST_DF),
+            applies=lambda upper, df1, df2: (df1 <= _LARGEST_DF) & (df2 <= _LARGEST_DF),
             tail=lambda x, upper, df1, df2: (special.fdtrc if upper else special.fdtr)(df1, df2, x),
             quantile=lambda alpha, upper, df1, df2: (
                 1 / special.fdtri(df2, df1, alpha) if upper else special.fdtri(df1, df2, alpha)
             ),
         ),
         Shortcut(
-            applies=lambda df1, df2: (df1 <= _LARGEST_DF) & (df2 == math.inf),
+            applies=lambda upper, df1, df2: (df1 <= _LARGEST_DF) & (df2 == math.inf),
             tail=lambda x, upper, df1, df2: _chi2_tail(x * df1, upper, df1),
             quantile=lambda alpha, upper, df1, df2: _chi2_quantile(alpha, upper, df1) / df1,
+        ),
+        Shortcut(
+            applies=lambda upper, df1, df2: (df1 <= 1000) & (df2 > _LARGEST_DF) & (df2 <= 1e5),
+            tail=_tail_by_beta,
+            quantile=_quantile_by_beta,
         ),
     ),
 )
 
 
 def tail(variable: Variable, x: Numbers, upper: bool, *df: Numbers) -> tuple[Numbers, Numbers]:
-    """P(W ≥ x) or P(W ≤ x), and its natural logarithm. |Z| and |T| have only the upper tail."""
-    ordinary = (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE)
-    p = _try_shortcuts(variable, lambda shortcut: shortcut.tail, ordinary, x, upper, df)
-    deep = (p >= _SMALLEST_P_AT_SMALL_DF1) & (variable.f_df(*df)[0] <= _SMALL_DF1)
-    trusted = ((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY)
+    """Return P(W ≥ x) or P(W ≤ x), and its natural logarithm."""
+    p, trusted = _quick_tail(variable, x, upper, df)
     if isinstance(p, float) and trusted:
         return p, math.log(p)
+
+    def log_near_one(x: Numbers, *df: Numbers) -> Numbers:
+        other, is_right = _quick_tail(variable, x, not upper, df)
+        return np.log1p(-pick(is_right, other, math.nan))
+
     with np.errstate(divide="ignore"):
-        log_p = _mend(np.log(p), trusted, lambda *at: _careful_log_tail(variable, upper, *at), x, *df)
-    return _mend(p, trusted, np.exp, log_p), log_p
+        log_p = np.log(p)
+    log_p = replaced(log_p, p > _LARGEST_PROBABILITY, log_near_one, x, *df)
+    is_wrong = (log_p != log_p) | ((p <= _LARGEST_PROBABILITY) > trusted)
+    log_p = replaced(log_p, is_wrong, lambda *at: careful_log_tail(variable, upper, *at), x, *df)
+    return replaced(p, np.logical_not(trusted), np.exp, log_p), log_p
 
 
 def quantile(variable: Variable, alpha: Numbers, upper: bool, *df: Numbers) -> Numbers:
-    """The x with probability `alpha` above it, or below it. It is 0 or inf where a double can't hold it."""
+    """Return the x with probability `alpha` above it, or below it. It is 0 or inf where a double can't hold it."""
     ordinary = (alpha >= _SMALLEST_ALPHA) & (alpha <= _LARGEST_PROBABILITY)
-    x = _try_shortcuts(variable, lambda shortcut: shortcut.quantile, ordinary, alpha, upper, df)
-    trusted = (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE)
-    if isinstance(x, float) and trusted:
+    x = _try_shortcuts(variable, _QUANTILE, ordinary, alpha, upper, df)
+    if isinstance(x, float) and _SMALLEST_VALUE < x < _LARGEST_VALUE:
         return x
-    return _mend(x, trusted, lambda *at: _careful_quantile(variable, upper, *at), alpha, *df)
+
+    def far_out(alpha: Numbers, *df: Numbers) -> Numbers:
+        x = _try_shortcuts(variable, _QUANTILE, alpha >= _SMALLEST_P_AT_SMALL_DF1, alpha, upper, df)
+        p, trusted = _quick_tail(variable, x, upper, df)
+        return pick(trusted & (abs(p - alpha) < 1e-12 * alpha), x, math.nan)
+
+    def near_one(alpha: Numbers, *df: Numbers) -> Numbers:
+        return _try_shortcuts(variable, _QUANTILE, 1 - alpha >= _SMALLEST_ALPHA, 1 - alpha, not upper, df)
+
+    x = replaced(x, alpha < _SMALLEST_ALPHA, far_out, alpha, *df)
+    x = replaced(x, alpha > _LARGEST_PROBABILITY, near_one, alpha, *df)
+    is_wrong = np.logical_not((x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE))
+    return replaced(x, is_wrong, on_arrays(lambda *at: _careful_quantile(variable, upper, *at)), alpha, *df)
+
+
+def careful_log_tail(variable: Variable, upper: bool, x: Numbers, *df: Numbers) -> Numbers:
+    """Return the logarithm of a tail without scipy's help."""
+    log_p: Numbers
+    if isinstance(x, float):
+        log_p = _far_log_tail(variable, upper, x, *df)
+    elif len(x) <= _FEW:
+        log_p = np.array([_far_log_tail(variable, upper, *each) for each in np.column_stack([x, *df]).tolist()])
+    else:
+        log_p = np.full(len(x), np.nan)
+    return replaced(log_p, log_p != log_p, on_arrays(lambda *at: _integrated_log_tail(variable, upper, *at)), x, *df)
+
+
+def _quick_tail(variable: Variable, x: Numbers, upper: bool, df: tuple[Numbers, ...]) -> tuple[Numbers, Numbers]:
+    """Return scipy's tail, and whether it can be trusted."""
+    p = _try_shortcuts(variable, _TAIL, (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE), x, upper, df)
+    deep = (p >= _SMALLEST_P_AT_SMALL_DF1) & (variable.f_df(*df)[0] <= _SMALL_DF1)
+    return p, ((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY)
 
 
 def _try_shortcuts(
@@ -145,36 +208,40 @@ def _try_shortcuts(
     upper: bool,
     df: tuple[Numbers, ...],
 ) -> Numbers:
-    """scipy's answer where a shortcut applies, and NaN elsewhere."""
+    """Return scipy's answer where a shortcut applies, and NaN elsewhere."""
     if isinstance(value, float):
         for shortcut in variable.shortcuts:
-            if ordinary and shortcut.applies(*df):
+            if ordinary and shortcut.applies(upper, *df):
                 return float(function_of(shortcut)(value, upper, *df))
         return math.nan
-    result = np.full(value.shape, np.nan)
-    for shortcut in variable.shortcuts:
-        at = ordinary & shortcut.applies(*df)
-        with np.errstate(divide="ignore"):
-            result[at] = function_of(shortcut)(value[at], upper, *(each[at] for each in df))
-    return result
+    result = np.full(value.size, np.nan)
+    with np.errstate(divide="ignore", over="ignore"):
+        for shortcut in variable.shortcuts:
+            at = ordinary & shortcut.applies(upper, *df)
+            if at.all():
+                return function_of(shortcut)(value.reshape(-1), upper, *(each.reshape(-1) for each in df)).reshape(
+                    at.shape
+                )
+            if at.any():
+                result[at.reshape(-1)] = function_of(shortcut)(value[at], upper, *(each[at] for each in df))
+    return result.reshape(value.shape)
 
 
-def _mend(values: Numbers, trusted: Numbers, careful: Callable[..., Floats], *arguments: Numbers) -> Numbers:
-    """Replace the values that are not trusted by `careful` of their arguments."""
-    values, doubtful = np.asarray(values), ~np.asarray(trusted)
-    if doubtful.any():
-        values[doubtful] = careful(*(np.asarray(argument)[doubtful] for argument in arguments))
-    return values[()]
+def _far_log_tail(variable: Variable, upper: bool, x: float, *df: float) -> float:
+    if not _SMALLEST_VALUE < x < _LARGEST_VALUE:
+        return math.nan
+    f, (df1, df2) = variable.to_f(x, *df), variable.f_df(*df)
+    return far_tail.log_upper_tail(f, df1 / 2, df2 / 2) if upper else far_tail.log_upper_tail(1 / f, df2 / 2, df1 / 2)
 
 
 def _shapes(variable: Variable, upper: bool, like: Floats, df: tuple[Floats, ...]) -> tuple[Floats, Floats]:
-    """(a, b) of the ln F whose upper tail is the tail wanted."""
+    """Return (a, b) of the ln F whose upper tail is the tail wanted."""
     df1, df2, _ = np.broadcast_arrays(*variable.f_df(*df), like)
     return (df1 / 2, df2 / 2) if upper else (df2 / 2, df1 / 2)
 
 
 @np.errstate(all="ignore")
-def _careful_log_tail(variable: Variable, upper: bool, x: Floats, *df: Floats) -> Floats:
+def _integrated_log_tail(variable: Variable, upper: bool, x: Floats, *df: Floats) -> Floats:
     a, b = _shapes(variable, upper, x, df)
     z = variable.to_log_f(np.maximum(x, 0), *df) * (1 if upper else -1)
     log_p = np.where(z <= 0, 0.0, -np.inf)  # right for x ≤ 0, and for F(∞, ∞), which is always 1

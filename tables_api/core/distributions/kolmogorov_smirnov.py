@@ -1,0 +1,76 @@
+"""The Kolmogorov–Smirnov statistics D and D⁺, for one sample from a continuous distribution that is given in full."""
+
+import numpy as np
+
+from statbook_kit.arrays import Floats
+from tables_api.core.distributions.answers import Tail
+from tables_api.core.distributions.family import DOWN_TO_1E_30, SLACK, Family, from_log, sides
+from tables_api.core.numerics import crossings
+from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.numerics.roots import invert
+from tables_api.core.page import TWO_SIDED_LEVELS, Cells, Page, down, labels, two_sided
+from tables_api.core.parameters import Number
+
+_N = Number("n", "Observations", 1, 1e6, whole=True, example=20)
+_SMALLEST_P = 1e-300
+
+
+def _log_tail(tail: Tail, d: Floats, n: Floats) -> Floats:
+    p = crossings.either_side(d, n) if tail == "two-sided" else crossings.one_side(d, n)
+    return np.where(d < 1, np.log(np.maximum(p, _SMALLEST_P)), -np.inf)
+
+
+def _solve(tail: Tail, level: Floats, n: Floats) -> Floats:
+    share = level / sides(tail)
+    d = 1 - share ** (1 / n)  # from 1 − 1/n up, the tail of one side is (1 − d)ⁿ
+    if (inner := d < 1 - 1 / n).any():
+        level, n, largest = level[inner], n[inner], d[inner]
+        exponent = -np.log(share[inner]) / n
+        guess = np.sqrt(exponent / 2) * (1 - exponent / 18) - 1 / (6 * n)
+        bracket = (0.9 * largest, 1 - 1 / n)
+        d[inner] = invert(lambda d, at: _log_tail(tail, d, n[at]), level, (guess, 0.998 * guess), bracket)
+    return d
+
+
+def _probability(d: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, Numbers]:
+    return from_log(by_shape(lambda d, n: _log_tail(tail, d, n), [], [d, n], 1024))
+
+
+def _quantile(level: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, None]:
+    return by_shape(lambda level, n: _solve(tail, level, n), [], [level, n], 1024), None
+
+
+FAMILY = Family(
+    name="kolmogorov-smirnov",
+    label="Kolmogorov–Smirnov, one sample",
+    aliases=("ks", "kolmogorov", "smirnov"),
+    parameters=(_N,),
+    tails=("two-sided", "upper"),
+    example_statistic=0.3,
+    probability=_probability,
+    quantile=_quantile,
+    possible=lambda d, tail, n: (d >= (0.5 / n / SLACK if tail == "two-sided" else 0)) & (d <= 1),
+    why_impossible="D is from 1/(2n) to 1, and the one-sided D⁺ from 0 to 1. Don't multiply it by √n",
+    p_range=DOWN_TO_1E_30,
+)
+
+
+def _cells(n: Floats, alpha: Floats) -> Cells:
+    return Cells(labels(n), two_sided(alpha), FAMILY.critical_value(alpha, "two-sided", n=down(n)).value)
+
+
+PAGE = Page(
+    name="kolmogorov-smirnov",
+    label="Kolmogorov–Smirnov",
+    title="Critical values of the Kolmogorov–Smirnov D for one sample",
+    row_heading="n",
+    note="D is the largest distance between the sample's cumulative distribution and the given continuous one, taken "
+    "on both sides of each step. Reject that distribution when D exceeds the cell. It must be given in advance: with "
+    "a mean or a variance estimated from the sample, the cells are too high. They are exact up to n = 140, and right "
+    "to five digits beyond. Printed tables often give the one-sided value at half the level, which can differ in the "
+    "last digit.",
+    cells=_cells,
+    defaults={_N: tuple(range(1, 41)), FAMILY.alpha: (0.20, *TWO_SIDED_LEVELS)},
+    digits=3,
+)
