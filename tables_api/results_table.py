@@ -40,7 +40,7 @@ class Results(NamedTuple):
 
 
 def read(body: AdjustRequest, limits: Limits) -> Results:
-    """Every row is a test that was tried, so none is taken for a note or a total."""
+    """Every row that holds numbers is a test that was tried, so none is taken for a total."""
     if body.p_column is not None:
         refuse_given("when p_column is given", statistic_column=body.statistic_column)
     wanted = [name for name in (body.p_column, body.statistic_column, body.label_column) if name]
@@ -56,7 +56,7 @@ def read(body: AdjustRequest, limits: Limits) -> Results:
     column, are_statistics = _choose_column(body, table, label)
     values = _values(as_written if are_statistics else table, column, are_statistics)
     notes = table.notes + _notes_on_bounds(as_written, slice(column, column + 1))
-    if len(gaps := np.flatnonzero(np.isnan(values))):
+    if len(gaps := np.flatnonzero(np.isnan(values) & table.observed)):
         detail = f"{len(gaps):,} of {table.n_rows:,} values are missing, the first on {table.place(gaps[0])}."
         advice = "They are not counted as tests. To count them, give the number of all tests in tests."
         notes.append(Note("missing_values", f"{detail} {advice}"))
@@ -80,7 +80,7 @@ def _with_bounds_as_numbers(table: Table) -> Table:
 
 def _notes_on_bounds(as_written: Table, columns: slice) -> list[Note]:
     """The columns have been read by now, so each word that they held is a bound."""
-    if not len(places := np.argwhere(as_written.holds[columns] == WORD)):
+    if not len(places := np.argwhere((as_written.holds[columns] == WORD) & as_written.observed)):
         return []
     column, row = (columns.start or 0) + places[0, 0], places[0, 1]
     first = f"{quote(as_written.cell(column, row))} on {as_written.place(row)}"
@@ -124,7 +124,7 @@ def _which_column(table: Table, candidates: list[int]) -> InputError:
 
 def _remedy(table: Table, column: int) -> Remedy:
     name = table.names[column]
-    if _STATISTIC_NAME.fullmatch(name) or _outside_0_to_1(table.numbers[column]).any():
+    if _STATISTIC_NAME.fullmatch(name) or _outside_0_to_1(table.numbers[column, table.observed]).any():
         return Remedy(f"Use {quote(name)} as the test statistics", {"statistic_column": name, "p_column": None})
     return Remedy(f"Use {quote(name)} as the p-values", {"p_column": name})
 
@@ -132,18 +132,13 @@ def _remedy(table: Table, column: int) -> Remedy:
 def _values(table: Table, column: int, are_statistics: bool) -> Floats:
     series.check_not_split(table, column)
     (values,) = series.numbers_of(table, [column])
-    name = quote(table.names[column])
+    values, name = np.where(table.observed, values, np.nan), quote(table.names[column])
     if np.isnan(values).all():
         raise InputError(f"Column {name} has no numbers. Name another.", table.origin.field, code="missing_value")
     if not are_statistics and (is_bad := _outside_0_to_1(values)).any():
         row = int(is_bad.argmax())
-        raise InputError(
-            f"Column {name} on {table.place(row)} is {quote(table.cell(column, row))}, but a p-value is from 0 to 1. "
-            "If these are t or z values, name the column in statistic_column.",
-            *table.error_at(column, row, "").where,
-            code="unusable_column",
-            remedies=[_remedy(table, column)],
-        )
+        detail = "but a p-value is from 0 to 1. If these are t or z values, name the column in statistic_column."
+        raise table.cell_error(column, row, detail, "unusable_column", [_remedy(table, column)])
     return values
 
 
@@ -154,15 +149,17 @@ def _outside_0_to_1(values: Floats) -> Mask:
 def _label_column(table: Table, results: int) -> int | None:
     """Return the first other column whose values all differ, or else the first of text."""
     others = [column for column in range(len(table.names)) if column != results]
+    count = np.count_nonzero(table.observed)
     for column in others:
-        if not table.missing[column].any() and _count_distinct(table, column) == table.n_rows:
+        if not table.counts.gaps[column] and _count_distinct(table, column) == count:
             return column
-    return next((at for at in others if 2 * np.count_nonzero(table.holds[at] == WORD) > table.n_rows), None)
+    return next((column for column in others if 2 * table.counts.words[column] > count), None)
 
 
 def _count_distinct(table: Table, column: int) -> int:
     is_word = table.holds[column] == WORD
-    return len(table.text(column).filter(is_word).unique()) + len(np.unique(table.numbers[column, ~is_word]))
+    words = table.text(column).filter(is_word & table.observed)
+    return len(words.unique()) + len(np.unique(table.numbers[column, ~is_word & table.observed]))
 
 
 def _labels(table: Table, column: int | None) -> list[str] | None:

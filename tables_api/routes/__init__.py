@@ -3,4 +3,3 @@
 from tables_api.routes import distributions, multiple_testing, tables
 
 ROUTERS = (distributions.router, tables.router, multiple_testing.router)
-lookups, book = ROUTERS[:2]

@@ -8,10 +8,12 @@ import numpy as np
 
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
-from tests.oracles.distributions import TAILS, mackinnon
+from tables_api.core.tables import table
+from tests.oracles import distributions, laboratory
 
 PROMISE = 1e-9
-RANKS = ("mann-whitney", "wilcoxon")
+TAILS = distributions.TAILS | laboratory.TAILS
+DISCRETE = ("mann-whitney", "wilcoxon", "binomial", "poisson")
 
 
 class Point(NamedTuple):
@@ -43,6 +45,25 @@ def sweep(distribution, count, seed, largest_sample=math.inf):
         k = size(1, n - 2) - 1
         return ["lower", "upper"], {"n": n, "k": k if rng.random() < 0.7 else n - 3 - k}
 
+    def kolmogorov_smirnov():
+        """Past 140 values, the two-sided statistic has a promise of its own."""
+        return (["upper"], {"n": size(1, 1e6)}) if rng.random() < 0.5 else (["two-sided"], {"n": size(1, 140)})
+
+    def binomial():
+        rare = between(1e-12, 0.5) if rng.random() < 0.3 else between(0.001, 0.5)
+        return every_tail, {"n": size(1, 1e9), "probability": rare if rng.random() < 0.6 else 1 - rare}
+
+    def dixon():
+        ratio, fewest = [("r10", 3), ("r11", 4), ("r21", 5), ("r22", 6)][rng.integers(4)]
+        return one_or_two_sides, {"n": size(fewest, 100), "ratio": ratio}
+
+    def usually_small(low, high):
+        return between(low, high if rng.random() < 0.4 else 60)
+
+    def variances():
+        return ["upper"], {"groups": round(usually_small(2, 1e6)), "df": usually_small(1, 1e6)}
+
+    one_or_two_sides = ["two-sided", "upper"]
     every_tail = ["two-sided", "upper", "lower"]
     draw = {
         "studentized-range": lambda: (["upper"], {"groups": round(between(2, 1000)), "df": error_df()}),
@@ -56,6 +77,18 @@ def sweep(distribution, count, seed, largest_sample=math.inf):
         "qlr": lambda: (["upper"], {"restrictions": round(between(1, 100)), "trim": trim()}),
         "mann-whitney": lambda: (every_tail, {"n1": size(1, 200), "n2": size(1, 200)}),
         "wilcoxon": lambda: (every_tail, {"n": size(1, 1000)}),
+        "kolmogorov-smirnov": kolmogorov_smirnov,
+        "binomial": binomial,
+        "poisson": lambda: (every_tail, {"mean": between(1e-12, 1e9) if rng.random() < 0.5 else between(0.1, 1e4)}),
+        "grubbs": lambda: (one_or_two_sides, {"n": round(usually_small(3, 1e7))}),
+        "dixon": dixon,
+        "cochran": variances,
+        "mandel-h": lambda: (["two-sided"], {"groups": round(usually_small(3, 1e7))}),
+        "mandel-k": variances,
+        "tolerance": lambda: (
+            one_or_two_sides,
+            {"n": round(usually_small(2, 1e9)), "coverage": 1 - between(1e-9, 0.5)},
+        ),
     }[distribution]
     for _ in range(count):
         choices, parameters = draw()
@@ -64,14 +97,14 @@ def sweep(distribution, count, seed, largest_sample=math.inf):
 
 
 def check(point):
-    """Our critical value and its relative error, then (statistic, true p, our error) there and nearer to p = 1."""
+    """Return our critical value and its error, and (statistic, true p, our error) there and nearer to p = 1."""
     distribution, tail, _, parameters = point
 
     @cache
     def truth(x):
         return TAILS[distribution](x, tail, **parameters)
 
-    x, x_error, inner = (_check_rank if distribution in RANKS else _check_continuous)(point, truth)
+    x, x_error, inner = (_check_discrete if distribution in DISCRETE else _check_continuous)(point, truth)
     p_values = []
     for statistic in [inner] if x is None else [x, inner]:
         found, true_p = p_value(distribution, statistic, tail, **parameters), truth(statistic)
@@ -90,20 +123,52 @@ def _check_continuous(point, truth):
         other_tail = "upper" if tail == "lower" else "lower"
         return x, x_error, critical_value(distribution, math.sqrt(alpha / 2), other_tail, **parameters).value
     median = critical_value(distribution, 0.5, tail, **parameters).value
+    if distribution in laboratory.TAILS:
+        spread = critical_value(distribution, 0.1, tail, **parameters).value - median
+        return x, x_error, max(median - 0.4 * spread, 0.7 * median)
     may_be_negative = distribution == "dunnett" and tail == "upper"
     return x, x_error, 0.7 * median - may_be_negative
 
 
-def _check_rank(point, truth):
-    """A critical value is right, or not: its tail is within alpha and the next one's is not."""
+def _check_discrete(point, truth):
+    """A critical value is right, or not: its tail is within its share of alpha, and the next one's is not."""
     distribution, tail, alpha, parameters = point
-    largest = math.prod(parameters.values()) if distribution == "mann-whitney" else sum(range(parameters["n"] + 1))
-    extreme, inward = (0, 1) if tail == "lower" else (largest, -1)
+    largest, inner = _largest_and_inner(distribution, **parameters)
     try:
-        x = critical_value(distribution, alpha, tail, **parameters).value
+        found = critical_value(distribution, alpha, tail, **parameters)
     except InputError:
-        return None, float(truth(extreme) <= alpha), largest // 3
-    return x, float(not truth(x) <= alpha * (1 + 1e-13) < truth(x + inward)), largest // 3
+        found = (math.nan, math.nan)
+    values = {"upper": found[0], "lower": found[1]} if tail == "two-sided" else {tail: found[0]}
+    share, errors = alpha / len(values) * (1 + 1e-13), 0
+    for side, x in values.items():
+        extreme, inward = (0, 1) if side == "lower" else (largest, -1)
+        if math.isnan(x):
+            errors += TAILS[distribution](extreme, side, **parameters) <= share
+        else:
+            at_x, next_in = (TAILS[distribution](each, side, **parameters) for each in (x, x + inward))
+            errors += not at_x <= share < next_in
+    return next((x for x in values.values() if not math.isnan(x)), None), float(errors), inner
+
+
+def _largest_and_inner(distribution, n=0, n1=0, n2=0, probability=0, mean=0):
+    if distribution in ("binomial", "poisson"):
+        return n or 10**15, math.floor(n * probability + mean)
+    largest = n1 * n2 + n * (n + 1) // 2
+    return largest, largest // 3
+
+
+def control_chart_error(sizes):
+    found, expected = table("control-chart", n=sizes).values, np.array([laboratory.control_chart(n) for n in sizes])
+    return (np.abs(found - expected) / np.where(expected, expected, 1)).max()
+
+
+def large_kolmogorov_smirnov_error(sizes, count):
+    """Return the worst relative error of two-sided p-values past n = 140, for d·√n from 0.2 to 2.2."""
+    cases = [(round(z / math.sqrt(n) * 2**16) / 2**16, n) for n in sizes for z in np.linspace(0.2, 2.2, count)]
+    return max(
+        abs(p_value("kolmogorov-smirnov", d, n=n).p / laboratory.kolmogorov_smirnov(d, "two-sided", n) - 1)
+        for d, n in cases
+    )
 
 
 def distance_from_mackinnon():
@@ -111,7 +176,7 @@ def distance_from_mackinnon():
     return max(
         np.abs(
             critical_value("dickey-fuller", [0.01, 0.05, 0.1], n=n, trend=trend, variables=variables).value
-            - mackinnon(trend, variables, n)
+            - distributions.mackinnon(trend, variables, n)
         ).max()
         for trend, variables in cases
         for n in (20, 23, 30, 50, 100, 250, 1000, math.inf)

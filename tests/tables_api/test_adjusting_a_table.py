@@ -60,7 +60,6 @@ def test_a_column_of_statistics(api):
         ({"csv": "name,p\nGeneA,>0.05\nGeneB,0.5\nGeneC,0.2"}, "'>0.05' in column 'p' on line 2"),
         ({"csv": "name,t\nGeneA,<2\nGeneB,0.5\nGeneC,0.2"}, "'<2' in column 't' on line 2"),
         ({"csv": "a,b\n0.1,0.2\n0.3,0.4"}, "'a', 'b'"),
-        ({"csv": "GeneA 0.5\nGeneB\nGeneC 0.04"}, "line 2 has 1"),
         ({"csv": "0.5\n2.5"}, "statistic_column"),
         ({"csv": "name,effect,p\na,0.2,n.s.\nb,0.3,n.s.\nc,0.9,*"}, "not clear which column"),
         ({"csv": "1 2 3"}, "p_column"),
@@ -126,6 +125,13 @@ def test_a_missing_statistic_is_no_test_unless_tests_counts_it(api):
     alone, counted = api.ok(ADJUST, body), api.ok(ADJUST, body | {"tests": 3})
     assert (alone["n_tests"], alone["adjusted_p_values"][1], alone["rejected"]) == (2, None, [True, False, False])
     assert counted["adjusted_p_values"][0] == pytest.approx(1.5 * alone["adjusted_p_values"][0])
+
+
+def test_a_row_that_is_left_out_keeps_its_place_and_is_no_test(api):
+    result = api.ok(ADJUST, {"method": "bonferroni", "csv": "name,p\na,0.01\na,7\nc,0.02", "exclude_rows": [1]})
+    assert (result["adjusted_p_values"], result["n_tests"], result["warnings"]) == ([0.02, None, 0.04], 2, [])
+    result = api.ok(ADJUST, {"method": "bonferroni", "csv": "GeneA 0.5\nGeneB\nGeneC 0.04"})
+    assert (result["adjusted_p_values"], len(result["warnings"])) == ([1, None, 0.08], 1)
 
 
 def test_storey_is_bh_on_a_list_that_was_cut_off(api):

@@ -58,8 +58,12 @@ def test_uncorrelated_normal_statistics_follow_sidak():
 @pytest.mark.parametrize("name", sweep.TAILS)
 def test_a_mixed_batch_equals_its_values_one_by_one(name):
     points = [point.parameters for point in sweep.sweep(name, 12, seed=3, largest_sample=60)]
-    if name in sweep.RANKS:
+    if name in ("mann-whitney", "wilcoxon", "poisson"):
         points = [{field: size + 5 for field, size in point.items()} for point in points]
+    if name == "binomial":
+        points = [{"n": point["n"] + 20, "probability": min(point["probability"], 0.6)} for point in points]
+    if name == "dixon":
+        points = [{"n": point["n"]} for point in points]
     batch = {field: [point[field] for point in points] for field in points[0]}
     alpha = np.linspace(0.04, 0.5, len(points))
     values = critical_value(name, alpha, **batch).value
@@ -137,7 +141,8 @@ def test_results_unpack_as_three_fields():
         p, log10_p, tail = p_value(family.name, family.example_statistic, **example)
         value, lower, _ = critical_value(family.name, **example)
         assert all(isinstance(number, float) for number in (p, log10_p, value))
-        assert (lower is None) == (tail != "two-sided")
+        only_large_values_reject = family.name in ("kolmogorov-smirnov", "grubbs", "dixon", "tolerance")
+        assert (lower is None) == (tail != "two-sided" or only_large_values_reject)
 
 
 @pytest.mark.parametrize(

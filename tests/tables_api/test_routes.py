@@ -9,7 +9,8 @@ from scipy import stats
 
 TABLES = [
     *["normal", "t", "chi2", "f-infinity", "f", "large-sample", "studentized-range", "dunnett", "correlation"],
-    *["durbin-watson", "qlr", "dickey-fuller", "mann-whitney", "wilcoxon"],
+    *["durbin-watson", "qlr", "dickey-fuller", "mann-whitney", "wilcoxon", "kolmogorov-smirnov", "binomial"],
+    *["poisson", "grubbs", "dixon", "cochran", "mandel-h", "mandel-k", "tolerance", "control-chart"],
 ]
 
 
@@ -38,7 +39,7 @@ def test_every_format_has_the_rounded_cells(api, name):
     }
     rows = [row[1:] for row in csv.reader(io.StringIO(text["csv"]))][1:]
     printed = np.where(np.equal(rows, "-"), "nan", rows).astype(float)
-    assert_allclose(printed, np.array(table["values"], dtype=float).round(table["digits"]), rtol=1e-12)
+    assert_allclose(printed, np.array(table["values"], dtype=float), rtol=0, atol=0.5000001 / 10 ** table["digits"])
     assert text["csv"].isascii()
     assert [
         [each.text for each in row.iter("td")] for row in ElementTree.fromstring(text["html"]).find("tbody")

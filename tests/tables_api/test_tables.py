@@ -1,9 +1,12 @@
 import csv
 import io
+import math
+import re
 import shutil
 import subprocess
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 
 from statbook_kit.errors import InputError
@@ -42,6 +45,16 @@ def test_the_catalogue_is_enough_to_make_every_request(api):
         ("dickey-fuller", "∞", "5%", -2.86),
         ("mann-whitney", "9", "9", 17),
         ("wilcoxon", "10", "5% (2-sided) 2.5% (1-sided)", 8),
+        ("kolmogorov-smirnov", "10", "5% (2-sided)", 0.409),
+        ("binomial", "2", "0.5", 0.0547),
+        ("poisson", "0", "1", 0.3679),
+        ("grubbs", "10", "5% (2-sided) 2.5% (1-sided)", 2.290),
+        ("dixon", "10", "5% (2-sided) 2.5% (1-sided)", 0.466),
+        ("cochran", "10", "1", 0.602),
+        ("mandel-h", "10", "1% (2-sided)", 2.18),
+        ("mandel-k", "10", "1", 1.90),
+        ("tolerance", "10", "95%", 3.393),
+        ("control-chart", "5", "D4", 2.114),
     ],
 )
 def test_cells_are_under_their_labels(name, row, column, printed):
@@ -68,15 +81,43 @@ def test_csv_survives_a_spreadsheet():
     assert (f[0], f[-1][0]) == (["df2 (1% level)", "1", "inf"], "inf")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex (Debian's texlive-latex-base)")
-def test_every_default_table_compiles_and_fits_a_page(tmp_path):
-    body = "\\clearpage\n".join(table(name).text("latex") for name in PAGES)
-    (tmp_path / "tables.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
+def pages_of_latex(tables, folder):
+    """Compile the tables, make sure that none runs off the paper, and return the number of pages."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex (Debian's texlive-latex-base)")
+    body = "\\clearpage\n".join(each.text("latex") for each in tables)
+    (folder / "tables.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
     command = ["pdflatex", "-interaction=nonstopmode", "tables.tex"]
-    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    log = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
     assert "Overfull" not in log
     assert "too large" not in log
-    assert f"({len(PAGES)} pages" in log
+    return int(re.search(r"\((\d+) pages", log)[1])
+
+
+def test_every_default_table_compiles_and_fits_a_page(tmp_path):
+    assert pages_of_latex(map(table, PAGES), tmp_path) == len(PAGES)
+
+
+def test_a_large_table_is_split_to_fit_the_paper(tmp_path):
+    large = [
+        table("f", df1=[*range(1, 11), 12, 15, 20, 24, 30, 40, 60, 120, math.inf]),
+        table("t", df=range(1, 101)),
+        table("normal", digits=12),
+        table("durbin-watson", n=range(20, 24), k=range(1, 12)),
+        table("chi2", df=range(1, 3000)),
+        table("f", df1=range(1, 30), df2=[0.5, 1], alpha=1e-9, digits=5),
+        table("large-sample", alpha=np.geomspace(1e-9, 0.3, 40)),
+        table("dixon", n=range(3, 60), alpha=[0.2, 0.1, 0.05, 0.04, 0.02, 0.01, 0.001]),
+    ]
+    assert pages_of_latex(large, tmp_path) > len(large)
+
+
+def test_the_parts_of_a_table_hold_each_cell_once_under_its_labels():
+    whole, cells = table("f", df1=range(1, 20), df2=range(1, 101)), []
+    for part in whole.text("latex").split(r"\begin{table}")[1:]:
+        _, header, *rows = (line.split(" \\\\")[0].split(" & ") for line in part.splitlines() if " & " in line)
+        cells += [(int(row[0]), int(label), row[at]) for row in rows for at, label in enumerate(header) if at]
+    assert sorted(cells) == [(i + 1, j + 1, f"{value:.2f}") for (i, j), value in np.ndenumerate(whole.values)]
 
 
 def test_a_table_prints_well():

@@ -25,12 +25,13 @@ _TREND = Choice("trend", "Trend", ("none", "constant", "linear"), default="const
 _VARIABLES = Number("variables", "Variables (2 or more for Engle–Granger)", 1, 6, whole=True, default=1)
 _LEVELS = Level(low=0.001, high=0.999)
 _SCORES = np.linspace(special.ndtri(_LEVELS.low), special.ndtri(_LEVELS.high), 193)  # the levels, as normal quantiles
+_LOWEST_SCORE, _SCORE_STEP = float(_SCORES[0]), float(np.ptp(_SCORES)) / (len(_SCORES) - 1)
 _STEP_SIZE = 100_000
 
 
 @cache
 def _cubics(trend: str, variables: float) -> Floats:
-    """For each of `_SCORES`, the quantile's four coefficients."""
+    """Return the four coefficients of the quantile at each of `_SCORES`."""
     lines = resources.files(__package__).joinpath("dickey_fuller.csv").read_text().splitlines()
     case = [line for line in lines if line.startswith(f"{trend},{variables:g},")]
     simulated = np.loadtxt(case, delimiter=",", usecols=range(2, 7))
@@ -40,13 +41,19 @@ def _cubics(trend: str, variables: float) -> Floats:
     return np.linalg.solve(powers, simulated[nearest, 1:])[:, 0]  # the curve through four levels, at distance 0
 
 
-def _quantiles(trend: str, variables: float, n: float) -> Floats:
-    return _cubics(trend, variables) @ (1 / n) ** np.arange(4)
+@cache
+def _cubics_as_floats(trend: str, variables: float) -> list[list[float]]:
+    return _cubics(trend, variables).tolist()
+
+
+def _value(cubic: Numbers, n: Numbers) -> Numbers:
+    return cubic[0] + (cubic[1] + (cubic[2] + cubic[3] / n) / n) / n
 
 
 def _probability(t: Numbers, tail: Tail, n: Numbers, trend: str, variables: Numbers) -> tuple[Numbers, Numbers]:
     def score(variables: float, n: float, t: Floats) -> Floats:
-        return np.interp(t, _quantiles(trend, variables, n), _SCORES, left=-4, right=4)  # both past the range's ends
+        quantiles = _value(_cubics(trend, variables).T, n)
+        return np.interp(t, quantiles, _SCORES, left=-4, right=4)  # both past the range's ends
 
     p = special.ndtr(by_shape(score, [variables, n], [t], _STEP_SIZE))
     return p, np.log(p)
@@ -54,9 +61,15 @@ def _probability(t: Numbers, tail: Tail, n: Numbers, trend: str, variables: Numb
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers, trend: str, variables: Numbers) -> tuple[Numbers, None]:
     def quantile(variables: float, n: float, score: Floats) -> Floats:
-        return np.interp(score, _SCORES, _quantiles(trend, variables, n))
+        return np.interp(score, _SCORES, _value(_cubics(trend, variables).T, n))
 
-    return by_shape(quantile, [variables, n], [special.ndtri(level)], _STEP_SIZE), None
+    if not type(level) is type(n) is type(variables) is float:
+        return by_shape(quantile, [variables, n], [special.ndtri(level)], _STEP_SIZE), None
+    # One value needs only the two cubics on either side of it.
+    place = (float(special.ndtri(level)) - _LOWEST_SCORE) / _SCORE_STEP
+    index, cubics = min(int(place), len(_SCORES) - 2), _cubics_as_floats(trend, variables)
+    below, above = _value(cubics[index], n), _value(cubics[index + 1], n)
+    return below + (place - index) * (above - below), None
 
 
 FAMILY = Family(

@@ -77,7 +77,7 @@ def _lowered(heading: str) -> str:
 
 
 def _latex(table: CaptionedCells, header: list[str], rows: Rows) -> str:
-    return latex.float_table(table.title, table.column_heading, list(map(_lines, header)), rows, table.note)
+    return latex.float_tables(table.title, table.column_heading, list(map(_lines, header)), rows, table.note)
 
 
 def _html(table: CaptionedCells, header: list[str], rows: Rows) -> str:

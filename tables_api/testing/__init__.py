@@ -1,1 +1,0 @@
-"""Multiple testing over HTTP."""

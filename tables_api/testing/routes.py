@@ -1,1 +1,0 @@
-from tables_api.routes.multiple_testing import router as router
