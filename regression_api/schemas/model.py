@@ -1,11 +1,12 @@
 """The model that clients store. Its format never changes under one `format_version`."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from regression_api.core import dataset
 from regression_api.core.transforms import Kind
+from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError
 from statbook_kit.http.arrays import Integers, Matrix, Vector
 from statbook_kit.http.schemas import Items, Schema
@@ -17,6 +18,11 @@ Texts = Items[str]
 
 class _Stored(Schema):
     model_config = ConfigDict(strict=True, extra="ignore")
+
+
+def _absent_if_empty(values: Floats | None) -> Floats | None:
+    """A generated Java client sends [] for a list that the model never had."""
+    return values if values is not None and values.size else None
 
 
 class Category(_Stored):
@@ -75,7 +81,7 @@ class Region(_Stored):
     """The directions that give the scores, with a row for each component."""
     score_squares: Vector
     """Each component's sum of squared training scores, plus ridge's penalty."""
-    loadings: Matrix | None = None
+    loadings: Annotated[Matrix | None, AfterValidator(_absent_if_empty)] = None
     """The loadings, with a row for each component, if they are not the rotations."""
     penalty: float | None = Field(None, gt=0)
     """Ridge's penalty, if the components don't span the features."""
@@ -136,7 +142,7 @@ class Model(_Stored):
     """In format 2, the features before the transforms."""
     transforms: Items[StoredTransform] | None = Field(None, max_length=100)
     """In format 2, the steps from `input_names` to `feature_names`."""
-    centre: Vector | None = None
+    centre: Annotated[Vector | None, AfterValidator(_absent_if_empty)] = None
     """For PCA, the features' means. Predictions are computed about them, which is quicker and gives the same scores."""
     uncertainty: Uncertainty | None = None
     """What intervals and flags are computed from. It is present if the fit included `uncertainty`."""
