@@ -3,8 +3,7 @@
 # Summaries
 LEAST_TOLERANCE = 0.005  # of a summary's size, since its parts may have been rounded after they were added
 MOST_TOLERANCE = 0.1  # of its size, however few digits it shows: a coarser match is too often chance
-FEWEST_PARTS = 3  # in a sum without a label. Many a row is the sum of the two before it
-LARGER_THAN_PARTS = 2.1  # such a sum over its largest part. Data that only double stay below it
+LARGER_THAN_PARTS = 2.1  # a sum without a label, over its largest part. Data that only double stay below this
 FOOTER_ROWS = 8  # the statistics at an end of a table. pandas' `describe` writes this many
 FEWEST_SUMMARISED = 5  # rows above such a statistic, if it has no label
 NEAR_MEAN = 0.05  # in standard deviations. An observation comes so near in 4% of its columns
@@ -23,5 +22,7 @@ FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
 
 # How much is looked at, so that the work stays in proportion to the table
 COLUMNS_SEEN = 12  # spread across the table. A summary shows in half of its columns, so a few will do
+LABEL_COLUMNS = 3  # the first that hold words. Later ones hold remarks, in which "total" is just a word
+LONGEST_LABEL = 40  # characters, for the same reason
 ROWS_COMPARED = 50  # with a row that may be a header
 MOST_ROWS_EXAMINED = 5000  # one by one. Any others are asked about, or are bad cells

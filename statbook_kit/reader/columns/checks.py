@@ -14,7 +14,9 @@ from statbook_kit.reader.thresholds import FAR_OUTSIDE, FEWEST_OTHER_VALUES
 OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers
 
 _POSITIVE = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(5)]
-_POSITIVE += [float(np.float32(number)) for number in _POSITIVE if number < 1e5]  # as single precision stores them
+_POSITIVE += [
+    float(np.float32(number)) for number in _POSITIVE if len(str(number)) < 8
+]  # as single precision stores them
 _NINES = np.unique([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
 _LONGEST_NAME = 1000
 _MOST_MARKS = 10  # more words than these are not marks for a missing value

@@ -16,11 +16,12 @@ Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 NUMBERS_THE_ROWS = "numbers the rows"
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I[dD]$")
 _COUNTER_NAME = re.compile(
-    r"(?i)(((s[lr]?\W*)?no|nr|num|number|index|idx|obs|observation|case|row|record|serial|seq|sample|subject|patient"
-    r"|participant|respondent|lfd|n[°º]|№|#|序号|编号|番号)[\s_.-]*){1,3}"
+    r"(?i:((no|nr|num|number|n[°º]|№|#|u?id|index|idx|obs|observation|case|row|record|serial|s[lr]?\W*no|lfd|seq|order"
+    r"|sample|study|subject|person|individual|patient|pat|participant|respondent|student|序号|编号|番号)[\s_.-]*){1,3})"
+    r"|.*([a-z](No|Nr|Num)|[\s_.-](?i:no|nr|num))\.?"
 )
 _TIME_NAME = re.compile(
-    r"(?i)(^|[\W_])(t|(time|trend|period|year|quarter|month|week|day|hour|minute)s?)($|[\W_])|时间|[年月日期]"
+    r"(?i)(^|[\W_])(t|(time|trend|period|age|year|quarter|month|week|day|hour|minute)s?)($|[\W_])|时间|[年月日期]"
 )
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -57,7 +58,7 @@ def may_be_left_out(names: Sequence[str]) -> bool:
 def numbers_the_rows(table: Table, column: int) -> bool:
     """Whether a column has distinct whole numbers under a name like id, or counts the rows under a name like No."""
     if not _ID_NAME.search(name := table.names[column][-50:]):
-        return bool(_COUNTER_NAME.fullmatch(name)) and _counts_rows(table, column)
+        return bool(_COUNTER_NAME.fullmatch(name) and not _TIME_NAME.search(name)) and _counts_rows(table, column)
     values = table.numbers[column, table.observed & ~table.missing[column]]
     return bool((values == values.round()).all()) and len(np.unique(values)) == len(values)
 
@@ -87,7 +88,7 @@ def _kind_of(table: Table, column: int) -> Kind:
     holds = table.holds[column]
     distinct_words = len(table.text(column).filter((holds == WORD) & table.observed).unique())
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
-    few_among_names = 3 * numbers <= words and 2 * distinct_numbers <= distinct_words
+    few_among_names = numbers < words and distinct_numbers < distinct_words
     if not few_among_names and not is_text:
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row

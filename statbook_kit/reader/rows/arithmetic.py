@@ -22,29 +22,26 @@ def is_statistic(row: Floats, parts: Floats, statistic: Statistic) -> bool:
 
 
 def find_sums(values: Floats) -> list[int]:
-    """Return the rows that are the sum of the rows above them, back to the first row or to the last such sum."""
-    least, fewest = max(2, len(values) / 2), thresholds.FEWEST_PARTS
-    sizes = np.abs(values)
-    nearest = np.fmax(np.fmax(sizes[:, :-3], sizes[:, 1:-2]), sizes[:, 2:-1])
-    rows = ((sizes[:, fewest:] > thresholds.LARGER_THAN_PARTS * nearest).sum(axis=0) >= least).nonzero()[0] + fewest
+    """Return the rows that are the sum of three or more rows above them, back to the top or to the last such sum."""
+    least, sizes = max(2, len(values) / 2), np.abs(values)
+    three_above = np.fmax(np.fmax(sizes[:, :-3], sizes[:, 1:-2]), sizes[:, 2:-1])
+    rows = ((sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above).sum(axis=0) >= least).nonzero()[0] + 3
     if not len(rows):
         return []
     totals = np.zeros((len(values), values.shape[1] + 1))
     np.nancumsum(values, axis=1, out=totals[:, 1:])
     found, start = list[int](), 0
-    while len(rows):
-        tried = rows[:_AT_A_TIME]
-        matches = _agrees(values[:, tried], totals[:, tried] - totals[:, start, None]) & (tried >= start + fewest)
-        rows = (
-            rows[_AT_A_TIME:]
-            if not (hits := np.flatnonzero(matches.sum(axis=0) >= least)).size
-            else rows[hits[0] + 1 :]
-        )
-        for at, row in zip(hits[:1], tried[hits[:1]].tolist(), strict=True):
-            is_large = sizes[:, row] > thresholds.LARGER_THAN_PARTS * np.fmax.reduce(sizes[:, start:row], axis=1)
-            if np.count_nonzero(matches[:, at] & is_large) >= least:
-                found.append(row)
-                start = row + 1
+
+    def dwarfs_its_parts(row: int) -> bool:
+        largest = np.fmax.reduce(sizes[:, start:row], axis=1)
+        return bool((sizes[:, row] > thresholds.LARGER_THAN_PARTS * largest).sum() >= least)
+
+    while len(tried := rows[:_AT_A_TIME]):
+        is_sum = _agrees(values[:, tried], totals[:, tried] - totals[:, start, None]).sum(axis=0) >= least
+        if row := next(filter(dwarfs_its_parts, tried[is_sum & (tried >= start + 3)].tolist()), None):
+            found.append(row)
+            start = row + 1
+        rows = rows[rows.searchsorted(row or tried[-1], side="right") :]
     return found
 
 
