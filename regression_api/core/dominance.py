@@ -3,14 +3,14 @@
 import numpy as np
 
 from statbook_kit.arrays import Floats, Indices
+from statbook_kit.reader.thresholds import FEWEST_ROWS_DOMINATED
 
-FEWEST_ROWS = 10  # among fewer, one row often holds half of the variation by chance
 _SAMPLED_ROWS = 500  # enough that their variation alone rules out an ordinary column
 
 
 def find_dominant_rows(rows: Floats, columns: Indices) -> Indices:
     """Return the rows that hold over half of the variation in at least half of `columns`. There are at most two."""
-    if len(rows) < FEWEST_ROWS or not len(columns):
+    if len(rows) < FEWEST_ROWS_DOMINATED or not len(columns):
         return columns[:0]
     if len(rows) > 2 * _SAMPLED_ROWS:
         # Such a row must show in any set of more than half of the columns, so a large table needs only those read.

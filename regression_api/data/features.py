@@ -12,9 +12,9 @@ from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
 from statbook_kit.reader.columns.kinds import Verdict, verdicts
 from statbook_kit.reader.table import Table
+from statbook_kit.reader.thresholds import FEW_BESIDE_SPECTRUM
 
 _MOST_NOTES = 20
-_FEW_BESIDE_SPECTRUM = 0.25  # of the numeric features. With more, the table is not mainly a spectrum
 
 
 class Features(NamedTuple):
@@ -52,20 +52,15 @@ def default_features(
 ) -> Features:
     """Choose the columns that are not `taken` and can be used, and say in `notes` why any other is left out."""
     table, is_chosen = choices.table, np.ones(len(choices.table.names), dtype=bool)
-    found = {column: verdict for column, verdict in verdicts(table, rows).items() if column not in taken}
+    found = verdicts(table, rows, lambda column: column not in taken)
     unused = {at: each for at, each in found.items() if each.why_unused and (at not in forced or each.kind == "empty")}
     is_chosen[[*taken, *unused]] = False
     columns = is_chosen.nonzero()[0]
     said = [at for at, verdict in unused.items() if table.is_named(at) or verdict.kind != "empty"]
     left_out = [_why_left_out(table, column, unused[column]) for column in said[:_MOST_NOTES]]
     if not len(columns):
-        remedies = [
-            choices.as_categories([at])
-            if unused[at].kind == "identifier"
-            else choices.using(f"Use {quote(table.names[at])}", [at])
-            for at in said[:3]
-            if table.is_named(at) and unused[at].kind != "empty"
-        ]
+        names = [at for at in said[:3] if table.is_named(at) and unused[at].kind == "number"]
+        remedies = [choices.using(f"Use {quote(table.names[at])} as a feature", [at]) for at in names]
         detail = " ".join(["There are no features. Send a column to predict from.", *left_out[:3]])
         raise InputError(detail, "features", code="no_features", remedies=remedies)
     if ask and len(columns) > 1 and (doubtful := [at for at in found if found[at].doubtful and at not in forced]):
@@ -76,15 +71,14 @@ def default_features(
         raise InputError(f"{detail} {advice}", "features", code="doubtful_column", remedies=remedies)
     left_out += [f"{len(said) - _MOST_NOTES:,} more columns are left out likewise."] * (len(said) > _MOST_NOTES)
     notes += [Note("column_left_out", message) for message in left_out]
-    return Features(
-        columns, {at for at in {*found, *forced} if is_chosen[at] and (at in forced or found[at].kind == "category")}
-    )
+    categories = {column for column, verdict in found.items() if verdict.kind == "category"} | forced
+    return Features(columns, categories - unused.keys())
 
 
 def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Features:
     table = choices.table
-    found = {at: each for at, each in verdicts(table, table.observed).items() if each.kind != "number"}
-    for column in filter(found.__contains__, asked):
+    found = verdicts(table, table.observed, set(asked).__contains__)
+    for column in found:
         # Numbers that a file declares as text are names only until they are asked for.
         is_names = found[column].kind == "identifier" and column not in forced and table.counts.words[column] > 0
         if is_names or found[column].kind == "empty":
@@ -101,7 +95,7 @@ def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
     others = list(names)
     for spectrum in reversed(find_spectra(names)):
         del others[spectrum.start : spectrum.stop]
-    if not 0 < len(others) <= _FEW_BESIDE_SPECTRUM * len(names):
+    if not 0 < len(others) <= FEW_BESIDE_SPECTRUM * len(names):
         return []
     message = (
         f"Beside the spectrum, these columns are features too: {quote_all(others)}. If they are reference values that "

@@ -61,7 +61,7 @@ def to_dataset(
         chosen = asked_features(choices, asked, forced)
     columns = np.append(chosen.columns, np.array(predicted, dtype=np.intp))
     check_names(table, np.append(columns, np.array(needed, dtype=np.intp)))
-    used = complete_rows(table, needed, chosen.columns, notes)
+    used = complete_rows(table, needed, chosen.columns, notes, choices.leaving_out)
     truths = {column: values for column in predicted if (values := with_truths(table, column)) is not None}
     _check_cells(choices, columns, {*chosen.categories, *truths}, predicted)
 

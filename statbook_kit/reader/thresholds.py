@@ -19,10 +19,12 @@ YEARS = (1900, 2100)
 FEWEST_COUNTED = 10  # rows. A shorter column of 1, 2, 3, … is as likely to be a dose
 FAR_OUTSIDE = 0.5  # of the range of the other values, for a number of nines
 FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
+FEWEST_ROWS_DOMINATED = 10  # among fewer, one row often holds half of the variation by chance
+FEW_BESIDE_SPECTRUM = 0.25  # of the numeric features. With more, the table is not mainly a spectrum
 
 # How much is looked at, so that the work stays in proportion to the table
 COLUMNS_SEEN = 12  # spread across the table. A summary shows in half of its columns, so a few will do
 LABEL_COLUMNS = 3  # the first that hold words. Later ones hold remarks, in which "total" is just a word
 LONGEST_LABEL = 40  # characters, for the same reason
 ROWS_COMPARED = 50  # with a row that may be a header
-MOST_ROWS_EXAMINED = 5000  # one by one. Any others are asked about, or are bad cells
+MOST_ROWS_EXAMINED = 2000  # one by one. Any others are asked about, or are bad cells

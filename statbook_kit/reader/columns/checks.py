@@ -41,24 +41,23 @@ def check_numbers(
 ) -> None:
     """Refuse any cell of `rows` (by default, the observations) that is neither a clear number nor missing."""
     rows = table.observed if rows is None else rows
-    if len(irregular := columns[~table.has_only_numbers[columns]]):
-        holds = table.holds[irregular]
-        if (is_word := (holds == WORD) & rows).any():
-            raise _not_numbers(table, irregular, is_word, advice, others)
-        for at, row in np.argwhere((holds == AMBIGUOUS) & rows)[:1].tolist():
-            detail = "which could be a decimal or thousands. Say whether the decimal mark is a point or a comma."
-            remedies = [Remedy(f"The decimal mark is a {mark}", {"decimal": mark}) for mark in ("point", "comma")]
-            raise table.cell_error(irregular[at], row, detail, "doubtful_decimal", remedies)
-    ends = table.ends[:, columns]
+    irregular, ends = columns[~table.has_only_numbers[columns]], table.ends[:, columns]
+    holds = table.holds[irregular]
+    if len(irregular) and (is_ambiguous := (holds == AMBIGUOUS) & rows).any():
+        at, row = np.argwhere(is_ambiguous)[0]
+        detail = "which could be a decimal or thousands. Say whether the decimal mark is a point or a comma."
+        remedies = [Remedy(f"The decimal mark is a {mark}", {"decimal": mark}) for mark in ("point", "comma")]
+        raise table.cell_error(irregular[at], row, detail, "doubtful_decimal", remedies)
+    # Nines come before words, since the remedy for words gives `missing`, which would settle them unseen.
+    is_nines = _NINES.take(_NINES.searchsorted(ends), mode="clip") == ends
+    if table.reading.missing is None and is_nines.any():
+        _check_nines(table, columns, columns[is_nines.any(axis=0)])
+    if len(irregular) and (is_word := (holds == WORD) & rows).any():
+        raise _not_numbers(table, irregular, is_word, advice, others)
     if (is_huge := np.abs(ends) > LARGEST_VALUE).any():
         column = columns[is_huge.any(axis=0).argmax()]
-        row = int(np.argmax((np.abs(table.numbers[column]) > LARGEST_VALUE) & table.observed))
+        row = np.argmax((np.abs(table.numbers[column]) > LARGEST_VALUE) & table.observed)
         raise table.cell_error(column, row, "which is beyond ±1e290. Change the column's unit.", "beyond_double")
-    if (
-        table.reading.missing is None
-        and (is_nines := _NINES.take(_NINES.searchsorted(ends), mode="clip") == ends).any()
-    ):
-        _check_nines(table, columns, columns[is_nines.any(axis=0)])
 
 
 def _not_numbers(

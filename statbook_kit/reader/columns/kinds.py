@@ -1,7 +1,7 @@
 """Decides what each column is (numbers, categories, names or nothing), and whether it is a feature by default."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,11 +15,13 @@ Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
 NUMBERS_THE_ROWS = "numbers the rows"
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I[dD]$")
-_COUNTER_NAME = re.compile(
-    r"(?i:((no|nr|num|number|n[°º]|№|#|u?id|index|idx|obs|observation|case|row|record|serial|s[lr]?\W*no|lfd|seq|order"
-    r"|sample|study|subject|person|individual|patient|pat|participant|respondent|student|序号|编号|番号)[\s_.-]*){1,3})"
-    r"|.*([a-z](No|Nr|Num)|[\s_.-](?i:no|nr|num))\.?"
+_WORDS_FOR_A_ROW = (
+    r"no|nr|num|number|n[°º]|№|#|u?id|index|idx|serial|s[lr]?\W*no|lfd|seq|order|rank|序号|编号|番号"
+    "|obs|observation|case|row|record|item|unit|sample|pair|study|game"
+    "|subject|person|individual|pat|patient|participant|respondent|student|child|man|woman|animal"
 )
+# Such as "Observation Number", "S.No" and "HouseNum", but not "Atomic number".
+_COUNTER_NAME = re.compile(rf"(?i:(({_WORDS_FOR_A_ROW})[\s_.-]*){{1,3}})|.*([a-z](No|Nr|Num)|[\s_.-](?i:no|nr|num))\.?")
 _TIME_NAME = re.compile(
     r"(?i)(^|[\W_])(t|(time|trend|period|age|year|quarter|month|week|day|hour|minute)s?)($|[\W_])|时间|[年月日期]"
 )
@@ -37,14 +39,15 @@ class Verdict(NamedTuple):
 PLAIN = Verdict("number")
 
 
-def verdicts(table: Table, rows: Mask) -> dict[int, Verdict]:
+def verdicts(table: Table, rows: Mask, is_wanted: Callable[[int], bool] | None = None) -> dict[int, Verdict]:
     """Judge the columns that are not `PLAIN`. `rows` are those that a fit could use if no feature had gaps."""
     counts, (least, greatest) = table.counts, table.ends
     is_unusual = (counts.words > 0) | (2 * counts.gaps > np.count_nonzero(rows))
     could_number_rows = (greatest - least >= counts.numbers - 1) & (table.ends == table.ends.round()).all(axis=0)
     columns = {*(is_unusual | could_number_rows).nonzero()[0].tolist(), *table.unnamed}
     columns.update(table.declared_text, table.saved_index)
-    return {column: verdict for column in sorted(columns) if (verdict := _verdict(table, column, rows)) != PLAIN}
+    wanted = sorted(filter(is_wanted, columns) if is_wanted else columns)
+    return {column: verdict for column in wanted if (verdict := _verdict(table, column, rows)) != PLAIN}
 
 
 def may_be_left_out(names: Sequence[str]) -> bool:
@@ -89,7 +92,7 @@ def _kind_of(table: Table, column: int) -> Kind:
     distinct_words = len(table.text(column).filter((holds == WORD) & table.observed).unique())
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
     few_among_names = numbers < words and distinct_numbers < distinct_words
-    if not few_among_names and not is_text:
+    if not (few_among_names or is_text or _ID_NAME.search(table.names[column][-50:])):
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row
     return "identifier" if 2 * (distinct_words + distinct_numbers) > rows else "category"

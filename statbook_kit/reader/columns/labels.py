@@ -45,7 +45,7 @@ def find_label_column(table: Table, in_use: Collection[int] | Indices) -> int | 
     """Return the first other column that is mostly words or, failing that, that numbers the rows or is an index."""
     is_other = 2 * table.counts.gaps < table.n_rows
     is_other[np.asarray(in_use, dtype=np.intp)] = False
-    others = is_other.nonzero()[0].tolist()
+    others = is_other.nonzero()[0][:100].tolist()
     for is_label in (
         lambda at: 2 * table.counts.words[at] > table.n_rows,
         lambda at: numbers_the_rows(table, at),

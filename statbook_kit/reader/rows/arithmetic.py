@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statbook_kit.arrays import Floats, Mask
+from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.reader import thresholds
 
 Statistic = Callable[[Floats], float]  # of one column's values
@@ -24,6 +24,8 @@ def is_statistic(row: Floats, parts: Floats, statistic: Statistic) -> bool:
 def find_sums(values: Floats) -> list[int]:
     """Return the rows that are the sum of three or more rows above them, back to the top or to the last such sum."""
     least, sizes = max(2, len(values) / 2), np.abs(values)
+    if values.shape[1] < 4:
+        return []
     three_above = np.fmax(np.fmax(sizes[:, :-3], sizes[:, 1:-2]), sizes[:, 2:-1])
     rows = ((sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above).sum(axis=0) >= least).nonzero()[0] + 3
     if not len(rows):
@@ -45,19 +47,19 @@ def find_sums(values: Floats) -> list[int]:
     return found
 
 
-def find_footer(values: Floats) -> int | None:
-    """Return the first of the last few rows that is the mean or the sum of all the rows above it."""
+def find_footer(values: Floats) -> Indices:
+    """Return those of the last few rows that are the mean or the sum of all the rows above them."""
     first = max(values.shape[1] - thresholds.FOOTER_ROWS, thresholds.FEWEST_SUMMARISED)
-    known = values == values
-    stated, filled = values[:, first:], np.where(known, values, 0)
-    sums, counts = filled.cumsum(axis=1)[:, first - 1 : -1], known.cumsum(axis=1)[:, first - 1 : -1]
-    exact = np.array([sums / counts, sums])
-    least = np.maximum(thresholds.FOOTER_SHARE * known[:, first:].sum(axis=0), 2)
-    if not (_agrees(stated, exact).sum(axis=1) >= least).any():
-        return None
-    spread = np.sqrt(np.nansum((values[:, :first] - exact[0, :, :1]) ** 2, axis=1, keepdims=True) / counts[:, :1])
-    matches = _agrees(stated, exact) & (np.abs(stated - exact) <= thresholds.NEAR_MEAN * spread)
-    return next(iter((first + np.flatnonzero((matches.sum(axis=1) >= least).any(axis=0))).tolist()), None)
+    body, stated = values[:, :first], values[:, first:]
+    known, known_stated = body == body, stated == stated
+    steps = np.where(known_stated, stated, 0)
+    sums = body.sum(axis=1, where=known, keepdims=True) + (steps.cumsum(axis=1) - steps)
+    exact = np.array([sums / (known.sum(axis=1, keepdims=True) + known_stated.cumsum(axis=1) - known_stated), sums])
+    least, agrees = np.maximum(thresholds.FOOTER_SHARE * known_stated.sum(axis=0), 2), _agrees(stated, exact)
+    if (agrees.sum(axis=1) >= least).any():
+        spread = np.ma.masked_invalid(body).std(axis=1).filled(0)[:, None]
+        agrees &= np.abs(stated - exact) <= thresholds.NEAR_MEAN * spread
+    return first + (agrees.sum(axis=1) >= least).any(axis=0).nonzero()[0]
 
 
 def _agrees(stated: Floats, exact: Floats) -> Mask:

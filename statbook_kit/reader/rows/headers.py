@@ -28,7 +28,7 @@ def labels_the_columns(table: Table, row: int, others: slice) -> bool:
         other_steps = np.diff(table.numbers[columns, others], axis=0)
         if not (other_steps * np.sign(steps[0]) >= 0).all(axis=0).any():
             return True
-    if (values != values.round()).any() or not values.any():  # a row of zeros is a blank, or a starting point
+    if (values != values.round()).any() or set(values.tolist()) <= {0, 1, 100}:  # series start there, and so do indices
         return False
     rest = table.numbers[columns, others]
     rest = rest[:, (rest == rest).any(axis=0)]
@@ -43,4 +43,4 @@ def _has_odd_label(table: Table, row: int, others: slice) -> bool:
     """A row's first cell ends in a colon, or is empty, and those of the `others` are names that don't."""
     if table.holds[0, row] == WORD and table.cell(0, row).endswith((":", "：")):
         return not table.cell(0, others.start).endswith((":", "："))
-    return bool(table.holds[0, row] == BLANK and (table.holds[0, others.start :] == WORD).mean() > 0.98)
+    return bool(table.holds[0, row] == BLANK and (table.holds[0, others] == WORD).all())

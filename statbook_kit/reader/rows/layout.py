@@ -38,10 +38,9 @@ class Layout:
         found, table = dict[int, str](), self._table
         if not len(self._numeric):
             return found
-        while (
-            table.origin.has_header and len(found) < min(HEADER_ROWS, table.n_rows - 1) and self._is_units(len(found))
-        ):
-            found[len(found)] = "units, or a second header"
+        for row in range(min(HEADER_ROWS, table.n_rows - 1) if table.origin.has_header else 0):
+            if len(found) == row and self._is_units(row):
+                found[row] = "units, or a second header"
         is_odd = (self._words > 0) | (self._numbers <= min(1, len(self._numeric) - 1)) | self._is_uneven
         is_odd |= self._after_gap
         is_odd[1:] |= self._numbers[:-1] == 0  # it may be below a title
@@ -90,19 +89,19 @@ class Layout:
 
     def _is_note(self, row: int, is_set_off: bool) -> bool:
         """An observation whose numbers are all missing is not a note, and nor is one whose name has a colon."""
-        if self._numbers[row]:
-            is_last = self._numbers[row : row + ROWS_COMPARED].max() == 1 < len(self._numeric)  # as "Exported:, 2024"
-            return self._is_remark(row) and bool(self._is_uneven[row] or (is_last and is_set_off))
         if not (self._table.holds[:, row] == WORD).any():
             return False
+        if self._numbers[row]:  # it may have one, as "Source: a survey, 2024" has
+            is_last = is_set_off and self._numbers[row : row + ROWS_COMPARED].max() == 1
+            is_apart = self._numbers[row] == 1 < len(self._numeric) and (self._is_uneven[row] or is_last)
+            return bool(is_apart) and self._is_remark(row)
         signs = is_set_off + (2 * len(self._filled(row)) <= self._width) + bool(self._words[row])
         return bool(self._is_uneven[row]) or signs >= 2 or self._is_remark(row)
 
     def _is_remark(self, row: int) -> bool:
-        column, fullest = int(np.argmax(self._table.holds[:, row] != BLANK)), int(np.argmax(self._numbers))
-        return bool(
-            _REMARK.match(self._table.cell(column, row)) and not _REMARK.match(self._table.cell(column, fullest))
-        )
+        column, fullest = int(self._filled(row)[0]), int(self._numbers.argmax())
+        own, usual = (_REMARK.match(self._table.cell(column, each)) for each in (row, fullest))
+        return bool(own and not usual)
 
     def _filled(self, row: int) -> Indices:
         return np.flatnonzero(self._table.holds[:, row] != BLANK)
@@ -114,7 +113,8 @@ def second_table_error(table: Table) -> InputError:
     end = (table.reading.lines or "").partition(":")[2].strip()
     firsts = [table.origin.header_line or table.lines[0], *table.lines[headers]]
     # A table ends before the titles of the next.
-    lasts = [table.lines[np.flatnonzero(table.observed[:row]).max(initial=-1) + 1] - 1 for row in headers[:10]]
+    ends = [np.flatnonzero(table.observed[:row]).max(initial=-1) + 1 for row in headers[:_MOST_TABLES_OFFERED]]
+    lasts = table.lines[ends] - 1
     remedies = [
         Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", {"lines": f"{first}:{last}"})
         for number, first, last in zip(range(1, _MOST_TABLES_OFFERED + 1), firsts, [*lasts, end], strict=False)

@@ -1,6 +1,6 @@
 """Finds the rows that a fit can use, once its columns are known."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,10 +10,16 @@ from statbook_kit.notes import Note
 from statbook_kit.reader.table import SUMMARY, Table
 
 
-def complete_rows(table: Table, needed: list[int], features: Sequence[int] | Indices, notes: list[Note]) -> Mask:
+def complete_rows(
+    table: Table,
+    needed: list[int],
+    features: Sequence[int] | Indices,
+    notes: list[Note],
+    leaving_out: Callable[[list[int]], Remedy] | None = None,
+) -> Mask:
     """Return the observations that have no gap in those columns, or refuse them if any is in doubt.
 
-    Only `features` could be done without.
+    Only `features` could be done without, and `leaving_out` gives the remedy that does so.
     """
     gaps, columns = table.counts.gaps, np.concatenate([needed, features]).astype(np.intp)
     with_gaps = columns[gaps[columns] > 0]
@@ -29,7 +35,9 @@ def complete_rows(table: Table, needed: list[int], features: Sequence[int] | Ind
     advice = " To keep more rows, fill the gaps or leave out such a feature (exclude)." if could_keep_more else ""
     if kept < 2:
         detail = f"Fewer than 2 rows remain without the rows that have missing values ({counts})."
-        raise InputError(detail + (advice or " Fill them in."), table.origin.field, code="too_few_rows")
+        remedies = [leaving_out(np.setdiff1d(with_gaps, needed).tolist())] if leaving_out and could_keep_more else []
+        detail += advice or " Fill them in."
+        raise InputError(detail, table.origin.field, code="too_few_rows", remedies=remedies)
     notes.append(
         Note("dropped_rows", f"{sent - kept:,} of {sent:,} rows are left out for missing values ({counts}).{advice}")
     )

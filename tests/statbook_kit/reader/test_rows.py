@@ -1,0 +1,210 @@
+"""A row of numbers is an observation unless the table says otherwise. What is in doubt is asked about."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from regression_api.data.csv_reader import read_csv
+from regression_api.data.roles import to_dataset
+from statbook_kit.errors import InputError
+from statbook_kit.reader.formats.arrow_reader import from_arrow
+
+VALUES = np.random.default_rng(0).uniform(3, 30, (24, 3)).round(2)
+SHOPS = [(f"Shop {at}", row) for at, row in enumerate(VALUES)]
+
+
+def written(rows, digits=2):
+    header = ",".join(["name", *"abcdefghijkl"[: len(rows[0][1])]])
+    return "\n".join([header, *(",".join([label, *(str(round(value, digits)) for value in row)]) for label, row in rows)])
+
+
+def in_groups(label, statistic, above=False):
+    rows = []
+    for at in range(0, 24, 6):
+        summary = [(label.format(at), statistic(VALUES[at : at + 6], axis=0))]
+        rows += summary + SHOPS[at : at + 6] if above else SHOPS[at : at + 6] + summary
+    return rows
+
+
+def rounded(statistic):
+    return lambda rows, axis: statistic(rows, axis=axis).round()
+
+
+def others(rows):
+    return [at for at, (label, _) in enumerate(rows) if not label.startswith("Shop")]
+
+
+TOTAL, MEAN, SD = VALUES.sum(axis=0), VALUES.mean(axis=0), VALUES.std(axis=0, ddof=1)
+LEFT_OUT = {
+    "a total last": [*SHOPS, ("Total", TOTAL)],
+    "a total first": [("GRAND TOTAL:", TOTAL), *SHOPS],
+    "a total among the rows": [*SHOPS[:11], ("合计", TOTAL), *SHOPS[11:]],
+    "a total beside a rate": [*SHOPS, ("Total", [*TOTAL[:2], 14.2])],
+    "a mean and an SD": [*SHOPS, ("Mean", MEAN), ("Std. Dev.", SD)],
+    "minima and maxima": [*SHOPS, ("Min", VALUES.min(axis=0)), ("Max", VALUES.max(axis=0))],
+    "rounded subtotals": in_groups("Subtotal", rounded(np.sum)),
+    "subtotals above, and a total": [*in_groups("District {} total", np.sum, above=True), ("Total", TOTAL)],
+    "rounded group means": in_groups("Mean", rounded(np.mean)),
+    "a group of one": [*SHOPS[:23], ("Sub-total", TOTAL - VALUES[23]), SHOPS[23], ("Sub-total", VALUES[23])],
+}
+ASKED = {
+    "a total that does not add up": [*SHOPS, ("Total", 1.2 * TOTAL)],
+    "a total in an unknown language": [*SHOPS, ("Yhteensä", TOTAL)],
+    "the world first": [("World", TOTAL), *SHOPS],
+    "rounded subtotals": in_groups("District {}", rounded(np.sum)),
+    "subtotals above": in_groups("District {}", np.sum, above=True),
+    "subtotals and a total": [*in_groups("District {}", np.sum), ("Country", TOTAL)],
+    "group means under longer labels": in_groups("District {} average", np.mean),
+    "a mean and an SD last": [*SHOPS, ("Ø", MEAN), ("σ", SD)],
+    "a mean first": [("Keskiarvo", MEAN), *SHOPS],
+    "an unknown statistic below a mean": [*SHOPS, ("Mean", MEAN), ("CV", SD / MEAN)],
+    "years": [("Survey", [2019, 2021, 2021]), *SHOPS],
+    "codes": [("transform", [5, 2, 5]), *SHOPS],
+    "two rows of codes": [("factors", [2, 2, 7]), ("transform", [5, 2, 5]), *SHOPS],
+    "a label with a colon": [("Weight:", [3.5, 9.1, 4.2]), *SHOPS],
+    "no label": [("", [3.5, 9.1, 4.2]), *SHOPS],
+}
+
+
+@pytest.mark.parametrize("name", LEFT_OUT)
+def test_a_labelled_summary_that_adds_up_is_left_out(name):
+    data = to_dataset(read_csv(written(LEFT_OUT[name])))
+    assert data.dropped_rows.tolist() == others(LEFT_OUT[name])
+    assert data.notes[0].code == "rows_left_out"
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_any_other_summary_or_header_is_asked_about(api, name):
+    rows = ASKED[name]
+    body = {"csv": written(rows), "targets": ["c"]}
+    without, *_, kept = (each.json() for each in api.remedied("/v1/regression/ols", body, "doubtful_rows"))
+    assert (without["dropped_rows"], without["n_rows"]) == (others(rows), 24)
+    assert kept["n_rows"] == 24 + sum(label != "Mean" for label, _ in rows if not label.startswith("Shop"))
+    assert api.fit("columns", csv=body["csv"])["doubtful_rows"][-1] == others(rows)[-1]
+
+
+def test_typed_formats_are_asked_about_too(api):
+    records = [dict(zip("abc", row, strict=True)) for row in [*VALUES.tolist(), TOTAL.tolist()]]
+    without, kept = api.remedied("/v1/regression/ols", {"records": records, "targets": ["c"]}, "doubtful_rows")
+    assert (without.json()["dropped_rows"], kept.json()["dropped_rows"]) == ([24], [])
+
+
+def test_curves_ask_too(api):
+    body = {"csv": written(ASKED["years"]), "x_column": "a", "y_column": "b", "families": ["linear"]}
+    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/curves", body, "doubtful_rows")] == [24, 25]
+
+
+def test_keeping_a_company_called_total_still_leaves_out_the_real_one(api):
+    rows = [*SHOPS[:5], ("Total", VALUES[5]), *SHOPS[6:], ("Grand total", TOTAL - VALUES[5])]
+    body = {"csv": written(rows).replace("\n", "\n,EUR,m2,kg\n", 1) + "\n\nSource: a survey", "targets": ["c"]}
+    responses = api.remedied("/v1/regression/ols", body | {"exclude_rows": [2]}, "doubtful_rows")
+    assert [each.json()["dropped_rows"] for each in responses] == [[2, 5, 24], [2, 24]]
+
+
+def test_doubts_of_two_kinds_can_be_answered_apart(api):
+    rows = [("Transform:", [5, 2, 5]), *SHOPS[:5], ("Total", VALUES[5]), *SHOPS[6:]]
+    remedies = api.refused_fit("ols", csv=written(rows), targets=["c"])["remedies"]
+    assert [each["fields"].get("exclude_rows") for each in remedies] == [[0, 6], [0], [6], None]
+
+
+def test_a_doubtful_row_that_would_be_dropped_anyway_is_not_asked_about():
+    assert to_dataset(read_csv(written(SHOPS) + "\nTotal,999,,")).dropped_rows.tolist() == [24]
+
+
+def test_what_pandas_describes_is_never_fitted_unasked():
+    frame = pd.DataFrame(VALUES, [label for label, _ in SHOPS], list("abc"))
+    table = read_csv(pd.concat([frame, frame.describe()]).to_csv())
+    assert sorted([*table.set_aside, *table.doubts]) == list(range(24, 32))
+
+
+@pytest.mark.parametrize("label", ["Max", "SD", "Mean Girls", "Totalizator", "Alien: Resurrection"])
+def test_a_name_is_not_a_summary(label):
+    assert to_dataset(read_csv(written([*SHOPS[:23], (label, VALUES[23])]))).sample.n == 24
+
+
+@pytest.mark.parametrize("level", ["Average", "Median", "total hip"])
+def test_a_level_is_not_a_summary(level):
+    rows = list(zip(itertools.cycle([level, "Good", "Poor"]), VALUES))
+    assert to_dataset(read_csv(written(rows))).sample.n == 24
+
+
+def test_a_level_whose_rows_all_add_up_is_asked_about():
+    rows = [("East" if label != "Mean" else label, row) for label, row in in_groups("Mean", np.mean)]
+    assert list(read_csv(written(rows)).doubts) == [6, 13, 20, 27]
+
+
+def test_a_short_row_whose_name_has_a_colon_is_an_observation():
+    text = written([*SHOPS[:23], ("Alien: Resurrection", VALUES[23])]).replace(",c\n", ",c,remark\n", 1)
+    assert to_dataset(read_csv(text.replace("\nShop 1,", ",late\nShop 1,"))).sample.n == 24
+
+
+@pytest.mark.parametrize("convert", [lambda nm: nm, lambda nm: nm / 1000, lambda nm: 1239.84 / nm])
+def test_a_second_axis_is_asked_about(convert):
+    nm = np.linspace(900, 2500, 9)
+    rows = [1e7 / nm, convert(nm), *np.random.default_rng(0).uniform(0.1, 0.9, (9, 9))]
+    assert list(read_csv("\n".join(",".join(f"{value:.3f}" for value in row) for row in rows)).doubts) == [0]
+
+
+OBSERVATIONS = {
+    "normal": lambda rng, n, k: rng.normal(50, 10, (n, k)).round(rng.integers(0, 4)),
+    "daily changes": lambda rng, n, k: (rng.normal(0, 0.02, (n, 1)) + rng.normal(0, 0.01, (n, k))).round(2),
+    "skewed": lambda rng, n, k: (rng.lognormal(3, 2, (n, 1)) * rng.lognormal(0, 0.3, (n, k))).round(),
+    "1 to 5": lambda rng, n, k: rng.integers(1, 6, (n, k)),
+    "near 2000": lambda rng, n, k: rng.integers(1500, 2500, (n, k)),
+    "mostly zero": lambda rng, n, k: (rng.exponential(99, (n, k)) * (rng.random((n, 1)) < 0.3)).round(2),
+    "doubling": lambda rng, n, k: (2.0 ** np.arange(min(n, 20))[:, None] * rng.uniform(1, 9, k)).round(1),
+    "an index": lambda rng, n, k: 100 * np.vstack([np.ones(k), rng.lognormal(0, 0.1, (n, k)).cumprod(axis=0)]),
+}
+
+
+@pytest.mark.parametrize("kind", OBSERVATIONS)
+def test_observations_are_never_left_out_and_seldom_asked_about(kind):
+    rng, asked = np.random.default_rng(0), 0
+    for _ in range(100):
+        rows = OBSERVATIONS[kind](rng, rng.choice([4, 10, 20, 50, 500]), rng.choice([1, 2, 3, 5, 10]))
+        columns = {f"v{at}": column for at, column in enumerate(rows.T)}
+        table = from_arrow(pa.table(columns | {"name": [f"r{at}" for at in range(len(rows))]}))
+        assert not table.set_aside
+        asked += bool(table.doubts)
+    assert asked <= 3
+
+
+@given(st.sets(st.integers(0, 24), max_size=8))
+def test_a_refit_without_some_rows_keeps_their_numbers_and_raises_no_new_doubt(excluded):
+    text = "Shops\n\n" + written(LEFT_OUT["a total last"]).replace("\n", "\n,EUR,m2,kg\n\n", 1)
+    data = to_dataset(read_csv(text, exclude_rows=list(excluded)))
+    assert data.dropped_rows.tolist() == sorted({*excluded, 24})
+    assert data.sample.rows.tolist() == np.delete(VALUES, sorted(excluded - {24}), axis=0).tolist()
+
+
+@pytest.mark.parametrize("rows", [[24], [-1], [1.5], [True], "3", [[1]], list(range(24))])
+def test_exclude_rows_must_name_some_of_the_rows(rows):
+    with pytest.raises(InputError, match="exclude_rows"):
+        read_csv(written(SHOPS), exclude_rows=rows)
+
+
+def test_an_excluded_row_may_hold_anything(api):
+    body = {"csv": written(SHOPS) + "\nShop 24,1,2,3,4\nShop 25,1,2,3", "targets": ["c"]}
+    (response,) = api.remedied("/v1/regression/ols", body, "uneven_rows")
+    assert response.json()["dropped_rows"] == [24]
+    assert to_dataset(read_csv(written(SHOPS) + "\nShop 24,?,1e300,3", exclude_rows=[24])).sample.n == 24
+
+
+@pytest.mark.parametrize("header", ["name,a,b,c", "town,a,staff,c", ",2020,2021,2022"])
+def test_each_of_several_tables_can_be_chosen(api, header):
+    later = [written(SHOPS[:size]).replace("name,a,b,c", header) for size in (9, 5)]
+    body = {"csv": "Shops\n\n" + "\n\nAnother year\n".join([written(SHOPS), *later])}
+    assert api.refused("/v1/regression/columns", body)["remedies"][1]["fields"] == {"lines": "30:40"}
+    responses = api.remedied("/v1/regression/pca", body | {"header": True}, "second_table")
+    assert [each.json()["n_rows"] for each in responses] == [24, 9, 5, 38]
+
+
+def test_the_whole_of_many_subtotals_is_found():
+    groups = np.random.default_rng(0).uniform(3, 30, (900, 5, 2)).round(1)
+    rows = np.concatenate([groups, groups.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 2)
+    assert list(from_arrow(pa.table({"a": rows[:, 0], "b": rows[:, 1]})).doubts) == list(range(5, 5400, 6))
