@@ -59,8 +59,8 @@ def default_features(
     said = [at for at, verdict in unused.items() if table.is_named(at) or verdict.kind != "empty"]
     left_out = [_why_left_out(table, column, unused[column]) for column in said[:_MOST_NOTES]]
     if not len(columns):
-        names = [at for at in said[:3] if table.is_named(at) and unused[at].kind == "number"]
-        remedies = [choices.using(f"Use {quote(table.names[at])} as a feature", [at]) for at in names]
+        usable = [at for at in said[:3] if table.is_named(at) and unused[at].kind == "number"]
+        remedies = [choices.using(f"Use {quote(table.names[at])} as a feature", [at]) for at in usable]
         detail = " ".join(["There are no features. Send a column to predict from.", *left_out[:3]])
         raise InputError(detail, "features", code="no_features", remedies=remedies)
     if ask and len(columns) > 1 and (doubtful := [at for at in found if found[at].doubtful and at not in forced]):

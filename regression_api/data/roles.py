@@ -14,7 +14,7 @@ from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.reader.columns.checks import check_names, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
-from statbook_kit.reader.columns.levels import levels_of, with_truths
+from statbook_kit.reader.columns.levels import levels_of, spellings, with_truths
 from statbook_kit.reader.columns.periods import periods_of
 from statbook_kit.reader.rows.usable import complete_rows as complete_rows
 from statbook_kit.reader.table import Table
@@ -116,7 +116,11 @@ def _check_roles(choices: Choices, targets: list[int], asked: list[int] | None, 
 
 def _check_cells(choices: Choices, columns: Indices, not_numeric: set[int], targets: list[int]) -> None:
     def other_remedies(spoilt: list[int]) -> list[Remedy]:
-        return [choices.as_categories(spoilt), choices.leaving_out(spoilt)] * set(targets).isdisjoint(spoilt)
+        if not set(targets).isdisjoint(spoilt):
+            return []
+        table = choices.table
+        have_levels = all(2 * len(spellings(table, at, table.observed)[0]) <= table.n_rows for at in spoilt)
+        return [*[choices.as_categories(spoilt)] * have_levels, choices.leaving_out(spoilt)]
 
     is_numeric = np.ones(len(choices.table.names), dtype=bool)
     is_numeric[list(not_numeric)] = False

@@ -73,6 +73,11 @@ def test_a_repeated_number_of_nines_is_asked_about(api, code):
     assert api.ok(OLS, request | {"exclude": ["z"]})["n_rows"] == 12
 
 
+def test_negative_nines_among_positive_values_are_asked_about():
+    with pytest.raises(InputError, match="far from the other values"):
+        dataset(income=[-999, -999, *(1000 * round(value) for value in X[2:])])
+
+
 def test_nines_in_single_precision():
     with pytest.raises(InputError, match="far from the other values"):
         to_dataset(from_arrow(pa.table({"x": X, "z": pa.array([-99.99, *Y[2:], -99.99], pa.float32())})))
@@ -120,7 +125,10 @@ def test_levels_that_differ_in_case_have_three_readings(api):
 @pytest.mark.parametrize(
     ("request_", "code"),
     [
-        (body(z=[f'"{at + 1},{at * 37 + 100}"' for at in range(12)], x=[4, 7, 5] * 4, y=[1, 9, 4, 2] * 3), "doubtful_decimal"),
+        (
+            body(z=[f'"{at + 1},{at * 37 + 100}"' for at in range(12)], x=[4, 7, 5] * 4, y=[1, 9, 4, 2] * 3),
+            "doubtful_decimal",
+        ),
         (body(price=X[::-1]) | {"features": ["x", "prise"]}, "unknown_column"),
         (body(weight=X[::-1]) | {"weight_column": "wieght"}, "unknown_column"),
         (body(weight=[0, *X[1:]]) | {"weight_column": "weight"}, "unusable_column"),
@@ -140,7 +148,9 @@ def test_each_candidate_for_a_curve_is_offered(api):
     assert [response.status_code for response in responses] == [200, 200]
 
 
-@pytest.mark.parametrize(("cells", "code"), [("1,c", "unseen_category"), (",a", "missing_value"), ("?,a", "not_a_number")])
+@pytest.mark.parametrize(
+    ("cells", "code"), [("1,c", "unseen_category"), (",a", "missing_value"), ("?,a", "not_a_number")]
+)
 def test_a_row_that_cannot_be_predicted_can_be_skipped(api, cells, code):
     request = {"model": api.ok(OLS, body(g=["a", "b"] * 6))["model"], "csv": f"x,g\n2,b\n{cells}\n3,a"}
     (skipped,) = api.remedied("/v1/regression/predict", request, code)
@@ -151,7 +161,11 @@ def test_a_row_that_cannot_be_predicted_can_be_skipped(api, cells, code):
 @pytest.mark.parametrize("role", ["cluster_column", "group_column", "weight_column"])
 def test_a_column_with_another_role_is_a_feature_if_it_is_categorical(role):
     table = read_csv(written(state=[1, 2, 3] * 4))
-    assert to_dataset(table, ["y"], categorical=["state"], **{role: "state"}).feature_names == ["x", "state=2", "state=3"]
+    assert to_dataset(table, ["y"], categorical=["state"], **{role: "state"}).feature_names == [
+        "x",
+        "state=2",
+        "state=3",
+    ]
 
 
 def test_a_few_default_features_beside_a_spectrum_are_named(api):
@@ -192,7 +206,8 @@ MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 
 
 @pytest.mark.parametrize(
-    "form", ["2020-{:02}-01", "2020-01-01T{:02}:00", "{}/1/2020", "13.{}.20", "2020M{}", "1957:{:02}", "{1} 2020", "5{1}2020"]
+    "form",
+    ["2020-{:02}-01", "2020-01-01T{:02}:00", "{}/1/2020", "13.{}.20", "2020M{}", "1957:{:02}", "{1} 2020", "5{1}2020"],
 )
 @pytest.mark.parametrize("ranks", [list(range(12)), [3, 3, 3, 2, 2, 2, 1, 1, 1, 0, 0, 0], [0, 1, 2, 3] * 3])
 def test_dates_have_ranks_and_may_be_in_order(form, ranks):

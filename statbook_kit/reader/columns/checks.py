@@ -56,7 +56,7 @@ def check_numbers(
         raise _not_numbers(table, irregular, is_word, advice, others)
     if (is_huge := np.abs(ends) > LARGEST_VALUE).any():
         column = columns[is_huge.any(axis=0).argmax()]
-        row = np.argmax((np.abs(table.numbers[column]) > LARGEST_VALUE) & table.observed)
+        row = int(np.argmax((np.abs(table.numbers[column]) > LARGEST_VALUE) & table.observed))
         raise table.cell_error(column, row, "which is beyond ±1e290. Change the column's unit.", "beyond_double")
 
 
@@ -87,6 +87,7 @@ def _check_nines(table: Table, in_use: Indices, suspects: Indices) -> None:
         is_nines = np.isin(values, _NINES)
         if len(rest := values[~is_nines & (values == values)]) >= FEWEST_OTHER_VALUES:
             is_far = np.maximum(rest.min() - values, values - rest.max()) > FAR_OUTSIDE * np.ptp(rest)
+            is_far |= (values < 0) & (rest.min() >= 0)  # as −999 is among incomes, however wide their range
             is_code[column] = is_nines & is_far if np.count_nonzero(is_nines & is_far) > 1 else False
     if not is_code.any():
         return

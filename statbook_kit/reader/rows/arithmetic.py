@@ -10,7 +10,7 @@ from statbook_kit.reader import thresholds
 Statistic = Callable[[Floats], float]  # of one column's values
 
 _POWERS_OF_TEN = 10.0 ** np.arange(9)
-_AT_A_TIME = 256  # rows that are tried against one start, so that many subtotals still take linear time
+_AT_A_TIME = 64  # rows that are tried against one start, so that many subtotals still take linear time
 
 
 def is_statistic(row: Floats, parts: Floats, statistic: Statistic) -> bool:
@@ -22,44 +22,44 @@ def is_statistic(row: Floats, parts: Floats, statistic: Statistic) -> bool:
 
 
 def find_sums(values: Floats) -> list[int]:
-    """Return the rows that are the sum of three or more rows above them, back to the top or to the last such sum."""
+    """Return the rows that are the sum of the rows above them, back to the top or to the last such sum.
+
+    The first must have three or more parts, and dwarf them. Those that continue its series need only add up.
+    """
     least, sizes = max(2, len(values) / 2), np.abs(values)
-    if values.shape[1] < 4:
-        return []
     three_above = np.fmax(np.fmax(sizes[:, :-3], sizes[:, 1:-2]), sizes[:, 2:-1])
     rows = ((sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above).sum(axis=0) >= least).nonzero()[0] + 3
     if not len(rows):
         return []
-    totals = np.zeros((len(values), values.shape[1] + 1))
-    np.nancumsum(values, axis=1, out=totals[:, 1:])
-    found, start = list[int](), 0
+    totals = np.nancumsum(values[:, : rows[-1]], axis=1)[:, rows - 1]
+    for row in rows[_agrees(values[:, rows], totals).sum(axis=0) >= least][: thresholds.ROWS_COMPARED].tolist():
+        if (sizes[:, row] > thresholds.LARGER_THAN_PARTS * np.fmax.reduce(sizes[:, :row], axis=1)).sum() >= least:
+            return _series_of_sums(values, row, least)
+    return []
 
-    def dwarfs_its_parts(row: int) -> bool:
-        largest = np.fmax.reduce(sizes[:, start:row], axis=1)
-        return bool((sizes[:, row] > thresholds.LARGER_THAN_PARTS * largest).sum() >= least)
 
-    while len(tried := rows[:_AT_A_TIME]):
-        is_sum = _agrees(values[:, tried], totals[:, tried] - totals[:, start, None]).sum(axis=0) >= least
-        if row := next(filter(dwarfs_its_parts, tried[is_sum & (tried >= start + 3)].tolist()), None):
-            found.append(row)
-            start = row + 1
-        rows = rows[rows.searchsorted(row or tried[-1], side="right") :]
+def _series_of_sums(values: Floats, first: int, least: float) -> list[int]:
+    found, totals, start = [first], np.nancumsum(values, axis=1), first + 3
+    while len(rows := np.arange(start, min(start + _AT_A_TIME, values.shape[1]))):
+        is_sum = _agrees(values[:, rows], totals[:, rows - 1] - totals[:, found[-1], None]).sum(axis=0) >= least
+        found += rows[is_sum][:1].tolist()
+        start = found[-1] + 3 if is_sum.any() else start + _AT_A_TIME
     return found
 
 
-def find_footer(values: Floats) -> Indices:
-    """Return those of the last few rows that are the mean or the sum of all the rows above them."""
+def find_means(values: Floats) -> Indices:
+    """Return those of the last few rows that are the mean of all the rows above them."""
     first = max(values.shape[1] - thresholds.FOOTER_ROWS, thresholds.FEWEST_SUMMARISED)
     body, stated = values[:, :first], values[:, first:]
     known, known_stated = body == body, stated == stated
     steps = np.where(known_stated, stated, 0)
     sums = body.sum(axis=1, where=known, keepdims=True) + (steps.cumsum(axis=1) - steps)
-    exact = np.array([sums / (known.sum(axis=1, keepdims=True) + known_stated.cumsum(axis=1) - known_stated), sums])
-    least, agrees = np.maximum(thresholds.FOOTER_SHARE * known_stated.sum(axis=0), 2), _agrees(stated, exact)
-    if (agrees.sum(axis=1) >= least).any():
+    means = sums / (known.sum(axis=1, keepdims=True) + known_stated.cumsum(axis=1) - known_stated)
+    least, agrees = np.maximum(thresholds.FOOTER_SHARE * known_stated.sum(axis=0), 2), _agrees(stated, means)
+    if (agrees.sum(axis=0) >= least).any():
         spread = np.ma.masked_invalid(body).std(axis=1).filled(0)[:, None]
-        agrees &= np.abs(stated - exact) <= thresholds.NEAR_MEAN * spread
-    return first + (agrees.sum(axis=1) >= least).any(axis=0).nonzero()[0]
+        agrees &= np.abs(stated - means) <= thresholds.NEAR_MEAN * spread
+    return first + (agrees.sum(axis=0) >= least).nonzero()[0]
 
 
 def _agrees(stated: Floats, exact: Floats) -> Mask:

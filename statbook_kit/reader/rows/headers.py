@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from statbook_kit.arrays import Indices
 from statbook_kit.reader.cells.values import BLANK, WORD
 from statbook_kit.reader.table import Table
 from statbook_kit.reader.thresholds import FEWEST_AXIS_COLUMNS, HEADER_CHANCE, HEADER_ROWS, ROWS_COMPARED, YEARS
@@ -9,7 +10,7 @@ from statbook_kit.reader.thresholds import FEWEST_AXIS_COLUMNS, HEADER_CHANCE, H
 
 def further_headers(table: Table) -> dict[int, str]:
     """Return the first rows, for as long as their labels or their numbers are of another kind than those below."""
-    found, below = dict[int, str](), slice(HEADER_ROWS, HEADER_ROWS + ROWS_COMPARED)
+    found, below = dict[int, str](), np.arange(HEADER_ROWS, min(HEADER_ROWS + ROWS_COMPARED, table.n_rows))
     for row in range(HEADER_ROWS if table.n_rows > 2 * HEADER_ROWS and table.origin.has_header else 0):
         if row not in table.set_aside:
             if not (_has_odd_label(table, row, below) or labels_the_columns(table, row, below)):
@@ -18,19 +19,19 @@ def further_headers(table: Table) -> dict[int, str]:
     return found
 
 
-def labels_the_columns(table: Table, row: int, others: slice) -> bool:
+def labels_the_columns(table: Table, row: int, others: Indices) -> bool:
     """Whether a row holds only years or only whole numbers, or runs along an axis, and none of the `others` does."""
     columns = table.numeric_columns[:200]
     values = table.numbers[columns, row]
     columns, values = columns[values == values], values[values == values]
     steps = values[1:] - values[:-1]
     if len(values) >= FEWEST_AXIS_COLUMNS and (steps * np.sign(steps[0]) > 0).all():
-        other_steps = np.diff(table.numbers[columns, others], axis=0)
+        other_steps = np.diff(table.numbers[columns[:, None], others], axis=0)
         if not (other_steps * np.sign(steps[0]) >= 0).all(axis=0).any():
             return True
     if (values != values.round()).any() or set(values.tolist()) <= {0, 1, 100}:  # series start there, and so do indices
         return False
-    rest = table.numbers[columns, others]
+    rest = table.numbers[columns[:, None], others]
     rest = rest[:, (rest == rest).any(axis=0)]
     is_alike = ~(np.abs(rest - rest.round()) > 0)
     if 2 * np.count_nonzero(is_year := (values >= YEARS[0]) & (values <= YEARS[1])) > len(values):
@@ -39,8 +40,8 @@ def labels_the_columns(table: Table, row: int, others: slice) -> bool:
     return bool(chances.prod() < HEADER_CHANCE and not is_alike.all(axis=0).any())
 
 
-def _has_odd_label(table: Table, row: int, others: slice) -> bool:
+def _has_odd_label(table: Table, row: int, others: Indices) -> bool:
     """A row's first cell ends in a colon, or is empty, and those of the `others` are names that don't."""
     if table.holds[0, row] == WORD and table.cell(0, row).endswith((":", "：")):
-        return not table.cell(0, others.start).endswith((":", "："))
+        return not table.cell(0, others[0]).endswith((":", "："))
     return bool(table.holds[0, row] == BLANK and (table.holds[0, others] == WORD).all())

@@ -53,7 +53,7 @@ class Layout:
             may_start = is_set_off and len(found) < row < table.n_rows - 1 and self._numbers[row + 1 : row + 5].any()
             if self._repeats_header(row):
                 found[row] = NEW_TABLE if may_start else "the header again"
-            elif may_start and self._is_header(row):
+            elif may_start and self._is_header(row, found):
                 found[row] = NEW_TABLE
             elif row not in found and self._is_note(row, is_set_off):
                 found[row] = _NOTE
@@ -78,11 +78,12 @@ class Layout:
             return False
         return len(columns) >= 10 or bool((table.holds[columns, row] == WORD).any())  # a few numbers may be chance
 
-    def _is_header(self, row: int) -> bool:
+    def _is_header(self, row: int, found: dict[int, str]) -> bool:
         """A header has only words, which all differ, or has numbers that label the columns, as years do."""
         table, columns = self._table, self._filled(row)[:COLUMNS_SEEN]
         if not self._words[row]:
-            return labels_the_columns(table, row, slice(max(row - ROWS_COMPARED, 0), row))
+            above = [other for other in range(max(row - ROWS_COMPARED, 0), row) if other not in found]
+            return labels_the_columns(table, row, np.array(above, dtype=np.intp))
         words = {table.cell(column, row) for column in columns if table.holds[column, row] == WORD}
         is_above_numbers = (table.holds[columns, row + 1] <= AMBIGUOUS).any()
         return bool(1 < len(words) == len(columns) and is_above_numbers and not self._is_remark(row))

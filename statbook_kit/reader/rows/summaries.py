@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.reader.cells.grid import joined
 from statbook_kit.reader.cells.scanning import matches
-from statbook_kit.reader.rows.arithmetic import Statistic, find_footer, find_sums, is_statistic
+from statbook_kit.reader.rows.arithmetic import Statistic, find_means, find_sums, is_statistic
 from statbook_kit.reader.table import EXCLUDED, Table
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, FOOTER_ROWS, LABEL_COLUMNS, LONGEST_LABEL, MOST_ROWS_EXAMINED
 
 _WORDS: dict[Statistic, str] = {
-    np.sum: "total totals subtotal grandtotal totale totaal sum summe zwischensumme gesamt insgesamt итого 合计 总计 小计",
+    np.sum: "total totals subtotal grandtotal totale sum summe zwischensumme gesamt insgesamt итого 合计 总计 小计",
     np.mean: "mean average avg mittelwert durchschnitt moyenne promedio среднее 平均 平均值 均值",
     np.median: "median 中位数",
     lambda values: values.std(ddof=len(values) > 1): "sd std stdev stddev standarddeviation 标准差",
@@ -52,7 +52,7 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
         doubts |= dict.fromkeys(sums, "is the sum of the rows beside it, as a total is")
         own = values[:, rest := np.setdiff1d(rest, sums)]
     for step in (1, -1) if table.counts.words.any() else ():
-        footer = rest[::step][find_footer(own[:, ::step])].tolist()
+        footer = rest[::step][find_means(own[:, ::step])].tolist()
         at_end = _at_end(rows[::step], footer, {row: labelled[row] for row in adding_up})
         doubts = dict.fromkeys(at_end, "is among the summaries at an end of the table") | doubts
     settled = adding_up.union(table.set_aside)
@@ -65,7 +65,7 @@ def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statis
     if not (columns := table.counts.words.nonzero()[0][:LABEL_COLUMNS].tolist()):
         return labelled, perhaps
     has_word = matches(pc.utf8_lower(joined(list(map(table.text, columns)))), _ANY_WORD).reshape(len(columns), -1)
-    for at in has_word.any(axis=1).nonzero()[0]:
+    for at in np.flatnonzero(has_word.any(axis=1)):
         text, rows = table.text(columns[at]), has_word[at].nonzero()[0]
         is_names = 2 * len(text.unique()) > table.n_rows or columns[at] in table.numeric_columns
         times = Counter(labels := text.take(rows).to_pylist())

@@ -20,7 +20,9 @@ SHOPS = [(f"Shop {at}", row) for at, row in enumerate(VALUES)]
 
 def written(rows, digits=2):
     header = ",".join(["name", *"abcdefghijkl"[: len(rows[0][1])]])
-    return "\n".join([header, *(",".join([label, *(str(round(value, digits)) for value in row)]) for label, row in rows)])
+    return "\n".join(
+        [header, *(",".join([label, *(str(round(value, digits)) for value in row)]) for label, row in rows)]
+    )
 
 
 def in_groups(label, statistic, above=False):
