@@ -3,7 +3,6 @@
 import { call, Mistake } from "../shared/api.js";
 import { element, fill } from "../shared/dom.js";
 import { controlsIn, filledIn, showWhatApplies, valuesIn } from "../shared/fields.js";
-import { withPhrases } from "../shared/wording.js";
 
 /**
  * `list` is the catalogue's `tables` or `distributions`, and `menu` the control that chooses among them.
@@ -15,6 +14,7 @@ export class CatalogueForm {
   #menu;
   #controlsFor;
   #entries;
+  #controls = new Map(); // each entry keeps its own, with what was typed in them
 
   constructor(view, { list, menu, controlsFor }) {
     this.#view = view;
@@ -22,7 +22,10 @@ export class CatalogueForm {
     this.#menu = menu;
     this.#controlsFor = controlsFor;
     view.form.addEventListener("change", ({ target }) => {
-      if (target === menu) this.#addControls();
+      if (target === menu) {
+        view.answers.withdraw();
+        this.#addControls();
+      }
       if (target.matches("select")) view.submit();
     });
   }
@@ -51,16 +54,18 @@ export class CatalogueForm {
     history.replaceState(null, "", `#${this.#view.name}?${inputs}`);
   }
 
-  /** The values of the parameters, as pairs for a query. */
-  query() {
-    const values = Object.entries(valuesIn(this.#view.form.querySelector(".parameters")));
+  /** The form's values, but for the one that goes `inPath`, as pairs for a query. */
+  query(inPath) {
+    const { answers, form } = this.#view;
+    const values = Object.entries(answers.over(valuesIn(form))).filter(([name]) => name !== inPath);
     return values.flatMap(([name, value]) => [value].flat().map((each) => [name, each === Infinity ? "inf" : each]));
   }
 
   async #loadCatalogue() {
     this.#entries = (await call({ path: "v1/tables" }))[this.#list];
     const option = ({ name, label }) => new Option(label, name, name === "t", name === "t");
-    fill(this.#menu, this.#entries.map(option));
+    const groups = [...Map.groupBy(this.#entries, ({ group }) => group)];
+    fill(this.#menu, groups.map(([label, entries]) => element("optgroup", { label }, entries.map(option))));
   }
 
   /** A link that asks for what the form doesn't have is refused, so that it never shows some other result. */
@@ -72,6 +77,8 @@ export class CatalogueForm {
       if (isOffered) control.value = value;
       return isOffered;
     };
+    this.#view.answers.withdraw();
+    this.#controls.clear();
     form.reset();
     set(this.#menu.name, inputs.get(this.#menu.name));
     this.#addControls();
@@ -81,7 +88,9 @@ export class CatalogueForm {
   }
 
   #addControls() {
-    fill(this.#view.form.querySelector(".parameters"), this.#controlsFor(this.entry));
+    const { entry } = this;
+    if (!this.#controls.has(entry)) this.#controls.set(entry, this.#controlsFor(entry));
+    fill(this.#view.form.querySelector(".parameters"), this.#controls.get(entry));
     showWhatApplies(this.#view.form);
   }
 }
@@ -94,6 +103,5 @@ export function parameterControl({ name, label, choices, rule, repeats, default:
     return element("label", {}, label, menu);
   }
   const type = (name === "alpha" ? "level" : "parameter") + (repeats ? "s" : "");
-  const title = rule && withPhrases(rule);
-  return element("label", {}, label, element("input", { name, "data-type": type, title, ...attributes }));
+  return element("label", {}, label, element("input", { name, "data-type": type, title: rule, ...attributes }));
 }

@@ -1,9 +1,9 @@
 // The Tables tool.
 
 import { call, urlOf } from "../shared/api.js";
-import { csvDownload } from "../shared/csv.js";
+import { serviceCsvDownload } from "../shared/csv.js";
 import { curlPanel } from "../shared/curl.js";
-import { button, buttonRow, element, fullRows, linesOf } from "../shared/dom.js";
+import { button, buttonRow, element } from "../shared/dom.js";
 import { View } from "../shared/view.js";
 import { CatalogueForm, parameterControl } from "./catalogue-form.js";
 import { followPointer } from "./pointer.js";
@@ -29,22 +29,17 @@ function abridged(values) {
 
 async function answer(signal) {
   const { name } = tables.entry;
-  const query = tables.query();
+  const query = tables.query("name");
   tables.keepInAddress();
   const inFormat = (format) => ({ path: `v1/tables/${name}/text`, query: [...query, ["format", format]] });
-  const html = await call(inFormat("html"), signal);
+  const [html, csv] = await Promise.all(["html", "csv"].map((format) => call(inFormat(format), signal)));
   const table = new DOMParser().parseFromString(html, "text/html").querySelector("table");
   followPointer(table);
   const link = ({ format, label, ending }) =>
     element("a", { class: "button", href: urlOf(inFormat(format)), download: `${name}.${ending}` }, label);
   return [
-    buttonRow(button("Print", () => print()), csvDownload(name, () => cellsOf(table)), FORMATS.map(link)),
+    buttonRow(button("Print", () => print()), serviceCsvDownload(name, csv), FORMATS.map(link)),
     element("div", { class: "sheet book" }, table),
     curlPanel(inFormat("plain")),
   ];
-}
-
-function cellsOf(table) {
-  const textOf = (cell) => (cell.textContent === "-" ? null : linesOf(cell).join(" ").replace(/^−/, "-"));
-  return fullRows(table).map((row) => [...row.cells].map(textOf));
 }

@@ -3,15 +3,16 @@
 import { call, Mistake } from "../shared/api.js";
 import { curlPanel } from "../shared/curl.js";
 import { element } from "../shared/dom.js";
+import { cautions } from "./cautions.js";
 import { collinearityReport } from "./collinearity-report.js";
 import { comparisonReport, comparisonSummary } from "./comparison-report.js";
 import { curvesReport } from "./curves-report.js";
-import { fitDetails, fitSummary, modelButtons, outlierWarning } from "./fit-report.js";
-import { useFit } from "./predict.js";
+import { fitDetails, fitSummary } from "./fit-report.js";
+import { modelButtons, offerFit } from "./predict.js";
 
 /**
- * A job has the `method` and the `target`; `body`, the other fields of the request; the `view`, its `signal`, and the
- * `tableName` and `format`; and `fitWith(method)`, which chooses another method in the form.
+ * A job has the `method` and the `target`; the request's `body`; the chosen `features`; the `view` and its `signal`;
+ * the table's `reading` and `tableName`; and `fitWith(method)`, which chooses another method in the form.
  */
 export function analyse(job) {
   return ({ compare, collinearity, curves }[job.method] ?? fit)(job);
@@ -24,63 +25,64 @@ async function ask({ signal }, operation, body) {
   return { answer, curl: curlPanel(request) };
 }
 
-/** `held_out` makes every fit cross-validate, and `uncertainty` gives its predictions their intervals. */
-async function fitModel(job, method, body) {
-  const include = ["fitted", "held_out", "rows", "plots"];
-  const fitIncluding = (...more) =>
-    ask(job, method, { targets: [job.target], include: [...include, ...more], ...body });
-  // Least squares through every point has no intervals, but it is still a fit.
-  const fitted = await fitIncluding("uncertainty").catch((error) => {
-    if (error.field === "include") return fitIncluding();
+/** `uncertainty` gives a model's predictions their intervals. Least squares through every point has none. */
+function askWithUncertainty(job, operation, body, include) {
+  return ask(job, operation, { include: [...include, "uncertainty"], ...body }).catch((error) => {
+    if (error.field === "include") return ask(job, operation, { ...body, include });
     throw error;
   });
-  useFit(fitted.answer, job.tableName);
-  return fitted;
+}
+
+/** `held_out` makes every fit cross-validate. */
+function fitModel(job, method, body) {
+  return askWithUncertainty(job, method, body, ["fitted", "held_out", "rows", "plots"]);
 }
 
 async function fit(job) {
   const { answer, curl } = await fitModel(job, job.method, job.body);
-  return [
-    fitSummary(answer, job),
-    modelButtons(answer.model),
-    job.view.warnings(answer.warnings),
-    outlierWarning(answer, job),
-    fitDetails(answer, job),
-    curl,
-  ];
+  const fitted = { model: answer.model, rows: answer.n_rows, tableName: job.tableName };
+  offerFit(fitted);
+  return [fitSummary(answer, job), modelButtons(fitted), cautions([answer], job), fitDetails(answer, job), curl];
 }
 
 async function compare(job) {
-  const { answer, curl } = await ask(job, "compare", { targets: [job.target], include: ["plots"], ...job.body });
-  const best = await fitBest(job, answer.best);
+  // With a test set, the compared model is another than the one fitted to all rows, so it needs intervals of its own.
+  const hasTest = "test_fraction" in job.body || "test_rows" in job.body;
+  const include = ["rows", "plots"];
+  const { answer, curl } = await (hasTest
+    ? askWithUncertainty(job, "compare", job.body, include)
+    : ask(job, "compare", { include, ...job.body }));
+  const refit = await fitToAllRows(job, answer.best);
+  const { tableName } = job;
+  const onAllRows = refit.model && { model: refit.model, rows: refit.n_rows, tableName };
+  const { model } = answer.methods.find(({ method }) => method === answer.best);
+  const inHeadline = (!hasTest && onAllRows) || { model, rows: answer.n_rows, tableName };
+  offerFit(inHeadline);
   return [
     comparisonSummary(answer, job),
-    best.buttons,
-    job.view.warnings(distinct([...answer.warnings, ...best.warnings])),
-    best.outliers,
+    modelButtons(inHeadline),
+    cautions([answer, refit], job),
     comparisonReport(answer, job),
-    best.report,
+    onAllRows && [
+      element("h2", {}, `The best method, fitted to all rows${hasTest ? ", the test rows included" : ""}`),
+      fitSummary(refit, job).slice(1),
+      hasTest && modelButtons(onAllRows, { predict: "Predict with this fit", download: "Download this fit" }),
+      fitDetails(refit, job),
+    ],
     curl,
   ];
 }
 
-/** On all the rows, the test rows included. If that fails, the comparison still stands. */
-async function fitBest(job, method) {
+/** If this fails, the comparison still stands. */
+async function fitToAllRows(job, method) {
   if (method === "mean") return { warnings: [] };
+  const { test_fraction, test_rows, methods, ...body } = job.body;
   try {
-    const { answer } = await fitModel(job, method, { ...job.body, test_fraction: undefined });
-    const heading = element("h2", {}, "The best method, fitted to all rows");
-    const report = [heading, fitSummary(answer, job).slice(1), fitDetails(answer, job)];
-    const outliers = outlierWarning(answer, job);
-    return { buttons: modelButtons(answer.model), warnings: answer.warnings, outliers, report };
+    return (await fitModel(job, method, body)).answer;
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
     return { warnings: [{ message: `The best method could not be fitted on its own. ${error.message}` }] };
   }
-}
-
-function distinct(warnings) {
-  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
 }
 
 async function collinearity(job) {

@@ -1,8 +1,9 @@
 // How collinear the features are, and which to drop.
 
 import { paragraph } from "../shared/dom.js";
-import { listed, shown } from "../shared/format.js";
+import { listed, quoted, shown } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
+import { cautions } from "./cautions.js";
 import { inputsOf } from "./names.js";
 
 const SEVERITIES = { weak: "Weak", strong: "Strong", severe: "Severe" };
@@ -17,10 +18,21 @@ export function collinearityReport(answer, job) {
     paragraph("figure", `${SEVERITIES[answer.severity]} collinearity`),
     paragraph("sentence", `The condition number of the features' correlations is ${condition}. ${advice}`),
     paragraph("hint", inputsOf(job, answer.n_rows)),
-    job.view.warnings(answer.warnings),
+    aboutTarget(job),
+    cautions([answer], job),
     inflation(answer, toDrop),
     answer.dependencies.length > 0 && dependencies(answer.dependencies),
   ];
+}
+
+/** The table may hold only predictors, so a column is left out as the target only if the user says so. */
+function aboutTarget({ target, likelyTarget, features, view }) {
+  if (target) return paragraph("hint", `The target, ${quoted(target)}, is left out.`);
+  if (!features.names.includes(likelyTarget)) return null;
+  const name = quoted(likelyTarget);
+  const remedy = { description: `Take ${name} as the target`, fields: { targets: [likelyTarget] } };
+  const sentence = `No column is left out as the target, so ${name} counts as a feature.`;
+  return paragraph("warning", sentence, view.remedyButton(remedy, remedy.description));
 }
 
 function inflation({ feature_names: names, vif }, toDrop) {

@@ -1,30 +1,71 @@
 // The methods side by side.
 
 import { button, buttonRow, disclosure, element, paragraph } from "../shared/dom.js";
-import { counted, listed, shown } from "../shared/format.js";
+import { counted, listed, percent, shown } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, methodName, modelName, settingOf } from "./names.js";
 
+const SIGNIFICANT = 0.05;
+
 export function comparisonSummary(answer, job) {
   const best = answer.methods.find(({ method }) => method === answer.best);
-  const isClose = (other) => other !== best && other.cv_rmse <= best.cv_rmse + best.cv_se;
-  const close = answer.methods.filter(isClose).map(({ method }) => methodName(method));
-  const error = `a typical error (RMSE) of ${shown(best.cv_rmse, 3)} on held-out rows`;
-  const sentences = [
-    `${modelName(best)} predicts ${job.target} with ${error}.`,
-    close.length > 0 && `Within one standard error of that, and so about as good: ${listed(close)}.`,
-  ];
   const testRows = answer.test_rows ? ` The test has ${counted(answer.test_rows.length, "other row")}.` : "";
+  const sentences = best.method === "mean" ? aboutTheMean(best, job) : aboutTheBest(best, answer.methods, job);
   return [
-    paragraph("figure", best.method === "mean" ? "No method beats the mean" : `${methodName(best.method)} does best`),
+    paragraph("figure", verdict(best)),
     paragraph("sentence", sentences.filter(Boolean).join(" ")),
-    paragraph("hint", `${inputsOf(job, answer.n_rows)} ${foldsOf(job.body.cv)}${testRows}`),
+    paragraph("hint", `${inputsOf(job, answer.n_rows)} ${foldsOf(answer.cv, job.body)}${testRows}`),
   ];
 }
 
-export function comparisonReport({ methods, best, skipped, plots, test_rows: testRows }, { view, fitWith }) {
+function failsTheTest({ test_r_squared: rSquared }) {
+  return typeof rSquared === "number" && rSquared <= 0;
+}
+
+function verdict(best) {
+  if (best.method === "mean") return "No method clearly beats the mean";
+  const name = methodName(best.method);
+  return failsTheTest(best) ? `${name} does not beat the mean on the test rows` : `${name} does best`;
+}
+
+function aboutTheMean({ cv_rmse: error, test_rmse: testError }, { target }) {
+  return [
+    `The mean of ${target} predicts held-out rows with a typical error (RMSE) of ${shown(error, 3)},`,
+    "and no method does better by more than chance would allow.",
+    testError !== undefined && `On the test rows, which played no part in that choice, it is ${shown(testError, 3)}.`,
+  ];
+}
+
+function aboutTheBest(best, methods, { target }) {
+  const { cv_rmse: error, test_rmse: testError } = best;
+  const beatsTheMean = (each) => each.cv_r_squared > 0 && !failsTheTest(each);
+  const isClose = (other) => other !== best && other.cv_rmse <= error + best.cv_se && beatsTheMean(other);
+  const close = beatsTheMean(best) ? methods.filter(isClose).map(({ method }) => methodName(method)) : [];
+  return [
+    `${modelName(best)} predicts ${target} with a typical error (RMSE) of ${shown(error, 3)} on held-out rows`,
+    testError === undefined
+      ? `(R² ${percent(best.cv_r_squared, 3)}).`
+      : `and ${shown(testError, 3)} on the test rows (R² ${percent(best.test_r_squared, 3)}).`,
+    againstTheMean(best),
+    testError === undefined
+      ? "Trust the held-out error, and not the error on the rows that were fitted."
+      : "Trust the test error, because the held-out rows were also used to choose the method.",
+    close.length > 0 && `On the held-out rows, ${listed(close)} came within one standard error of it.`,
+  ];
+}
+
+function againstTheMean(best) {
+  const p = best.p_value;
+  if (failsTheTest(best)) return "There the mean of the other rows does at least as well.";
+  if (typeof p !== "number") return "";
+  const size = p < 0.001 ? "p < 0.001" : `p = ${shown(p, 2)}`;
+  return p <= SIGNIFICANT ? `That beats the mean (${size}).` : `Its lead over the mean could be chance (${size}).`;
+}
+
+export function comparisonReport({ methods, best, skipped, plots, test_rows: testRows }, { fitWith }) {
   const others = methods.filter(({ method }) => method !== best && method !== "mean");
+  const asShare = (rSquared) => (rSquared === null ? shown(null) : percent(rSquared, 3));
   const table = listing({
     title: "On the same folds",
     fileName: "comparison",
@@ -32,14 +73,17 @@ export function comparisonReport({ methods, best, skipped, plots, test_rows: tes
       { name: "Method", values: methods.map(({ method }) => methodName(method)) },
       { name: "Held-out error", values: methods.map((each) => each.cv_rmse) },
       { name: "± SE", values: methods.map((each) => each.cv_se) },
+      { name: "Held-out R²", values: methods.map((each) => each.cv_r_squared ?? null), format: asShare },
       { name: "Test error", values: testRows && methods.map((each) => each.test_rmse) },
+      { name: "Test R²", values: testRows && methods.map((each) => each.test_r_squared ?? null), format: asShare },
+      { name: "p against the mean", values: methods.map((each) => each.p_value ?? null), format: (p) => shown(p, 2) },
       { name: "Setting", values: methods.map(settingOf) },
     ],
     order: orderBy(methods.length, (row) => methods[row].cv_rmse),
     isMarked: (row) => methods[row].method === best,
   });
   const whyNot = ({ method, reason }) =>
-    disclosure(`${methodName(method)} could not be fitted`, paragraph("hint", view.inPageWords(reason)));
+    disclosure(`${methodName(method)} could not be fitted`, paragraph("hint", reason));
   const alternatives = others.map(({ method }) => button(methodName(method), () => fitWith(method)));
   return [
     element("div", { class: "beside" }, table, gallery(plots)),

@@ -1,47 +1,53 @@
 // Curves in one predictor, the closest first.
 
 import { disclosure, paragraph } from "../shared/dom.js";
-import { counted, percent, shown } from "../shared/format.js";
+import { counted, listed, percent, shown } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
+import { cautions } from "./cautions.js";
 
-export function curvesReport({ curves, skipped, warnings, plots, n_rows: rows }, { target, body, view, tableName }) {
+export function curvesReport(answer, job) {
+  const { curves, skipped, plots, n_rows: rows } = answer;
+  const { target, body, tableName } = job;
   const [best] = curves;
-  const values = best.parameters.map((value, at) => `${parameterName(best, at)} = ${shown(value)}`).join(", ");
   const estimation = body.estimation === "nonlinear" ? "nonlinear least squares" : "least squares on a linearised form";
-  const whyNot = ({ reason }) => paragraph("hint", view.inPageWords(reason));
+  const whyNot = ({ reason }) => paragraph("hint", reason);
   return [
     paragraph("figure", `The ${best.family} curve is closest`),
-    paragraph("sentence", `${best.equation}, with ${values}. Its R² is ${percent(best.r_squared, 4)}.`),
+    paragraph("sentence", `${best.fitted_equation}. Its R² is ${percent(best.r_squared, 4)}.`),
+    body.x_new?.length > 0 && paragraph("sentence", forecast(best, job)),
     paragraph(
       "hint",
       `${target} (y) against ${body.x_column} (x), in ${counted(rows, "row")} of ${tableName}, by ${estimation}. `,
       "No rows are held out, so curves with more parameters look better than they predict.",
     ),
-    view.warnings(warnings),
+    cautions([answer], job),
     gallery(plots),
     curvesListing(curves, body.x_new ?? []),
     skipped.length > 0 && disclosure("Curves that these data don't allow", skipped.map(whyNot)),
   ];
 }
 
-function parameterName({ family }, at) {
-  return family === "logistic" && at === 2 ? "u" : `b${at}`;
+function forecast({ predictions }, { target, body }) {
+  const valueAt = (x, at) => `${predictions[at] === null ? "no value" : shown(predictions[at], 6)} at ${x}`;
+  return `For ${target} it forecasts ${listed(body.x_new.map(valueAt))}.`;
 }
 
 function curvesListing(curves, newX) {
-  const column = (name, valueOf) => ({ name, values: curves.map((curve) => valueOf(curve) ?? null) });
+  const column = (name, valueOf, format) => ({ name, format, values: curves.map((curve) => valueOf(curve) ?? null) });
   const places = [...Array(Math.max(...curves.map(({ parameters }) => parameters.length))).keys()];
   return listing({
     title: "Curves",
     fileName: "curves",
     columns: [
       column("Family", (curve) => curve.family),
-      column("Equation", (curve) => curve.equation),
-      column("R²", (curve) => curve.r_squared),
+      column("Equation", (curve) => curve.fitted_equation),
+      column("R²", (curve) => curve.r_squared, (share) => percent(share, 4)),
       column("SSE", (curve) => curve.sse),
-      ...newX.map((x, at) => column(`y at ${x}`, (curve) => curve.predictions[at])),
-      ...places.map((at) => column(`b${at}`, (curve) => curve.parameters[at])),
+      ...newX.map((x, at) => column(`y at ${x}`, (curve) => curve.predictions[at], (y) => shown(y, 6))),
+      column("Formula", (curve) => curve.equation),
+      // Far from x = 0 the terms nearly cancel, and rounded parameters would give another curve.
+      ...places.map((at) => column(`b${at}`, (curve) => curve.parameters[at], (value) => value ?? shown(null))),
       ...places.map((at) => column(`SE of b${at}`, (curve) => curve.std_errors[at])),
     ],
   });

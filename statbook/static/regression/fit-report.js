@@ -1,17 +1,17 @@
 // A fit, for reading: its held-out error first, then plots, coefficients and rows.
 
-import { button, buttonRow, disclosure, paragraph, save } from "../shared/dom.js";
-import { counted, listed, percent, shown, shownWithin } from "../shared/format.js";
+import { disclosure, paragraph } from "../shared/dom.js";
+import { counted, percent, shown, shownWithin } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, modelName } from "./names.js";
-import { rowColumns, rowName } from "./rows.js";
+import { rowColumns } from "./rows.js";
 
 const MOST_IN_TABLE_ORDER = 20; // a longer list of coefficients starts with the largest
 
 /** A headline, a sentence, and a line on the inputs. */
-export function fitSummary({ model, fits: [fit], n_rows: rows }, job) {
-  const { penalty, components, cv, select } = job.body;
+export function fitSummary({ model, fits: [fit], cv, n_rows: rows }, job) {
+  const { penalty, components, select } = job.body;
   const isTuned = model.method !== "ols" && penalty === undefined && components === undefined;
   const rule = select === "one_se" ? "the one-standard-error rule" : "cross-validation";
   const sentences = [
@@ -23,7 +23,7 @@ export function fitSummary({ model, fits: [fit], n_rows: rows }, job) {
   return [
     paragraph("figure", `Held-out error ${shown(fit.cv_rmse, 3)}`),
     paragraph("sentence", sentences.filter(Boolean).join(" ")),
-    paragraph("hint", `${inputsOf(job, rows)} ${foldsOf(cv)}`, leastSquaresOptions(job.body)),
+    paragraph("hint", `${inputsOf(job, rows)} ${foldsOf(cv, job.body)}`, leastSquaresOptions(job.body)),
   ];
 }
 
@@ -36,21 +36,7 @@ function featuresKept({ equations: [{ coefficients }] }) {
   return `It keeps ${coefficients.filter(Boolean).length} of ${counted(coefficients.length, "term")}.`;
 }
 
-export function modelButtons(model) {
-  return buttonRow(
-    button("Predict new rows", () => (location.hash = "predict"), { class: "next" }),
-    button("Download the model", () => save("model.json", JSON.stringify(model), "application/json")),
-  );
-}
-
-/** One mistyped value can double every method's error, so it is said beside the headline. */
-export function outlierWarning({ fits: [fit], rows }, { format }) {
-  const names = (fit.outlying_rows ?? []).map((row) => rowName(rows, row, format));
-  const message = `Predicted far worse than the other rows, so check for typing errors: ${listed(names, 5)}.`;
-  return names.length > 0 && paragraph("warning", message);
-}
-
-export function fitDetails(answer, { format }) {
+export function fitDetails(answer, { reading: { format } }) {
   const outliers = answer.fits[0].outlying_rows?.length;
   const rowsTitle = `Each row's prediction${outliers ? ` (${counted(outliers, "outlier")})` : ""}`;
   return [
@@ -64,13 +50,16 @@ export function fitDetails(answer, { format }) {
 function coefficients({ model, fits: [fit], vip }) {
   const [{ intercept, coefficients: slopes }] = model.equations;
   const standardised = [null, ...fit.standardized_coefficients];
-  const bySize = (row) => -Math.abs(standardised[row] ?? Infinity);
-  const isLong = slopes.length > MOST_IN_TABLE_ORDER;
+  const names = ["(intercept)", ...model.feature_names];
+  const order = orderBy(names.length, (row) => -Math.abs(standardised[row] ?? Infinity));
+  // A panel's many dummy variables would bury the few slopes that least squares was run for.
+  const isDummy = (row) => model.categories.some(({ column }) => names[row].startsWith(`${column}=`));
+  if (model.method === "ols") order.sort((a, b) => isDummy(a) - isDummy(b));
   return listing({
     title: "Coefficients",
     fileName: "coefficients",
     columns: [
-      { name: "Feature", values: ["(intercept)", ...model.feature_names] },
+      { name: "Feature", values: names },
       { name: "Coefficient", values: [intercept, ...slopes] },
       { name: "Standardised", values: standardised },
       { name: "Standard error", values: fit.std_errors },
@@ -80,7 +69,7 @@ function coefficients({ model, fits: [fit], vip }) {
       { name: "Upper 95%", values: fit.ci_upper },
       { name: "VIP", values: vip && [null, ...vip] },
     ],
-    order: isLong ? orderBy(standardised.length, bySize) : undefined,
+    order: slopes.length > MOST_IN_TABLE_ORDER ? order : undefined,
   });
 }
 

@@ -21,22 +21,24 @@ export function modelName(model) {
 }
 
 /** What a job was done on, in one line. */
-export function inputsOf({ body, tableName }, rows) {
+export function inputsOf({ body, features, tableName }, rows) {
   const steps = body.transforms?.map(({ kind }) => TRANSFORMS[kind]).join(", then ");
   const sentences = [
-    `From ${counted(rows, "row")} and ${counted(body.features.length, "feature")} of ${tableName}.`,
+    `From ${counted(rows, "row")} and ${counted(features.names.length, "feature")} of ${tableName}.`,
     steps && `Transforms: ${steps}.`,
     body.standardize === false && "The features are not scaled.",
   ];
   return sentences.filter(Boolean).join(" ");
 }
 
-/** How a request's `cv` holds rows out. */
-export function foldsOf({ method, group_column: column, folds } = {}) {
+/** How rows were held out. `cv` is the answer's, because by default the service chooses the folds. */
+export function foldsOf({ method, folds, date_column: dates }, { cv: { group_column: groups } = {} }) {
+  const periods = dates ?? groups;
   const ways = {
+    kfold: `at random, in ${folds} folds`,
     loo: "one at a time",
-    groups: `in whole groups of ${column}`,
-    forward: "in time order, each from its past",
+    groups: `${groups ? `in whole groups of ${groups}` : "with their replicates"}, in ${folds} folds`,
+    forward: `in time order${periods ? ` by ${periods}` : ""}, in ${folds} folds, each predicted from its past`,
   };
-  return `Rows are held out ${ways[method] ?? "at random"}${folds ? `, in ${folds} folds` : ""}.`;
+  return `Rows are held out ${ways[method]}.`;
 }

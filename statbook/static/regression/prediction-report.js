@@ -3,25 +3,38 @@
 import { paragraph } from "../shared/dom.js";
 import { counted, percent, shown, shownWithin } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
-import { rowColumns } from "./rows.js";
+import { warnings } from "../shared/view.js";
+import { rowColumns, rowNames } from "./rows.js";
 
 const ROUNDING = 1e-9; // of the error: the training rows' bias is 0, but for this
 
-export function predictionReport(answer, inputs, view, tableFormat) {
-  const { predictions, level, skipped_rows: skipped } = answer;
-  const predicted = predictions[0].values.length - skipped.length;
-  const intervals = level
-    ? `Each comes with a ${percent(level)} prediction interval.`
-    : "This model holds no measure of its uncertainty, so there are no intervals or flags.";
+export function predictionReport(answer, model, inputs, tableFormat) {
+  const { predictions, outside = [], rows, skipped_rows: skipped } = answer;
+  const done = counted(predictions[0].values.length - skipped.length, "row");
+  const areScores = model.method === "pca";
+  const sentences = areScores
+    ? ["Each score uses the means, scales and weights of the rows that the components were found in."]
+    : [...aboutIntervals(answer, model), ...predictions.filter(({ rmse }) => rmse !== undefined).map(score)];
+  const named = (some) => rowNames(rows, some, tableFormat);
+  const flagged = [...outside.keys()].filter((row) => outside[row]);
   return [
-    paragraph("figure", `${counted(predicted, "row")} predicted`),
-    paragraph("sentence", [intervals, ...predictions.filter(({ rmse }) => rmse !== undefined).map(score)].join(" ")),
+    paragraph("figure", `${done} ${areScores ? "scored" : "predicted"}`),
+    paragraph("sentence", sentences.join(" ")),
     paragraph("hint", inputs),
+    flagged.length > 0 &&
+      paragraph("warning", `Don't rely on a row that is unlike the training rows: ${named(flagged)}.`),
     skipped.length > 0 &&
-      paragraph("warning", `No prediction for ${counted(skipped.length, "row")}. The note beside each says why.`),
-    view.warnings(answer.warnings),
-    predictionsListing(answer, tableFormat),
+      paragraph("warning", `There is no result for ${named(skipped.map(({ row }) => row))}. The notes below say why.`),
+    warnings(answer.warnings),
+    predictionsListing(answer, areScores, tableFormat),
   ];
+}
+
+function aboutIntervals({ level }, { method, equations: [{ coefficients }] }) {
+  if (!level) return ["This model holds no measure of its uncertainty, so there are no intervals or flags."];
+  const intervals = `Each comes with a ${percent(level)} prediction interval.`;
+  if (method !== "lasso" || coefficients.every(Boolean)) return [intervals];
+  return [intervals, "A lasso's flags check only the terms that it kept, so a row may be unusual in others unnoticed."];
 }
 
 function score({ target, rmse, bias }) {
@@ -29,7 +42,7 @@ function score({ target, rmse, bias }) {
   return `Against the true ${target}, the typical error (RMSE) is ${shown(rmse, 3)} and the bias ${offset}.`;
 }
 
-function predictionsListing({ predictions, level, outside, rows, skipped_rows: skipped }, tableFormat) {
+function predictionsListing({ predictions, level, outside, rows, skipped_rows: skipped }, areScores, tableFormat) {
   const notes = predictions[0].values.map((_, row) => (outside?.[row] ? "Unlike the training rows" : ""));
   for (const { row, reason } of skipped) notes[row] = reason;
   const columnsOf = ({ target, values, lower, upper, observed }) => {
@@ -37,15 +50,15 @@ function predictionsListing({ predictions, level, outside, rows, skipped_rows: s
     const first = values.findIndex((value) => value !== null);
     const format = lower ? shownWithin(values[first] - lower[first]) : (value) => shown(value, 6);
     return [
-      { name: `Predicted ${target}`, values, format },
+      { name: areScores ? target : `Predicted ${target}`, values, format },
       { name: `Lower ${ending}`, values: lower, format },
       { name: `Upper ${ending}`, values: upper, format },
       { name: `Observed ${target}`, values: observed, format },
     ];
   };
   return listing({
-    title: "Predictions",
-    fileName: "predictions",
+    title: areScores ? "Scores" : "Predictions",
+    fileName: areScores ? "scores" : "predictions",
     columns: [
       ...rowColumns(rows, notes.length, tableFormat),
       ...predictions.flatMap(columnsOf),

@@ -1,50 +1,59 @@
 // The Regression tool's form: a table, the roles of its columns, and a method.
 
 import { Mistake } from "../shared/api.js";
-import { offer, reset, showWhatApplies, valuesIn } from "../shared/fields.js";
+import { applies, controlsIn, offer, reset, valuesIn } from "../shared/fields.js";
 import { Source } from "../shared/source.js";
 import { View } from "../shared/view.js";
 import { analyse } from "./analyses.js";
 import { exampleCsv } from "./example.js";
 import { FeatureList } from "./features.js";
 import { noteFitChanged } from "./predict.js";
-import { likelyTarget } from "./target.js";
+import { TargetMenu } from "./target.js";
 import { TransformList } from "./transforms.js";
 
-const view = new View("regression", answer, noteFitChanged);
+const view = new View("regression", answer);
 const { fields } = view;
 const choices = document.getElementById("model-choices");
 const options = document.getElementById("model-options");
+const settings = controlsIn(options).filter(({ name }) => name === "penalty" || name === "components");
+const target = new TargetMenu(fields.targets);
 const features = new FeatureList(fields.features, () => view.inputsChanged());
 const transforms = new TransformList(fields.transforms, () => view.inputsChanged());
-export const regression = new Source(view, { onReplace: forgetSetting, onRead });
+export const regression = new Source(view, { onReplace, onRead });
 
 let knownColumns = [];
+let isOtherTable = false;
 
-/** A penalty or a number of components suits one table and one method. */
-function forgetSetting() {
-  fields.penalty.value = fields.components.value = "";
+view.answers.addWriter(["features", "exclude", "categorical"], (values) => features.write(values));
+view.answers.addWriter(["transforms"], (values) => transforms.write(values));
+view.onChange(noteFitChanged);
+view.onChange(reserveColumns);
+
+/** A penalty or a number of components suits one table. */
+function onReplace() {
+  isOtherTable = true;
+  return reset(settings);
 }
 
-/** What was chosen about the columns stands while most of them keep their names. */
+/** What was chosen about the columns stands, even in another table, while most of them keep their names. */
 function onRead(reading) {
   choices.hidden = !reading;
-  if (!reading) return;
+  if (!reading) return [];
   const names = reading.columns.map(({ name }) => name);
-  if (!mostlyAlike(names, knownColumns)) {
-    reset(options);
-    fields.targets.value = "";
-    features.forgetChoices();
-    transforms.clear();
-  }
-  knownColumns = names;
+  target.dropGuess();
+  const cleared = isOtherTable && !mostlyAlike(names, knownColumns) ? forgetChoices() : [];
+  [knownColumns, isOtherTable] = [names, false];
   for (const menu of choices.querySelectorAll("[data-columns]")) {
-    offer(menu, [menu.options[0], ...names.map((name) => new Option(name, name))]);
+    cleared.push(...offer(menu, names.map((name) => new Option(name, name))));
   }
-  fields.targets.value ||= likelyTarget(reading.columns);
-  features.show(reading.columns);
-  showWhatApplies(view.form);
+  target.guessFrom(reading.columns);
+  cleared.push(...features.show(reading.columns));
   reserveColumns();
+  return cleared;
+}
+
+function forgetChoices() {
+  return [...reset([fields.targets, ...controlsIn(options)]), ...features.forgetChoices(), ...transforms.clear()];
 }
 
 function mostlyAlike(names, earlier) {
@@ -54,43 +63,35 @@ function mostlyAlike(names, earlier) {
 
 /** The target and a column of weights are not offered as features. */
 function reserveColumns() {
-  features.reserve([fields.targets.value, fields.method.value === "ols" && fields.weight_column.value]);
+  target.show(fields.method.value !== "collinearity");
+  features.update([fields.targets.value, fields.method.value === "ols" && fields.weight_column.value]);
 }
 
 async function answer(signal) {
   const { table, reading } = await regression.read();
   const method = fields.method.value;
-  const target = fields.targets.value;
-  if (!target && method !== "collinearity") throw new Mistake("Choose the column to predict.", "targets");
-  const body = { ...valuesIn(options), ...(method !== "curves" && featureFields()), ...table };
-  return analyse({ method, target, body, view, signal, tableName: regression.name, format: reading.format, fitWith });
+  const job = { method, target: fields.targets.value, view, signal, reading, tableName: regression.name, fitWith };
+  if (!job.target && method !== "collinearity") throw new Mistake("Choose the column to predict.", "targets");
+  const chosen = valuesIn(options);
+  if (method === "curves") return analyse({ ...job, body: view.answers.over({ ...chosen, ...table }) });
+
+  const selection = features.selection([chosen.cv?.group_column, chosen.cluster_column]);
+  const body = { ...chosen, ...selection.fields, ...transforms.fields(), ...table };
+  if (method !== "collinearity") body.targets = [job.target];
+  else if (job.target && !body.features) body.exclude = [...(body.exclude ?? []), job.target];
+  return analyse({ ...job, body: view.answers.over(body), features: selection, likelyTarget: target.guess });
 }
 
-function featureFields() {
-  const ticked = features.fields();
-  if (!ticked.features.length) throw new Mistake("Tick at least one feature.", "features");
-  return { ...ticked, ...transforms.fields() };
-}
-
+/** Fit a method as the comparison did, and so without any setting that was typed for it earlier. */
 function fitWith(method) {
   fields.method.value = method;
-  reserveColumns();
-  view.inputsChanged();
+  view.clear();
+  view.tellCleared(reset(settings.filter(applies)));
   view.submitAndShow();
 }
 
-view.form.addEventListener("change", ({ target }) => {
-  if (target === fields.method) forgetSetting();
-  // A column that names groups is seldom meant as a feature, though the user may tick it again.
-  if (target === fields["cv.group_column"] || target === fields.cluster_column) features.untick(target.value);
-  if (target.matches("select")) reserveColumns();
-});
 view.form.querySelector(".skip").addEventListener("click", () => fields.method.focus());
 
 const example = document.getElementById("load-example");
 view.form.querySelector(".source .buttons").append(example);
-example.addEventListener("click", () => {
-  knownColumns = [];
-  regression.useText(exampleCsv());
-  view.submitAndShow();
-});
+example.addEventListener("click", () => regression.useExample(exampleCsv(), () => view.submitAndShow()));

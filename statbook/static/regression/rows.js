@@ -1,6 +1,8 @@
 // What ties a result's rows to the user's table.
 
-import { placeHeading } from "../shared/format.js";
+import { listed, placeHeading } from "../shared/format.js";
+
+const MOST_NAMED = 5;
 
 /** Each of the `count` rows sent: its name, if the table has names, and its line there or else its number. */
 export function rowColumns({ labels, label_column: labelColumn, lines } = {}, count, tableFormat) {
@@ -11,8 +13,11 @@ export function rowColumns({ labels, label_column: labelColumn, lines } = {}, co
   ];
 }
 
-/** The same for one row, in a sentence: "line 14 (Leeds)". */
-export function rowName({ labels, lines } = {}, row, tableFormat) {
-  const place = `${placeHeading(tableFormat).toLowerCase()} ${lines?.[row] ?? row + 1}`;
-  return labels?.[row] ? `${place} (${labels[row]})` : place;
+/** Some of those rows in a sentence: "Leeds (line 14) and York (line 20)". */
+export function rowNames({ labels, lines } = {}, rows, tableFormat) {
+  const nameOf = (row) => {
+    const place = `${placeHeading(tableFormat).toLowerCase()} ${lines?.[row] ?? row + 1}`;
+    return labels?.[row] ? `${labels[row]} (${place})` : place;
+  };
+  return listed(rows.map(nameOf), MOST_NAMED);
 }

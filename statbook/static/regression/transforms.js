@@ -1,7 +1,9 @@
 // The steps applied to the features, which the user adds and removes.
 
+import { areEqual } from "../shared/answers.js";
 import { fromTemplate } from "../shared/dom.js";
-import { controlsIn, valuesIn } from "../shared/fields.js";
+import { controlsIn, labelOf, valuesIn } from "../shared/fields.js";
+import { asTyped } from "../shared/typed.js";
 
 export const TRANSFORMS = {
   log: "Logarithm",
@@ -9,6 +11,7 @@ export const TRANSFORMS = {
   snv: "Standard normal variate",
   savgol: "Savitzky–Golay",
 };
+const ALONG_A_SPECTRUM = ["snv", "savgol"];
 
 export class TransformList {
   #steps;
@@ -19,14 +22,17 @@ export class TransformList {
     this.#onChange = onChange;
     const menu = fieldset.querySelector("select");
     menu.append(...Object.entries(TRANSFORMS).map(([kind, label]) => new Option(label, kind)));
-    menu.addEventListener("change", () => {
-      this.#add(menu.value);
-      menu.value = "";
+    fieldset.querySelector(".add").addEventListener("click", () => {
+      this.#show([...this.#steps.children, this.#step(menu.value)]);
+      onChange();
     });
   }
 
+  /** Returns the steps that there were, in words. */
   clear() {
-    this.#steps.replaceChildren();
+    const labels = [...this.#steps.children].map(labelOf);
+    this.#show([]);
+    return labels;
   }
 
   /** The request's `transforms`, if there are any. */
@@ -35,24 +41,38 @@ export class TransformList {
     return transforms.length ? { transforms } : {};
   }
 
-  #add(kind) {
+  /** Show a remedy's steps. Returns the changes, or null if the controls can't hold them. */
+  write({ transforms }) {
+    const steps = (transforms ?? []).map(({ kind, ...options }) => {
+      const step = this.#step(kind);
+      for (const control of controlsIn(step)) control.value = asTyped(options[control.name]);
+      return areEqual(valuesIn(step), options) && step;
+    });
+    if (steps.includes(false)) return null;
+    const earlier = [...this.#steps.children];
+    this.#show(steps);
+    const holds = () => steps.length === this.#steps.childElementCount && steps.every((step) => step.isConnected);
+    return [{ key: "transforms", holds, undo: () => this.#show(earlier) }];
+  }
+
+  #step(kind) {
     const step = fromTemplate("transform");
     step.dataset.kind = kind;
     step.querySelector("legend").textContent = TRANSFORMS[kind];
+    if (ALONG_A_SPECTRUM.includes(kind)) step.elements.columns.placeholder = "the spectrum, or a, b, c:f";
     for (const options of step.querySelectorAll(`[data-for]:not([data-for=${kind}])`)) options.remove();
     step.querySelector("button").addEventListener("click", () => {
-      step.remove();
-      this.#changed();
+      this.#show([...this.#steps.children].filter((each) => each !== step));
+      this.#onChange();
     });
-    this.#steps.append(step);
-    this.#changed();
+    return step;
   }
 
   /** The service points to a mistake by its step's number. */
-  #changed() {
-    for (const [index, step] of [...this.#steps.children].entries()) {
+  #show(steps) {
+    this.#steps.replaceChildren(...steps);
+    for (const [index, step] of steps.entries()) {
       for (const control of controlsIn(step)) control.dataset.fields = `transforms.${index}.${control.name}`;
     }
-    this.#onChange();
   }
 }

@@ -1,10 +1,17 @@
 // Calls to the public API. A request is `{ path, query }` for a GET, or `{ path, body }` for a POST.
 
-/** Something for the user to put right. `field` names the control that it concerns, like `alpha` or `cv.folds`. */
+const NO_ANSWER = "The service did not answer. Check that it is running.";
+const CUT_ANSWER = "The answer was cut off before all of it arrived.";
+
+/**
+ * Something for the user to put right. `field` names the control that it concerns, like `alpha` or `cv.folds`.
+ * Each of the `remedies` has a `description`, and either `fields` to lay over the request or a function `act`.
+ * `mayPass` means that the same request may succeed if it is sent again.
+ */
 export class Mistake extends Error {
-  constructor(detail, field = "") {
+  constructor(detail, field = "", { remedies = [], mayPass = false } = {}) {
     super(detail);
-    this.field = field;
+    Object.assign(this, { field, remedies, mayPass });
   }
 }
 
@@ -17,11 +24,12 @@ export function urlOf({ path, query = [] }) {
 
 /** Returns the answer, parsed if it is JSON, or throws a Mistake. */
 export async function call(request, signal) {
-  const response = await fetch(urlOf(request), { ...postOptions(request.body), signal }).catch(() => {
-    throw new Mistake("The service did not answer. Check that it is running, and try again.");
-  });
+  const failed = (detail) => () => Promise.reject(new Mistake(detail, "", { mayPass: true }));
+  const options = { ...postOptions(request.body), signal };
+  const response = await fetch(urlOf(request), options).catch(failed(NO_ANSWER));
   if (!response.ok) throw await mistakeIn(response);
-  return response.headers.get("Content-Type").includes("json") ? response.json() : response.text();
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  return (isJson ? response.json() : response.text()).catch(failed(CUT_ANSWER));
 }
 
 function postOptions(body) {
@@ -49,5 +57,7 @@ async function mistakeIn(response) {
   const problem = await response.json().catch(() => ({}));
   const first = problem.errors?.[0];
   const field = first?.parameter ?? first?.pointer?.slice(1).replaceAll("/", ".");
-  return new Mistake(problem.detail ?? `The service answered ${response.status}.`, field);
+  const mayPass = problem.code === "busy" || !problem.code; // without a code, it comes from a proxy
+  const detail = problem.detail ?? `The service answered with status ${response.status}.`;
+  return new Mistake(detail, field, { remedies: problem.remedies ?? [], mayPass });
 }

@@ -3,6 +3,7 @@
 // A spreadsheet that writes 1,5 expects semicolons between cells. The page can't see the spreadsheet, so the user may
 // choose; until then it follows a table that came with decimal commas, or else the browser's language.
 
+import { LANGUAGE_HAS_COMMA } from "./decimal-mark.js";
 import { button, element, save } from "./dom.js";
 
 const DIALECTS = {
@@ -22,18 +23,31 @@ export function noteDecimalMark(decimal) {
 }
 
 function currentDialect() {
-  const languageHasComma = (1.5).toLocaleString(navigator.language).includes(",");
-  return chosen ?? (lastTablesMark === "comma" || languageHasComma ? "comma" : "point");
+  return chosen ?? (lastTablesMark === "comma" || LANGUAGE_HAS_COMMA ? "comma" : "point");
 }
 
 /** A button and its choice of decimal mark. `rows()` gives the cells: numbers, text, or null for none. */
-export function csvDownload(name, rows, label = "Download CSV") {
+export function csvDownload(name, rows) {
+  return download(name, (dialect) => toCsv(rows(), dialect));
+}
+
+/** The same for a CSV that the service wrote. Only its separator and decimal mark ever change. */
+export function serviceCsvDownload(name, text) {
+  const withCommas = ({ separator, mark }) =>
+    text.replace(/(?:"[^"]*")+|[^,\n]+|,/g, (part) => {
+      if (part === ",") return separator;
+      return part.startsWith('"') ? part : toCell(part === "-" ? null : part, mark);
+    });
+  return download(name, (dialect) => (dialect === DIALECTS.point ? text : withCommas(dialect)));
+}
+
+function download(name, textIn) {
   const options = Object.entries(DIALECTS).map(([value, dialect]) => new Option(dialect.label, value));
   const attributes = { class: "dialect", "aria-label": "Numbers in the CSV", change: choose };
   const menu = element("select", attributes, options);
   menu.value = currentDialect();
-  const download = () => save(`${name}.csv`, toCsv(rows(), DIALECTS[menu.value]), "text/csv;charset=utf-8");
-  return element("span", { class: "joined" }, button(label, download), menu);
+  const click = () => save(`${name}.csv`, textIn(DIALECTS[menu.value]), "text/csv;charset=utf-8");
+  return element("span", { class: "joined" }, button("Download CSV", click), menu);
 }
 
 function choose({ target }) {

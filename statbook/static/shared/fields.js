@@ -28,8 +28,12 @@ function textOf(control) {
 export function valuesIn(container) {
   const unfilled = controlsIn(container).find((control) => control.required && applies(control) && !textOf(control));
   if (unfilled) throw new Mistake(`“${labelOf(unfilled)}” is needed.`, unfilled.name);
+  return valuesOf(filledIn(container));
+}
+
+export function valuesOf(controls) {
   const values = {};
-  for (const control of filledIn(container)) {
+  for (const control of controls) {
     const value = READERS[control.dataset.type ?? "text"](textOf(control), control.name);
     const [outer, inner] = control.name.split(".");
     values[outer] = inner ? { ...values[outer], [inner]: value } : value;
@@ -37,18 +41,48 @@ export function valuesIn(container) {
   return values;
 }
 
-export function reset(container) {
-  for (const control of controlsIn(container)) {
-    if (control.matches("select")) control.selectedIndex = 0;
-    else control.value = control.defaultValue;
-  }
+/** The request's top-level field that a control gives, or gives a part of. */
+export function fieldOf(control) {
+  return control.name.split(".")[0];
 }
 
-/** Give a menu new options, and keep its choice if that is still among them. */
+function defaultOf(control) {
+  return control.matches("select") ? (control.options[0]?.value ?? "") : control.defaultValue;
+}
+
+/** Whether the control holds something other than what it starts with. */
+export function isSet(control) {
+  return textOf(control) !== "" && control.value !== defaultOf(control);
+}
+
+/** What a control holds, in words: "Folds: 5". */
+export function described(control) {
+  return `${labelOf(control)}: ${control.selectedOptions?.[0].text ?? control.value.trim()}`;
+}
+
+/** Put the controls back as they started. Returns what they held, in words, which the user must be told. */
+export function reset(controls) {
+  const held = controls.filter(isSet).map(described);
+  for (const control of controls) control.value = defaultOf(control);
+  return held;
+}
+
+/** Give a menu new options after its first. If its choice is not among them, returns that in words, as `reset` does. */
 export function offer(select, options) {
+  const lost = options.some(({ value }) => value === select.value) ? [] : reset([select]);
   const chosen = select.value;
-  select.replaceChildren(...options);
-  if (options.some((option) => option.value === chosen)) select.value = chosen;
+  select.replaceChildren(select.options[0], ...options);
+  select.value = chosen;
+  return lost;
+}
+
+/** A closed disclosure says what is set inside it, so that no input acts out of sight. */
+export function summariseDisclosures(form) {
+  for (const note of form.querySelectorAll("summary .set")) {
+    const inside = note.closest("details");
+    const steps = [...inside.querySelectorAll("[data-nested]")].filter(applies).map(labelOf);
+    note.textContent = [...steps, ...filledIn(inside).filter(isSet).map(described)].join("; ");
+  }
 }
 
 /** `data-when="method ridge lasso"` shows an element only while the control `method` has one of those values. */

@@ -1,5 +1,7 @@
 // Numbers and names, written for reading.
 
+const MOST_DIGITS = 12;
+
 /** To `digits` significant digits, or a dash for a value that doesn't exist. */
 export function shown(value, digits = 4) {
   if (value === null || value === undefined) return "–";
@@ -17,13 +19,15 @@ function rounded(value, digits) {
 export function shownWithin(error) {
   return (value) => {
     const digits = error > 0 ? Math.ceil(Math.log10(Math.abs(value) / error)) + 2 : 4;
-    return shown(value, Math.min(Math.max(digits, 4), 12));
+    return shown(value, Math.min(Math.max(digits, 4), MOST_DIGITS));
   };
 }
 
-/** 0.05 is "5%". */
-export function percent(share, digits = 12) {
-  return `${Number((100 * share).toPrecision(digits))}%`.replace(/^-/, "−");
+/** 0.05 is "5%". A share that is short of the whole gets the digits that it takes to show that. */
+export function percent(share, digits = MOST_DIGITS) {
+  const hundredths = Number((100 * share).toPrecision(digits));
+  if (hundredths !== 100 || share >= 1 - Number.EPSILON) return `${hundredths}%`.replace(/^-/, "−");
+  return digits < MOST_DIGITS ? percent(share, digits + 1) : "over 99.9999999999%";
 }
 
 /** "1 row", "1,500 rows". */
@@ -35,6 +39,10 @@ export function counted(count, noun) {
 export function listed(names, most = 8) {
   const rest = names.length > most ? [`${(names.length - most).toLocaleString("en")} more`] : [];
   return new Intl.ListFormat("en-GB").format([...names.slice(0, most), ...rest]);
+}
+
+export function quoted(name) {
+  return `“${name}”`;
 }
 
 /** As in the service's messages, a text has lines and a sheet has rows. */

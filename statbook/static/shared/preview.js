@@ -12,7 +12,14 @@ const KINDS = {
   mixed: "numbers, with bad cells",
 };
 const SEPARATORS = { ",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces" };
-const FORMATS = { text: "Text", workbook: "A workbook", parquet: "Parquet", arrow: "Arrow" };
+const FORMATS = {
+  text: "Text",
+  workbook: "A workbook",
+  parquet: "Parquet",
+  arrow: "Arrow",
+  stata: "Stata",
+  spss: "SPSS",
+};
 
 export function preview(reading) {
   const { columns, rows_left_out: leftOut } = reading;

@@ -1,66 +1,82 @@
-// A user's table: pasted, chosen or dropped. The service reads it; the page never looks at its cells.
+// A user's table, and how the service reads it. The page never looks at the table's cells.
 
 import { call, Mistake } from "./api.js";
 import { noteDecimalMark } from "./csv.js";
+import { askAboutPoints } from "./decimal-mark.js";
 import { element, fill, fromTemplate } from "./dom.js";
-import { offer, reset, valuesIn } from "./fields.js";
+import { controlsIn, reset, valuesIn } from "./fields.js";
 import { preview, sizeOf } from "./preview.js";
+import { TableInput } from "./table-input.js";
+import { warnings } from "./view.js";
 
 const PAUSE_IN_TYPING = 400; // ms
+// A correction leaves these as true as they were. Any other answer may be about a row that has moved, or a cell that
+// has been mended.
+const HOW_IT_IS_WRITTEN = ["sheet", "encoding", "delimiter", "decimal", "header"];
+const RENUMBERS_ROWS = ["sheet", "header", "lines"];
 
 /**
  * Fills the view's `.source` element, whose `data-label` and `data-placeholder` word the text box.
  * `onReplace()` hears of other data, as opposed to a correction, and `onRead(reading)` of each reading, or of null
- * while there is none. `always` holds reading options that are not the user's to set.
+ * while there is none. Both return the inputs that they cleared, in words.
+ * `always` holds reading options that are not the user's to set.
  */
 export class Source {
   #view;
   #hooks;
   #always;
+  #input;
   #options;
   #status;
   #preview = element("details", { class: "preview", hidden: true });
-  #file = null;
-  #text = "";
+  #readingFields; // the names of the fields that say how to read the table
+  #optionsInUse;
   #reading = null; // a promise
   #readingControl;
   #pause;
 
-  constructor(view, { onReplace = () => {}, onRead = () => {}, always = {} } = {}) {
+  constructor(view, { onReplace = () => [], onRead = () => [], always = {} } = {}) {
     this.#view = view;
     this.#hooks = { onReplace, onRead };
     this.#always = always;
-    this.#addControls();
-    const { csv } = view.fields;
-    csv.addEventListener("input", () => this.#textChanged());
-    whenFileChosen(view.form.querySelector(".source [type=file]"), (file) => this.useFile(file));
-    this.#options.addEventListener("input", ({ target }) => {
-      if (target.name === "sheet") onReplace();
-      this.#readSoon();
+    const holder = this.#addControls();
+    this.#readingFields = new Set(controlsIn(this.#options).map(({ name }) => name));
+    this.#optionsInUse = this.#optionsNow();
+    this.#input = new TableInput(holder, {
+      onData: (isCorrection) => this.#dataChanged(isCorrection),
+      ask: (question) => (question ? view.ask(question) : view.dropQuestion()),
     });
+    this.#options.addEventListener("input", ({ target }) => this.#optionSet(target.name));
+    view.onChange(() => this.#optionsNow() !== this.#optionsInUse && this.#readSoon());
   }
 
   get name() {
-    if (!this.#file) return "the pasted table";
     const menu = this.#options.querySelector("select[name=sheet]");
-    return menu.length > 1 ? `${this.#file.name} (${menu.value})` : this.#file.name;
+    return this.#input.name + (menu.value ? ` (${menu.value})` : "");
   }
 
   useFile(file) {
-    this.#view.fields.csv.value = "";
-    this.#replace(file, "");
-    this.#readSoon(0);
+    this.#input.useFile(file);
   }
 
-  useText(text) {
-    this.#view.fields.csv.value = text;
-    this.#replace(null, text);
-    this.#readSoon(0);
+  /** Load text of the page's own, and then call `then()`. The user's table gives way only if they agree. */
+  useExample(text, then) {
+    const use = () => {
+      this.#input.useText(text);
+      then();
+    };
+    if (this.#input.isEmpty || this.#input.holdsText(text)) return use();
+    const remedies = [
+      { description: "Keep my table", act: () => this.#view.dropQuestion() },
+      { description: "Replace it with the example", act: use },
+    ];
+    this.#view.ask(new Mistake(`The example would replace ${this.#input.name}.`, "csv", { remedies }));
   }
 
   /** Returns `reading`, the service's description of the table, and `table`, the fields that send it in a request. */
-  read() {
+  async read() {
     clearTimeout(this.#pause);
+    await this.#input.check();
     this.#reading ??= this.#readNow((this.#readingControl = new AbortController()).signal);
     return this.#reading;
   }
@@ -75,103 +91,99 @@ export class Source {
     this.#status = holder.querySelector("[role=status]");
     this.#view.form.append(fromTemplate("privacy"));
     this.#view.result.parentElement.prepend(this.#preview);
+    return holder;
   }
 
-  #textChanged() {
-    const text = this.#view.fields.csv.value;
-    if (isCorrection(this.#text, text)) this.#text = text;
-    else this.#replace(null, text);
-    this.#readSoon();
+  #dataChanged(isCorrection) {
+    const view = this.#view;
+    view.clear();
+    const outlasts = (field) => isCorrection && HOW_IT_IS_WRITTEN.includes(field);
+    view.tellCleared(view.answers.withdraw((fields) => !Object.keys(fields).every(outlasts)));
+    if (!isCorrection) {
+      this.#offerSheets({ sheets: [] });
+      view.tellCleared([...reset(controlsIn(this.#options)), ...this.#hooks.onReplace()]);
+    }
+    this.#options.hidden = this.#input.isEmpty;
+    this.#options.querySelector(".for-files").hidden = !this.#input.fileName;
+    this.#readSoon(this.#input.fileName ? 0 : PAUSE_IN_TYPING);
   }
 
-  /** How one table was to be read says nothing of another. */
-  #replace(file, text) {
-    if (this.#file || this.#text.trim()) this.#hooks.onReplace();
-    this.#file = file;
-    this.#text = text;
-    reset(this.#options);
-    this.#offerSheets([]);
-    this.#options.hidden = !file && !text.trim();
-    this.#options.querySelector(".for-files").hidden = !file;
+  #optionSet(name) {
+    if (!RENUMBERS_ROWS.includes(name)) return;
+    const view = this.#view;
+    const lapses = (field) => !HOW_IT_IS_WRITTEN.includes(field);
+    view.clear();
+    view.tellCleared(view.answers.withdraw((fields) => Object.keys(fields).some(lapses)));
+    if (name === "sheet") view.tellCleared([...reset([view.fields.lines]), ...this.#hooks.onReplace()]);
+  }
+
+  #withAnswers(options) {
+    return this.#view.answers.over(options, (field) => this.#readingFields.has(field));
+  }
+
+  /** The reading options as one text, which tells whether they have changed. */
+  #optionsNow() {
+    return JSON.stringify([controlsIn(this.#options).map(({ value }) => value), this.#withAnswers({})]);
   }
 
   #readSoon(delay = PAUSE_IN_TYPING) {
     clearTimeout(this.#pause);
     this.#readingControl?.abort();
     this.#reading = null;
+    this.#optionsInUse = this.#optionsNow();
     this.#view.clear();
     this.#hooks.onRead(null);
     this.#preview.hidden = true;
-    this.#status.textContent = this.#file?.name ?? "";
-    if (!this.#options.hidden) this.#pause = setTimeout(() => this.#readAndReport(), delay);
+    this.#status.textContent = this.#input.fileName ?? "";
+    if (!this.#input.isEmpty) this.#pause = setTimeout(() => this.#readAndReport(), delay);
   }
 
   async #readAndReport() {
-    const reading = this.read();
-    const { signal } = this.#readingControl;
-    await reading.catch((mistake) => signal.aborted || this.#view.report(mistake));
+    try {
+      await this.read();
+    } catch (mistake) {
+      if (mistake.name !== "AbortError") this.#view.report(mistake, () => this.#readAndReport());
+    }
   }
 
   async #readNow(signal) {
     try {
-      const table = await this.#tableFields();
-      const reading = await call({ path: "v1/regression/columns", body: table }, signal);
+      const table = { ...this.#withAnswers(valuesIn(this.#options)), ...this.#always, ...(await this.#input.fields()) };
+      const readWith = (options) => call({ path: "v1/regression/columns", body: { ...table, ...options } }, signal);
+      const reading = await readWith({});
+      if (!table.decimal) await askAboutPoints(reading, readWith);
       signal.throwIfAborted();
       this.#describe(reading);
-      this.#hooks.onRead(reading);
-      return { reading, table: reading.header ? table : { ...table, header: false } };
+      return { reading, table };
     } catch (error) {
-      if (!signal.aborted) this.#reading = null; // so that the button tries again
+      signal.throwIfAborted();
+      this.#reading = null; // so that the button tries again
+      for (const { fields = {} } of error.remedies ?? []) {
+        for (const field of Object.keys(fields)) this.#readingFields.add(field);
+      }
       throw error;
     }
   }
 
-  async #tableFields() {
-    if (this.#options.hidden) throw new Mistake("Paste some cells, or choose a file.", "csv");
-    const options = { ...valuesIn(this.#options), ...this.#always };
-    return this.#file ? { ...options, file: await inMemory(this.#file) } : { ...options, csv: this.#text };
-  }
-
   #describe(reading) {
     noteDecimalMark(reading.decimal);
-    this.#offerSheets(reading.sheets);
-    this.#status.textContent = `${this.#file ? `${this.#file.name}: ` : ""}${sizeOf(reading)}.`;
-    const content = element("div", { class: "stack" }, this.#view.warnings(reading.warnings), preview(reading));
+    this.#offerSheets(reading);
+    this.#optionsInUse = this.#optionsNow();
+    this.#status.textContent = `${this.#input.fileName ? `${this.#input.fileName}: ` : ""}${sizeOf(reading)}.`;
+    const content = element("div", { class: "stack" }, warnings(reading.warnings), preview(reading));
     fill(this.#preview, [element("summary", {}, `How ${this.name} was read`), content]);
     this.#preview.hidden = false;
     this.#preview.open = true;
+    this.#view.tellCleared(this.#hooks.onRead(reading));
+    this.#view.redraw();
   }
 
   /** Until a workbook has been read its sheets are not known, and one can only be typed. */
-  #offerSheets(sheets) {
+  #offerSheets({ sheets, sheet }) {
     const [menu, typed] = this.#options.querySelectorAll("[name=sheet]");
-    offer(menu, sheets.map((name) => new Option(name, name)));
-    if (sheets.includes(typed.value.trim())) menu.value = typed.value.trim();
+    fill(menu, sheets.length > 1 ? sheets.map((name) => new Option(name, name, false, name === sheet)) : []);
     typed.value = "";
     menu.closest("label").hidden = sheets.length < 2;
     typed.closest("label").hidden = sheets.length > 0;
   }
-}
-
-export function whenFileChosen(input, use) {
-  input.addEventListener("change", () => {
-    const [file] = input.files;
-    input.value = ""; // so that the same file can be chosen again once it is mended
-    if (file) use(file);
-  });
-}
-
-/** A copy, because a browser won't send a file that has been saved again since it was chosen. */
-async function inMemory(file) {
-  const bytes = await file.arrayBuffer().catch(() => {
-    throw new Mistake(`${file.name} has changed or can't be opened. Choose it again.`, "csv");
-  });
-  return new File([bytes], file.name);
-}
-
-/** Whether most lines are as they were. */
-function isCorrection(before, after) {
-  const [earlier, lines] = [before, after].map((text) => text.trim().split("\n"));
-  const known = new Set(earlier);
-  return 2 * lines.filter((line) => line && known.has(line)).length > Math.max(earlier.length, lines.length);
 }

@@ -11,7 +11,7 @@ const INFINITE_IN_JSON = 1e30;
 function number(text, field) {
   if (INFINITY.test(text)) return Infinity;
   const isPercent = text.endsWith("%");
-  let digits = text.replace("−", "-").replace(/\s*%$/, "");
+  let digits = text.replaceAll("−", "-").replace(/\s*%$/, "");
   if (DECIMAL_COMMA.test(digits)) digits = digits.replace(",", ".");
   const value = Number(isPercent ? `${digits}e-2` : digits);
   if (NUMBER.test(digits) && Number.isFinite(value)) return value;
@@ -47,7 +47,13 @@ function names(text) {
   return parts.map((part) => part.trim().replace(/^"(.*)"$/, "$1")).filter(Boolean);
 }
 
-/** By a control's `data-type`. */
+/** The text that a control would hold for a value of the API's. */
+export function asTyped(value) {
+  const quoted = (each) => (String(each).includes(",") ? `"${each}"` : each);
+  return Array.isArray(value) ? value.map(quoted).join(", ") : String(value ?? "");
+}
+
+/** The reader for each `data-type` that a control may have. */
 export const READERS = {
   text: (text) => text,
   boolean: (text) => text === "true",
@@ -59,4 +65,5 @@ export const READERS = {
   level,
   levels: several(level),
   names,
+  oneName: (text) => [text],
 };

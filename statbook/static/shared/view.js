@@ -2,55 +2,84 @@
 //
 // Any change to the inputs abandons the work under way and marks the result as out of date, which also takes its
 // downloads away. Only a new result lifts the mark.
+//
+// The page changes an input that the user set only when the data that it was for is gone, and then it says so.
 
+import { Answers } from "./answers.js";
 import { Mistake } from "./api.js";
 import { button, element, fill, paragraph } from "./dom.js";
-import { controlFor, controlsIn, labelOf, showWhatApplies } from "./fields.js";
-import { inPageWords } from "./wording.js";
+import { controlFor, labelOf, showWhatApplies, summariseDisclosures } from "./fields.js";
 
 export class View {
   #answer;
   #placeholder;
   #notice;
   #button;
-  #onChange;
+  #listeners = [];
   #running;
+  #cleared = new Set();
+  #clearedNotice = element("p", { class: "warning cleared", role: "status", hidden: true });
 
-  /** `answer(signal)` returns the elements of the result, and `onChange()` hears when that no longer holds. */
-  constructor(name, answer, onChange = () => {}) {
+  /** `answer(signal)` returns the elements of the result. */
+  constructor(name, answer) {
     this.name = name;
     this.section = document.getElementById(`${name}-view`);
     this.form = this.section.querySelector("form");
     this.fields = this.form.elements;
     this.result = this.section.querySelector(".result");
+    this.answers = new Answers(this.form, (alsoUndone) => {
+      this.inputsChanged();
+      this.tellCleared(alsoUndone);
+    });
     this.#answer = answer;
-    this.#onChange = onChange;
     this.#button = this.form.querySelector(".primary");
     this.#placeholder = [...this.result.children];
     this.#notice = this.#outdatedNotice();
     this.result.before(this.#notice);
+    this.result.parentElement.prepend(this.#clearedNotice, this.answers.element);
 
-    // A control without a name, such as a list's filter, is not an input.
-    this.form.addEventListener("input", ({ target }) => target.name && this.inputsChanged());
+    this.form.addEventListener("input", ({ target }) => {
+      if (!target.name) return; // a list's filter, for example, is not an input
+      this.tellCleared(this.answers.giveWayTo(target));
+      this.inputsChanged();
+    });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.submitAndShow();
     });
-    showWhatApplies(this.form);
+    this.redraw();
+  }
+
+  /** `listener()` hears whenever the result stops holding. */
+  onChange(listener) {
+    this.#listeners.push(listener);
   }
 
   inputsChanged() {
-    showWhatApplies(this.form);
     this.#stop();
-    this.#markOutdated(!this.result.querySelector(".empty") && this.result.childElementCount > 0);
-    this.#onChange();
+    this.#markOutdated(this.#hasResult());
+    this.redraw();
+    for (const listener of this.#listeners) listener();
   }
 
   /** For inputs so different that the old result is not worth keeping in sight. */
   clear() {
-    this.#stop();
     this.#show(this.#placeholder);
-    this.#onChange();
+    this.inputsChanged();
+  }
+
+  /** Bring what the form shows into line with what its controls hold. */
+  redraw() {
+    showWhatApplies(this.form);
+    summariseDisclosures(this.form);
+    this.answers.draw();
+  }
+
+  /** Say which of the user's inputs the page has cleared. The notice stays until the next result has been replaced. */
+  tellCleared(descriptions) {
+    for (const description of descriptions) this.#cleared.add(description);
+    this.#clearedNotice.textContent = `Cleared, as no longer applying: ${[...this.#cleared].join("; ")}.`;
+    this.#clearedNotice.hidden = this.#cleared.size === 0;
   }
 
   /** Answer the inputs as they are now. Returns whether a result came of it. */
@@ -78,43 +107,57 @@ export class View {
     if (top < 0 || top > innerHeight / 2) this.result.parentElement.scrollIntoView();
   }
 
-  /** Put a mistake beside the control that it concerns, in place of any result. */
-  report(mistake) {
+  /** Show a mistake in place of any result. `retry()` repeats what failed, once a remedy has been chosen. */
+  report(mistake, retry = () => this.submitAndShow()) {
     if (!(mistake instanceof Mistake)) reportError(mistake); // a fault of the page's own
     this.clear();
-    const control = controlFor(this.form, mistake.field ?? "");
-    const attributes = { class: "error", role: "alert", id: `${this.name}-error` };
-    const message = element("p", attributes, this.inPageWords(mistake.message));
+    this.ask(mistake, retry);
+  }
+
+  /** Put a mistake or a question beside the control that it concerns, with a button for each remedy. */
+  ask({ message, field = "", remedies = [], mayPass }, retry) {
+    this.#stop();
+    const control = controlFor(this.form, field);
+    const text = element("p", { role: "alert", id: `${this.name}-error` }, withLabel(message, field, control));
+    const buttons = remedies.map((remedy) => this.remedyButton(remedy, remedy.description, retry));
+    const box = element("div", { class: "error" }, text, buttons, mayPass && button("Try again", retry));
     control?.setAttribute("aria-invalid", "true");
-    control?.setAttribute("aria-describedby", message.id);
-    const isMentioned = (each) => message.textContent.includes(`“${labelOf(each)}”`);
-    for (const options of this.form.querySelectorAll("details")) {
-      options.open ||= options.contains(control ?? null) || controlsIn(options).some(isMentioned);
-    }
-    (control?.closest("label, fieldset") ?? this.#button.parentElement).after(message);
-    message.scrollIntoView({ block: "nearest" });
+    control?.setAttribute("aria-describedby", text.id);
+    control?.closest("details")?.setAttribute("open", "");
+    (control?.closest("label, fieldset") ?? this.#button.parentElement).after(box);
+    box.scrollIntoView({ block: "nearest" });
   }
 
-  inPageWords(message) {
-    return inPageWords(message, this.form);
+  dropQuestion() {
+    this.form.querySelector(".error")?.remove();
+    const control = this.form.querySelector("[aria-invalid]");
+    control?.removeAttribute("aria-invalid");
+    control?.removeAttribute("aria-describedby");
   }
 
-  /** The service's warnings, as elements. */
-  warnings(notes = []) {
-    return notes.map(({ message }) => paragraph("warning", this.inPageWords(message)));
+  remedyButton(remedy, label, retry = () => this.submitAndShow()) {
+    return button(label, () => {
+      if (remedy.act) return remedy.act();
+      this.answers.add(remedy);
+      this.inputsChanged();
+      retry();
+    });
+  }
+
+  #hasResult() {
+    return !this.result.querySelector(".empty") && this.result.childElementCount > 0;
   }
 
   #stop() {
     this.#running?.abort();
     this.result.removeAttribute("aria-busy");
-    for (const message of this.form.querySelectorAll(".error, .working")) message.remove();
-    for (const control of this.form.querySelectorAll("[aria-invalid]")) {
-      control.removeAttribute("aria-invalid");
-      control.removeAttribute("aria-describedby");
-    }
+    this.form.querySelector(".working")?.remove();
+    this.dropQuestion();
   }
 
   #show(elements) {
+    if (this.#hasResult()) this.#cleared.clear();
+    this.tellCleared([]);
     for (const picture of this.result.querySelectorAll("img")) URL.revokeObjectURL(picture.src);
     fill(this.result, elements);
     this.#markOutdated(false);
@@ -130,4 +173,15 @@ export class View {
     const update = button("Update it", () => this.submitAndShow());
     return element("p", attributes, "This result is for earlier inputs.", update);
   }
+}
+
+/** The service's warnings, as elements. `buttonFor(warning)` may give one a button. */
+export function warnings(notes = [], buttonFor = () => null) {
+  return notes.map((note) => paragraph("warning", note.message, buttonFor(note)));
+}
+
+/** A message that starts with the name of the field at fault gets that control's label in its place. */
+function withLabel(message, field, control) {
+  const isNamed = control?.name === field && control.matches("input, select") && message.startsWith(`${field} `);
+  return isNamed ? `“${labelOf(control)}”${message.slice(field.length)}` : message;
 }

@@ -1,0 +1,51 @@
+// What to know before relying on a result, each with a button where a refit would settle it.
+
+import { paragraph } from "../shared/dom.js";
+import { quoted } from "../shared/format.js";
+import { warnings } from "../shared/view.js";
+import { rowNames } from "./rows.js";
+
+/** `answers` are the service's answers about one table. What several of them say is said once. */
+export function cautions(answers, job) {
+  const notes = [...answers.flatMap((answer) => answer.warnings), ...(job.features?.warnings ?? [])];
+  const distinct = new Map(notes.map((note) => [note.code === "dominant_rows" ? note.code : note.message, note]));
+  const { rows } = answers.find((answer) => answer.rows) ?? {};
+  const dominant = answers.findLast((answer) => answer.dominant_rows?.length)?.dominant_rows;
+  const outlying = answers.flatMap((answer) => answer.fits?.[0].outlying_rows ?? []);
+  const refit = (unwanted) => refitWithout(unwanted, rows, job);
+  return [
+    warnings([...distinct.values()], ({ code }) => code === "dominant_rows" && dominant && refit(dominant)),
+    // One mistyped value can double every method's error, so it is said beside the headline.
+    outlying.length > 0 &&
+      paragraph(
+        "warning",
+        "Some rows are predicted far worse than the others, so check them for typing errors: ",
+        `${rowNames(rows, outlying, job.reading.format)}.`,
+        refit(outlying),
+      ),
+    secondRole(job),
+  ];
+}
+
+function refitWithout(unwanted, rows, { body, reading, view }) {
+  // Without their lines, rows are named as the service's warning has just named them.
+  const names = rows ? rowNames(rows, unwanted, reading.format) : "the rows that dominate the others";
+  const remedy = {
+    description: `Leave out ${names}`,
+    fields: { exclude_rows: [...new Set([...(body.exclude_rows ?? []), ...unwanted])] },
+  };
+  return view.remedyButton(remedy, "Refit without these rows");
+}
+
+/** Choosing a column of groups or clusters leaves its tick as it is, so the result says what that tick means. */
+function secondRole({ body, features, view }) {
+  const roles = { groups: body.cv?.group_column, clusters: body.cluster_column };
+  return Object.entries(roles).map(([role, name]) => {
+    if (!features?.names.includes(name)) return null;
+    const hasDummies = body.categorical?.includes(name);
+    const how = hasDummies ? "with a dummy variable for each level but the first" : "as a number, not as a category";
+    const remedy = { description: `Leave ${quoted(name)} out of the features`, fields: { exclude: [name] } };
+    const sentence = `${quoted(name)} gives the ${role}, and is also a feature, ${how}.`;
+    return paragraph("warning", sentence, view.remedyButton(remedy, "Refit without it"));
+  });
+}
