@@ -22,7 +22,10 @@ def test_a_table_by_pointer_and_keyboard(page):
 def test_a_table_of_ones_own_can_be_taken_away(page):
     tool = Tool(page, "tables")
     tool.submit(name="chi2", alpha="0.1%", df="1, 2.5")
-    assert tool.csv() == [["df", "0.1%"], ["1", "10.83"], ["2.5", "15.08"]]
+    written = page.request.get("/v1/tables/chi2/text?format=csv&alpha=0.001&df=1&df=2.5").body()
+    assert tool.download(tool.button("Download CSV")) == written
+    tool.view.get_by_label("Numbers in the CSV").select_option("comma")
+    assert tool.csv(delimiter=";")[1:] == [["1", "10,83"], ["2,5", "15,08"]]
     assert b"10.83" in tool.download(tool.view.get_by_role("link", name="LaTeX"))
     assert b"10.83" in tool.run_curl()
 
@@ -30,6 +33,8 @@ def test_a_table_of_ones_own_can_be_taken_away(page):
 def test_every_table_and_distribution_in_the_catalogue_is_offered(page, url):
     catalogue = page.request.get(f"{url}/v1/tables").json()
     tool = Tool(page, "tables")
+    groups = tool.field("name").locator("optgroup")
+    expect(groups).to_have_count(len({table["group"] for table in catalogue["tables"]}))
     for table in catalogue["tables"]:
         tool.set(name=table["name"])
         title = page.request.get(f"{url}/v1/tables/{table['name']}").json()["title"]
@@ -74,12 +79,21 @@ def test_links_to_look_ups(page):
         "find=p-value&distribution=normal&statistic=50": "p = 10^(−544.6653)",
         "find=p-value&distribution=dickey-fuller&n=inf&statistic=-9": "p < 0.001",
         "distribution=mann-whitney&n1=8&n2=9": "the statistic is 15 or less or 57 or more",
+        "distribution=durbin-watson-upper&n=20&k=1": "inconclusive",
         "distribution=t&df=2,5&alpha=0,1&tail=upper": "is above 1.73025",
     }.items():
         expect(Tool(page, f"lookup?{query}").result).to_contain_text(expected)
     tool = Tool(page, "lookup?distribution=gamma")
     expect(tool.error).to_contain_text("distribution=gamma")
     expect(tool.figure).to_have_count(0)
+
+
+def test_each_distribution_keeps_what_was_typed_for_it(page):
+    tool = Tool(page, "lookup")
+    tool.submit(df="7", alpha="1%")
+    tool.set(distribution="chi2")
+    tool.set(distribution="t")
+    expect(tool.figure).to_have_text("3.49948")
 
 
 def test_errors_stand_beside_their_field_in_the_pages_words(page):

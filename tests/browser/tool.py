@@ -2,12 +2,15 @@
 
 import csv
 import io
+import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -31,6 +34,9 @@ class Tool:
         self.sentence = self.view.locator(".sentence").first
         self.result = self.view.locator(".result")
         self.error = self.view.get_by_role("alert")
+        self.remedies = self.view.locator(".error button")
+        self.answers = self.view.locator(".answers li span")
+        self.cleared = self.view.locator(".cleared")
         self.outdated = self.view.get_by_text("This result is for earlier inputs.")
 
     def field(self, name):
@@ -75,6 +81,15 @@ class Tool:
         self.view.locator(".primary").click()
         self.wait()
 
+    def press(self, button):
+        """`button` is a button's name, or the button itself."""
+        (self.button(button) if isinstance(button, str) else button).click()
+        self.wait()
+
+    def sent(self):
+        """The fields of the JSON request that the result came from."""
+        return json.loads(shlex.split(self.view.locator("pre").text_content())[-1])
+
     def wait(self):
         expect(self.view.locator(".working")).to_have_count(0)
 
@@ -97,6 +112,10 @@ class Tool:
         content = self.download((self.listing(title) if title else self.view).get_by_text("Download CSV"))
         return list(csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=delimiter))
 
+    def post(self, operation, **body):
+        """Ask the service directly, to compare."""
+        return self.page.request.post(f"/v1/regression/{operation}", data=body).json()
+
     def run_curl(self, folder=None):
         command = self.view.locator("pre").text_content()
         return subprocess.run(["sh", "-c", command], capture_output=True, check=True, cwd=folder).stdout
@@ -104,6 +123,16 @@ class Tool:
 
 def upload(name, content):
     return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 def as_text(names, rows, separator=","):

@@ -42,8 +42,8 @@ export class TargetMenu {
 }
 
 /**
- * The last column of numbers. But a long series of numbered names (nm900, nm902, …) is a spectrum or the like, and the
- * target is then the one other column of numbers. Returns "" if there is no good guess.
+ * The last column of numbers. But a long series of numbered names (nm900, nm902, …) is a spectrum or the like, and
+ * the target is then the one other column of numbers. Returns "" if there is no good guess.
  */
 function likelyTarget(columns) {
   const numeric = columns.filter(({ kind, used }) => (kind === "number" && used) || kind === "mixed");
