@@ -115,7 +115,7 @@ def test_a_curve_over_calendar_years_is_printed_so_that_it_gives_its_forecast(pa
     tool.submit(method="curves", x_column="year", x_new="2022")
     expect(tool.result).to_contain_text("For sales it forecasts 7503.6")
     formula, r_squared = re.fullmatch(r"y = (.*)\. Its R² is (.*)\.", tool.sentence.text_content()).groups()
-    assert eval(formula.replace("^", "**"), {"x": 2022}) == pytest.approx(7503.6, abs=0.1)
+    assert eval(formula.replace("^", "**").replace("·", "*"), {"x": 2022}) == pytest.approx(7503.6, abs=0.1)
     assert r_squared.startswith("99.9999")
 
 

@@ -53,10 +53,15 @@ export function formParts(body) {
   });
 }
 
+/** A pointer into a request, like `/cv/folds`, as the name of a field, like `cv.folds`. */
+export function fieldAt(pointer) {
+  return pointer.replace(/^\//, "").replaceAll("/", ".");
+}
+
 async function mistakeIn(response) {
   const problem = await response.json().catch(() => ({}));
   const first = problem.errors?.[0];
-  const field = first?.parameter ?? first?.pointer?.slice(1).replaceAll("/", ".");
+  const field = fieldAt(first?.parameter ?? first?.pointer ?? "");
   const mayPass = problem.code === "busy" || !problem.code; // without a code, it comes from a proxy
   const detail = problem.detail ?? `The service answered with status ${response.status}.`;
   return new Mistake(detail, field, { remedies: problem.remedies ?? [], mayPass });

@@ -6,9 +6,10 @@
 // The page changes an input that the user set only when the data that it was for is gone, and then it says so.
 
 import { Answers } from "./answers.js";
-import { Mistake } from "./api.js";
+import { fieldAt, Mistake } from "./api.js";
 import { button, element, fill, paragraph } from "./dom.js";
 import { controlFor, labelOf, showWhatApplies, summariseDisclosures } from "./fields.js";
+import { quoted } from "./format.js";
 
 export class View {
   #answer;
@@ -182,6 +183,7 @@ export function warnings(notes = [], buttonFor = () => null) {
 
 /** A message that starts with the name of the field at fault gets that control's label in its place. */
 function withLabel(message, field, control) {
-  const isNamed = control?.name === field && control.matches("input, select") && message.startsWith(`${field} `);
-  return isNamed ? `“${labelOf(control)}”${message.slice(field.length)}` : message;
+  const [first] = message.split(" ", 1);
+  const isNamed = control?.matches("input, select") && fieldAt(first) === field;
+  return isNamed ? quoted(labelOf(control)) + message.slice(first.length) : message;
 }
