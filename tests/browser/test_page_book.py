@@ -64,7 +64,7 @@ def test_a_reload_or_back_shows_the_form_with_its_own_result(page, leave_and_ret
 
 def test_typing_marks_the_result_until_it_is_updated(page):
     tool = Tool(page, "lookup")
-    expect(tool.sentence).to_contain_text("5% level rejects the null hypothesis when the statistic is below −2.14479")
+    expect(tool.sentence).to_contain_text("5% level rejects the null hypothesis when the statistic is below -2.14479")
     tool.set(df="∞")
     expect(tool.outdated).to_be_visible()
     expect(tool.view.get_by_text("Download CSV")).to_be_hidden()
@@ -76,7 +76,7 @@ def test_typing_marks_the_result_until_it_is_updated(page):
 
 def test_links_to_look_ups(page):
     for query, expected in {
-        "find=p-value&distribution=normal&statistic=50": "p = 10^(−544.6653)",
+        "find=p-value&distribution=normal&statistic=50": "p = 10^(-544.6653)",
         "find=p-value&distribution=dickey-fuller&n=inf&statistic=-9": "p < 0.001",
         "distribution=mann-whitney&n1=8&n2=9": "the statistic is 15 or less or 57 or more",
         "distribution=durbin-watson-upper&n=20&k=1": "inconclusive",

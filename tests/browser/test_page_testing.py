@@ -32,8 +32,8 @@ def test_unclear_pastes_are_not_guessed_at(page):
     tool = Tool(page, "testing")
     for pasted, cause in {
         "GeneA,0,001\nGeneB,0,5": "decimal comma",
-        "0.1\n4.66": "say so under “Values”",
-        "a\t0.o3\nb\t0.2\n\nc\t<0.001\nd\t0.1\ne\t0.3": "on line 1, '<0.001' in column 'column2' on line 4",
+        "0.1\n4.66": "a p-value is from 0 to 1",
+        "a\t0.o3\nb\t0.2\n\nc\t<0.001\nd\t0.1\ne\t0.3": "'0.o3'",
     }.items():
         submitted(tool, pasted)
         expect(tool.error).to_contain_text(cause)
@@ -60,6 +60,13 @@ def test_ties_are_in_order_of_significance(page):
     expect(names).to_have_text(["a", "b", "c", "d"])
     submitted(tool, "name z\nb 50\nc 2\na -60")  # two p-values underflow to 0
     expect(names).to_have_text(["a", "b", "c"])
+
+
+def test_a_missing_p_value_is_no_test(page):
+    tool = Tool(page, "testing")
+    submitted(tool, "gene,p\na,0.02\nb,NA\nc,0.4", method="bonferroni")
+    expect(tool.figure).to_have_text("1 of 2 survives")
+    assert tool.csv("Tests")[1:3] == [["a", "0.02", "0.04", "yes"], ["b", "", "", "no test"]]
 
 
 def test_a_long_list_is_sorted_filtered_and_downloaded_whole(page):

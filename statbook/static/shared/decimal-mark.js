@@ -18,10 +18,10 @@ export async function askAboutPoints(reading, readWith) {
   const cellsIn = ({ columns }) => columns.flatMap(({ preview }) => preview);
   const [asDecimals, asThousands] = [reading, other].map(cellsIn);
   const whole = asThousands.find((cell, at) => cell !== asDecimals[at] && /^-?\d{4,6}$/.test(cell)) ?? "1250";
-  const written = (whole / 1000).toFixed(3);
+  const [written, fraction] = [(whole / 1000).toFixed(3), (whole / 1000).toLocaleString(navigator.language)];
   const remedies = [
     { description: `Points separate thousands: ${written} is ${whole}`, fields: { decimal: "comma" } },
-    { description: `Points are decimal marks: ${written} is ${whole}/1000`, fields: { decimal: "point" } },
+    { description: `Points are decimal marks: ${written} is ${fraction}`, fields: { decimal: "point" } },
   ];
   const detail = `A point in a number such as ${written} may separate thousands, or may be the decimal mark.`;
   throw new Mistake(`${detail} Which is it in this table?`, "csv", { remedies });
