@@ -78,7 +78,7 @@ def test_links_to_look_ups(page):
     for query, expected in {
         "find=p-value&distribution=normal&statistic=50": "p = 10^(-544.6653)",
         "find=p-value&distribution=dickey-fuller&n=inf&statistic=-9": "p < 0.001",
-        "distribution=mann-whitney&n1=8&n2=9": "the statistic is 15 or less or 57 or more",
+        "distribution=mann-whitney&n1=8&n2=9": "the statistic is 15 or less, or 57 or more",
         "distribution=durbin-watson-upper&n=20&k=1": "inconclusive",
         "distribution=t&df=2,5&alpha=0,1&tail=upper": "is above 1.73025",
     }.items():

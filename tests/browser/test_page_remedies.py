@@ -65,7 +65,7 @@ def test_a_refit_without_outlying_rows_lasts_until_the_table_changes(page):
     rows[7][-1] += 50
     tool = Tool(page, "regression")
     tool.paste(shops(rows))
-    tool.submit()
+    tool.submit(method="ols")
     warning = tool.result.locator(".warning", has_text="typing errors: shop 7 (line 9)")
     tool.press(warning.get_by_role("button", name="Refit without these rows"))
     assert tool.sent()["exclude_rows"] == [7]
@@ -101,15 +101,17 @@ DOUBTS = {
 def test_each_of_the_services_doubts_is_asked_and_each_answer_gives_its_fit(page, code):
     tool = Tool(page, "regression")
     request = {"csv": DOUBTS[code], "targets": ["y"]}
-    problem = tool.post("compare", **request)
+    problem = tool.post("ols", **request)
     assert problem["code"] == code
+    tool.paste(TABLE)
+    tool.set(method="ols")
     tool.paste(DOUBTS[code])
     for remedy in problem["remedies"]:
         tool.submit()
         expect(tool.error).to_have_text(problem["detail"])
         tool.press(remedy["description"])
-        expected = tool.post("compare", **request | remedy["fields"])["methods"]
-        assert [float(row[1]) for row in tool.csv("On the same folds")[1:]] == [each["cv_rmse"] for each in expected]
+        on_page, expected = (tool.post("ols", **body) for body in (tool.sent(), request | remedy["fields"]))
+        assert on_page["model"]["equations"] == expected["model"]["equations"]
         tool.press(f"Undo: {remedy['description']}")
 
 

@@ -33,7 +33,7 @@ def test_unclear_pastes_are_not_guessed_at(page):
     for pasted, cause in {
         "GeneA,0,001\nGeneB,0,5": "decimal comma",
         "0.1\n4.66": "a p-value is from 0 to 1",
-        "a\t0.o3\nb\t0.2\n\nc\t<0.001\nd\t0.1\ne\t0.3": "'0.o3'",
+        "a\t0.o3\nb\t0.2\nc\t<0.001\nd\t0.1\ne\t0.3": "'0.o3'",
     }.items():
         submitted(tool, pasted)
         expect(tool.error).to_contain_text(cause)
