@@ -12,10 +12,12 @@ from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices, Mask
+from statbook_kit.cores import in_parallel
 from statbook_kit.errors import InputError
 
 _WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
 _CHEAP_QR_CELLS = 2**15  # of X: up to here a QR decomposition costs no more than the calls around it
+_WORTH_TWO_CORES = 10**8  # multiplications
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 
 
@@ -123,7 +125,15 @@ class Design:
     @cached_property
     def gram(self) -> Floats:
         """X′X."""
-        return self.x.T @ self.x
+        if self.x.size * self.p < _WORTH_TWO_CORES:
+            return self.x.T @ self.x
+        first, second = in_parallel(lambda half: half.T @ half, np.array_split(self.x, 2))
+        return first + second
+
+    @property
+    def has_gram(self) -> bool:
+        """Whether X′X has been worked out already."""
+        return "gram" in vars(self)
 
     @cached_property
     def kernel(self) -> Floats:
@@ -131,9 +141,18 @@ class Design:
         return self.x @ self.x.T
 
     @cached_property
-    def triangle(self) -> Floats:
-        """[X, Y] in no more rows than columns, by QR. X′X and X′Y stay as they are, but nothing is squared."""
-        return condensed(self.rows, self.p)[: self.p] if len(self.rows) > self.p + min(self.p, self.q) else self.rows
+    def root(self) -> Floats:
+        """Few rows R with R′R = X′X, found without the loss of digits that forming X′X brings."""
+        known = vars(self).get("spectrum")
+        if known and known.rank == self.p and self.standardize:  # only QR respects columns of very different sizes
+            return (known.directions * known.values).T
+        return self._condensed_rows[:, : self.p]
+
+    @cached_property
+    def _condensed_rows(self) -> Floats:
+        """[X, Y] in about as many rows as there are features, with the same X′X and X′Y."""
+        few_already = len(self.rows) <= self.p + min(self.p, self.q)
+        return self.rows if few_already else condensed(self.rows, self.p)[: self.p]
 
     @cached_property
     def cross(self) -> Floats:
@@ -164,7 +183,7 @@ class Design:
 
     @cached_property
     def stable_spectrum(self) -> Spectrum:
-        return spectrum.from_rows(self.triangle, self.p, self.most_components, self.features.noise)
+        return spectrum.from_rows(self._condensed_rows, self.p, self.most_components, self.features.noise)
 
     @property
     def well_conditioned(self) -> bool:

@@ -1,7 +1,7 @@
-"""Calling LAPACK without holding the interpreter's lock, so that folds can run on several cores.
+"""A symmetric matrix's few leading eigenpairs, found without holding the interpreter's lock.
 
-scipy.linalg.lapack holds it for the routines that matter here. The same routines are exported for Cython, and ctypes
-releases the lock around a call.
+numpy finds only all of them, which takes twice as long. scipy's `eigh` finds a few, but it holds the lock, so folds
+could not share the cores. scipy exports the same LAPACK routine for Cython, and ctypes releases the lock around a call.
 """
 
 import ctypes
@@ -12,23 +12,36 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cython_lapack
 
-Argument = NDArray[np.float64] | int | bytes
+from statbook_kit.arrays import Floats
 
 
-def call(name: str, *arguments: Argument) -> None:
-    """The arguments are LAPACK's own, up to its `info`. Arrays are in Fortran's order, and may be overwritten."""
-    info = ctypes.c_int()
-    _routine(name)(*map(_reference, arguments), ctypes.byref(info))
-    if info.value:
-        raise np.linalg.LinAlgError(f"{name} failed with info = {info.value}")
+def leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Return the `count` largest eigenvalues in rising order, with an eigenvector in each column, as `eigh` does."""
+    size, integer = len(matrix), _integer_type()
+    values, vectors = np.empty(size), np.empty((size, count), order="F")
+    work, integer_work = np.empty(64 * size), np.empty(10 * size, integer)
+    found, info, support, zero = np.zeros(1, integer), np.zeros(1, integer), np.empty(2 * count, integer), np.zeros(1)
+    problem = b"V", b"I", b"L", size, np.array(matrix.T, dtype=float, order="F"), size
+    wanted = zero, zero, size - count + 1, size, zero  # by index, to LAPACK's own tolerance
+    results = found, values, vectors, size, support
+    _call("dsyevr", *problem, *wanted, *results, work, len(work), integer_work, len(integer_work), info)
+    if info[0] or found[0] != count:
+        raise np.linalg.LinAlgError(f"dsyevr found {found[0]} of {count} eigenvalues, with info = {info[0]}.")
+    return values[:count], vectors
 
 
-def _reference(argument: Argument) -> Any:
-    if isinstance(argument, np.ndarray):
-        assert argument.dtype == float
-        assert argument.flags.f_contiguous
-        return ctypes.c_void_p(argument.ctypes.data)
-    return argument if isinstance(argument, bytes) else ctypes.byref(ctypes.c_int(argument))
+@cache
+def _integer_type() -> type[np.int32] | type[np.int64]:
+    """Ask scipy's LAPACK for its version, and see whether it writes 32 bits or 64 for each number."""
+    version = np.full((3, 2), -1, np.int32)
+    _call("ilaver", *version)
+    return np.int32 if version[0, 1] == -1 else np.int64
+
+
+def _call(name: str, *arguments: NDArray[Any] | int | bytes) -> None:
+    """Pass each argument by reference, as Fortran wants."""
+    kept = [np.array(each, _integer_type()) if isinstance(each, int) else each for each in arguments]
+    _routine(name)(*(each if isinstance(each, bytes) else ctypes.c_void_p(each.ctypes.data) for each in kept))
 
 
 @cache

@@ -18,11 +18,6 @@ def squares(matrix: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", matrix, matrix)
 
 
-def times(vectors: Floats, matrix: Floats) -> Floats:
-    """vectors @ matrix, as one large product however many leading axes there are."""
-    return (vectors.reshape(-1, vectors.shape[-1]) @ matrix).reshape(*vectors.shape[:-1], matrix.shape[1])
-
-
 def norms(matrix: Floats) -> Floats:
     """The length of each column, even where its square is beyond a double."""
     sums = squares(matrix)
@@ -76,7 +71,7 @@ class ExactMatrix:
         self._bits = (52 - max(matrix.shape).bit_length()) // 2
         self._slices = self._cut(matrix)
 
-    def times(self, other: Floats, transposed: bool = False) -> tuple[Floats, Floats]:
+    def product(self, other: Floats, transposed: bool = False) -> tuple[Floats, Floats]:
         """The product, rounded, and the remainder."""
         units = power_of_two_above(other)
         first, second, third = (part.T if transposed else part for part in self._slices)
@@ -104,5 +99,5 @@ def exact_dot(rows: Floats, vector: Floats) -> tuple[Floats, Floats]:
     fractions, exponents = np.frexp(vector)
     terms = np.ldexp(rows * (vector != 0), exponents)
     units = power_of_two_above(terms.T)
-    total, lost = ExactMatrix(terms / units[:, None]).times(fractions[:, None])
+    total, lost = ExactMatrix(terms / units[:, None]).product(fractions[:, None])
     return total[:, 0] * units, lost[:, 0] * units

@@ -91,7 +91,7 @@ class Sample:
         """Return the same observations in at most one more row than there are columns."""
         origin = self.origin + self._mean()
         columns = np.column_stack([self.intercept_column, self.minus(origin - self.origin)])
-        triangle = condensed(columns, 1 + self.n_features, try_cholesky=True)
+        triangle = condensed(columns, 1 + self.n_features)
         rows, intercept_column = triangle[:, 1:], triangle[:, 0]
         return replace(self, rows=rows, intercept_column=intercept_column, origin=origin, weighted=False, count=self.n)
 

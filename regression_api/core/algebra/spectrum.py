@@ -135,11 +135,12 @@ def _remeasured(trusted: Floats, vectors: Floats, cross: Floats, rows: Floats, l
     scores = small.T @ rows[:, :features].T
     with_x, with_y = np.hsplit(scores @ rows, [features])
 
-    # 2. Take out of them what rounding let in of the large components.
+    # 2. Rounding let a trace of the large components into them. Turn both parts by that tiny angle.
     overlaps = with_x @ large
     leaked = overlaps / trusted
+    large, small = large + small @ leaked, small - large @ leaked.T
     large_with_y = large.T @ cross
-    small, with_y = small - large @ leaked.T, with_y - leaked @ large_with_y
+    with_y = with_y - leaked @ large_with_y
 
     # 3. Find the components among them. Their scores are nearly orthogonal already, so Cholesky loses nothing.
     products = scores @ scores.T - leaked @ overlaps.T

@@ -1,4 +1,14 @@
-"""Many training sets at once: each one's cross-products are the full design's minus its left-out rows'."""
+"""Many training sets at once, each described as the whole design less the rows that it leaves out.
+
+Call the design's rows Z = [X, Y]. They are centred on the mean of all rows. A training set that leaves out the rows L
+and keeps n rows has a mean m of its own, so its centred cross-products are
+
+    Z′Z − L′L − n·m·m′.
+
+The last term is the product of one more row, √n·m, with itself. So a training set is the design less a few *removed*
+rows, with each column rescaled to the set's own spread. No set's rows are ever copied, and every step below works on
+all the sets in one call. The price is that a subtraction can cancel, so each set is judged `sound` or not.
+"""
 
 from collections.abc import Callable
 
@@ -7,10 +17,10 @@ from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.numerics import squares, times
+from regression_api.core.algebra.numerics import squares
 from statbook_kit.arrays import Floats, Indices, Mask
 
-# Multiplies training sets × vectors × entries, each set's vectors by that set's own matrix.
+# A function that takes training sets × vectors × entries, and multiplies each set's vectors by that set's own matrix.
 Product = Callable[[Floats], Floats]
 
 _LEAST_RETAINED = 1e-3  # of a column's sum of squares; below it the subtraction has cancelled (an outlier, a constant)
@@ -19,78 +29,72 @@ _LEAST_RETAINED = 1e-3  # of a column's sum of squares; below it the subtraction
 class Stack:
     """Training sets that leave out some of the design's rows, each centred and scaled from the rows that remain.
 
-    The leading axis of every array is the training set.
+    The leading axis of every array is the training set. X and Y below are each training set's own.
     """
 
-    rescale: Floats  # from the design's scale to the training set's, for each column of [X, Y]
-    squares: Floats  # each column's sum of squares after that
-    retained: Floats  # the least share of any column's sum of squares that the training set has
+    sets: int
+    most_left_out: int  # the most rows that any set leaves out
+    rescale: Floats  # what takes each column of [X, Y] from the design's scale to the training set's
+    rescale_x: Floats  # its part for X, as sets × 1 × features
+    rescale_y: Floats  # its part for Y, as sets × 1 × responses
+    squares: Floats  # each column's sum of squares, on the training set's scale
+    retained: Floats  # the least share of any column's sum of squares that the training set keeps
     sound: Mask  # false if the subtraction lost too many digits, so that the set has to be fitted from its own rows
     noise_floor: Floats  # an eigenvalue of X′X below this may be rounding
 
     def __init__(self, design: Design, left_out: list[Indices]) -> None:
         self.design, self.sets, p = design, len(left_out), design.p
+
+        # 1. Gather each set's left-out rows. Rows of zeros pad the sets to one size, with one to spare.
         sizes = np.array([len(rows) for rows in left_out])
         self.most_left_out = int(sizes.max())
-        real = np.arange(self.most_left_out + 1) < sizes[:, None]  # zero rows pad the sets to one size
-        self._left_out = np.repeat(np.arange(self.sets), sizes), np.concatenate(left_out)  # sets, and their rows
-        index = np.zeros(real.shape, dtype=np.intp)
-        index[real] = self._left_out[1]
+        self._set_of_each, self._left_out = np.repeat(np.arange(self.sets), sizes), np.concatenate(left_out)
+        is_row = np.arange(self.most_left_out + 1) < sizes[:, None]
+        index = np.zeros(is_row.shape, dtype=np.intp)
+        index[is_row] = self._left_out
         removed = design.rows[index]
-        removed[~real] = 0
-        self._intercept_column = design.sample.intercept_column[index] * real
+        removed[~is_row] = 0
+        self._intercept_column = design.sample.intercept_column[index] * is_row
+
+        # 2. All the rows sum to 0, so the left-out ones give each set's mean. The spare row becomes √n·m.
         n = design.n - np.vecdot(self._intercept_column, self._intercept_column)[:, None]
         self._mean = -(self._intercept_column[:, None] @ removed)[:, 0] / n * design.intercept
-        removed[:, -1] = np.sqrt(n) * self._mean  # recentring removes one more row's worth
+        removed[:, -1] = np.sqrt(n) * self._mean
         self._removed, self._removed_x = removed, removed[..., :p]
 
+        # 3. Subtract to get each column's sum of squares, and judge whether enough of it is left to trust.
         total = design.columns.squares
-        left = total - squares(removed)
-        self.retained = np.maximum((left / total).min(axis=1), _LEAST_RETAINED)
-        self.sound = (self.retained > _LEAST_RETAINED) & (left > design.columns.noise**2).all(axis=1)
-        left[~self.sound] = total
-        self.rescale = np.sqrt((n - design.intercept) / left)
+        remaining = total - squares(removed)
+        self.retained = np.maximum((remaining / total).min(axis=1), _LEAST_RETAINED)
+        self.sound = (self.retained > _LEAST_RETAINED) & (remaining > design.columns.noise**2).all(axis=1)
+        remaining[~self.sound] = total  # any safe number will do, since an unsound set's results are not used
+
+        # 4. Scale each column by its own training set's spread.
+        self.rescale = np.sqrt((n - design.intercept) / remaining)
         if not design.standardize:
             self.rescale[:, :p] = 1
         self.rescale_x, self.rescale_y = self.rescale[:, None, :p], self.rescale[:, None, p:]
-        self.squares = left * self.rescale**2
+        self.squares = remaining * self.rescale**2
         self.noise_floor = spectrum.noise_floor(design.features.noise * self.rescale[:, :p])
 
     @classmethod
     def of_one(cls, design: Design) -> "Stack":
-        """The design itself. Each of its columns must vary."""
+        """Make a stack whose one training set is the whole design. Each of its columns must vary."""
         return cls(design, [np.empty(0, dtype=np.intp)])
 
     def before_subtraction(self, largest: Floats) -> Floats:
-        """At most what each set's largest eigenvalue was with the left-out rows. Rounding is in proportion to that."""
+        """Bound what each set's `largest` eigenvalue was before its rows were removed, since that sets its rounding."""
         subtracted = (self.design.columns.squares * self.rescale**2 - self.squares)[:, : self.design.p].sum(axis=1)
         return np.minimum(largest / self.retained, largest + subtracted)
 
     def left_out_rows(self) -> Floats:
-        """As [X, Y], with their training set's centre and scale."""
-        rows = self._intercept_column[:, :-1, None] * -self._mean[:, None]
+        """Return each set's left-out rows as [X, Y], with that set's centre and scale. The padding stays 0."""
+        rows = np.einsum("sr,sc->src", self._intercept_column[:, :-1], -self._mean)
         rows += self._removed[:, :-1]
         rows *= self.rescale[:, None]
         return rows
 
-    def centred(self, vectors: Floats) -> Floats:
-        """Vectors with an entry for each of the design's rows: 0 in those left out, and centred on the others."""
-        vectors = vectors * self._trains_on[:, None]
-        if self.design.intercept:
-            vectors -= (vectors @ self._unit_intercept.mT) * self._unit_intercept
-        return vectors
-
-    @cached_property
-    def _trains_on(self) -> Floats:
-        """1 or 0 for each of the design's rows."""
-        mask = np.ones((self.sets, len(self.design.rows)))
-        mask[self._left_out] = 0
-        return mask
-
-    @cached_property
-    def _unit_intercept(self) -> Floats:
-        column = (self._trains_on * self.design.sample.intercept_column)[:, None]
-        return column / np.sqrt(column @ column.mT)
+    # Cross-products, by subtraction.
 
     @cached_property
     def cross(self) -> Floats:
@@ -107,33 +111,63 @@ class Stack:
         gram *= self.rescale_x.mT
         return gram
 
+    # Products with X, which subtract nothing. Every set passes over all of the design's rows, and masks its own.
+
     def x_times(self, vectors: Floats) -> Floats:
-        """X·v."""
-        return self.centred(times(vectors * self.rescale_x, self.design.x.T))
+        """Return X·v for each vector v, with 0 for each row that is left out."""
+        return self.centred(_each_times(vectors * self.rescale_x, self.design.x.T))
 
     def x_transposed_times(self, vectors: Floats) -> Floats:
-        """X′u, for vectors that are `centred`."""
-        return times(vectors, self.design.x) * self.rescale_x
+        """Return X′u for each vector u, which must be `centred`."""
+        return _each_times(vectors, self.design.x) * self.rescale_x
+
+    def centred(self, vectors: Floats) -> Floats:
+        """Take vectors with an entry for each of the design's rows, clear the left-out entries, and centre the rest."""
+        vectors = vectors * self._trains_on
+        if self.design.intercept:
+            vectors -= (vectors @ self._unit_intercept.mT) * self._unit_intercept
+        return vectors
+
+    @cached_property
+    def _trains_on(self) -> Floats:
+        """Sets × 1 × the design's rows: 1 for a training row, and 0 for one that is left out."""
+        mask = np.ones((self.sets, 1, len(self.design.rows)))
+        mask[self._set_of_each, 0, self._left_out] = 0
+        return mask
+
+    @cached_property
+    def _unit_intercept(self) -> Floats:
+        """The intercept's column over each set's training rows, scaled to length 1."""
+        column = self._trains_on * self.design.sample.intercept_column
+        return column / np.sqrt(column @ column.mT)
 
     # Three ways to X′X·v. The first loses digits as the condition number of X′X, and the others as its square root.
 
-    def by_cross_products(self, vectors: Floats) -> Floats:
-        if 2 * self.most_left_out >= self.design.p:  # each set's own X′X is smaller than its left-out rows
+    def gram_times_by_products(self, vectors: Floats) -> Floats:
+        """Multiply by the cross-products, which is the quickest way once the design has them."""
+        if 2 * self.most_left_out >= self.design.p:  # each set's own X′X is then smaller than its left-out rows
             return vectors @ self.gram
         vectors = vectors * self.rescale_x
-        return self._without_left_out(times(vectors, self.design.gram), vectors)
+        return self._less_removed(_each_times(vectors, self.design.gram), vectors)
 
-    def by_rows(self, vectors: Floats) -> Floats:
+    def gram_times_by_rows(self, vectors: Floats) -> Floats:
+        """Multiply by X, and then by X′."""
         return self.x_transposed_times(self.x_times(vectors))
 
-    def by_triangle(self, vectors: Floats) -> Floats:
-        """For many rows, once their QR decomposition is paid for."""
+    def gram_times_by_root(self, vectors: Floats) -> Floats:
+        """Multiply by a square root of the design's X′X, which stands in for its many rows."""
         if len(self.design.rows) <= 2 * self.design.p:  # no quicker, and such rows' leverage makes subtraction cancel
-            return self.by_rows(vectors)
-        vectors, triangle = vectors * self.rescale_x, self.design.triangle[:, : self.design.p]
-        return self._without_left_out(times(times(vectors, triangle.T), triangle), vectors)
+            return self.gram_times_by_rows(vectors)
+        vectors, root = vectors * self.rescale_x, self.design.root
+        return self._less_removed(_each_times(_each_times(vectors, root.T), root), vectors)
 
-    def _without_left_out(self, total: Floats, vectors: Floats) -> Floats:
-        total -= (vectors @ self._removed_x.mT) @ self._removed_x
-        total *= self.rescale_x
-        return total
+    def _less_removed(self, of_design: Floats, vectors: Floats) -> Floats:
+        """Turn the whole design's X′X·v into each training set's, in place."""
+        of_design -= (vectors @ self._removed_x.mT) @ self._removed_x
+        of_design *= self.rescale_x
+        return of_design
+
+
+def _each_times(vectors: Floats, matrix: Floats) -> Floats:
+    """Multiply every set's vectors by one matrix in a single large product, which `@` would do set by set."""
+    return (vectors.reshape(-1, vectors.shape[-1]) @ matrix).reshape(*vectors.shape[:-1], matrix.shape[1])

@@ -78,10 +78,10 @@ def _exact_residuals(
     for start in range(0, len(x), block):
         some = slice(start, start + block)
         exact, weight = ExactMatrix(x[some]), 1 if weights is None else weights[some, None]
-        product, lost = exact.times(estimates)
+        product, lost = exact.product(estimates)
         difference, carried = two_sum(y[some], -product)
         residuals[some], rest[some] = two_sum(difference, carried - lost - x[some] @ unrounded)
-        product, lost = exact.times(residuals[some] * weight, transposed=True)
+        product, lost = exact.product(residuals[some] * weight, transposed=True)
         gradient, carried = two_sum(gradient, product)
         gradient_rest += carried + lost + x[some].T @ (rest[some] * weight)
     return residuals, rest, gradient + gradient_rest

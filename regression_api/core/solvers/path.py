@@ -60,7 +60,7 @@ class Forecast:
     """How a stack of training sets predicts its held-out rows."""
 
     path: Path
-    inputs: Floats  # what the path multiplies: the rows' features or, for wide data, their products with other rows
+    predictors: Floats  # what the path multiplies: the rows' features or, for wide data, their products with other rows
     sound: Mask  # false for a training set that lost digits, and must go by `Method.path`
 
 
@@ -85,6 +85,10 @@ class Method(ABC):
     def most_stack_cells(self, design: Design) -> int:
         """About what fits in the cache."""
         return 2**21
+
+    def needs_gram(self, design: Design, sets: int) -> bool:
+        """Say whether `forecast` will use the design's X′X, for a stack of that many training sets."""
+        return design.tall
 
     def leave_one_out_filter(self, design: Design) -> Floats | None:
         """Components × steps: the share of each that the fit takes away, if leave-one-out follows from that alone."""

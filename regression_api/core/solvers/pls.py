@@ -35,14 +35,17 @@ class PlsMethod(CountsComponents):
         """More for wide data, where a stack's training sets share each pass over the rows."""
         return super().most_stack_cells(design) * (1 if design.tall else 4)
 
+    def needs_gram(self, design: Design, sets: int) -> bool:
+        return _worth_squaring(design, sets, int(self.grid[-1]))
+
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         most = int(self.grid[-1])
-        if _worth_squaring(stack.design, stack.sets, most):
-            factors, sound = _of_stack(stack, stack.by_cross_products, _LEAST_BY_CROSS_PRODUCTS, most)
+        if self.needs_gram(stack.design, stack.sets):
+            factors, sound = _of_stack(stack, stack.gram_times_by_products, _LEAST_BY_CROSS_PRODUCTS, most)
             if not sound.all():
-                factors, sound = _of_stack(stack, stack.by_triangle, _LEAST_BY_ROWS, most)
+                factors, sound = _of_stack(stack, stack.gram_times_by_root, _LEAST_BY_ROWS, most)
         else:
-            factors, sound = _of_stack(stack, stack.by_rows, _LEAST_BY_ROWS, most)
+            factors, sound = _of_stack(stack, stack.gram_times_by_rows, _LEAST_BY_ROWS, most)
         return Forecast(self.summed(factors.rotations.mT, factors.y_loadings), held_x, sound)
 
 
@@ -64,7 +67,8 @@ def factors_of(design: Design, components: int) -> Factors:
 
 def _worth_squaring(design: Design, sets: int, components: int) -> bool:
     """Forming X′X takes as long as p/24 products through the rows for one set, or p/100 for several."""
-    return design.tall and design.x.size * sets > _FEW_CELLS and design.p < 24 * components * min(sets, 4)
+    pays = design.has_gram or design.p < 24 * components * min(sets, 4)
+    return pays and design.tall and design.x.size * sets > _FEW_CELLS
 
 
 def _of_stack(stack: Stack, gram_times: Product, least_share: float, components: int) -> tuple[Factors, Mask]:

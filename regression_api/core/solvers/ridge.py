@@ -3,9 +3,14 @@
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, is_wide, smaller_side
+from regression_api.core.algebra.normal_equations import (
+    UNCORRECTED_CONDITION,
+    RowSide,
+    Side,
+    count_unknowns,
+    smaller_side,
+)
 from regression_api.core.algebra.stack import Product, Stack
-from regression_api.core.algebra.tridiagonal import ShiftedSystems
 from regression_api.core.solvers.path import Forecast, Method, Path
 from statbook_kit.arrays import Floats, Mask
 from statbook_kit.errors import InputError
@@ -35,31 +40,45 @@ class RidgeMethod(Method):
         return shifts / (design.spectrum.values[:, None] ** 2 + shifts)
 
     def stack_cells(self, design: Design, left_out: float) -> int | None:
-        size = len(design.rows) if is_wide(design, left_out) else design.p
+        size = count_unknowns(design, left_out)
         return 3 * size * size + (2 * size + design.p) * len(self.grid) * design.q
 
+    def most_stack_cells(self, design: Design) -> int:
+        """Ridge's stacks are smaller, because each set's decomposition is long enough to be worth another core."""
+        return super().most_stack_cells(design) // 2
+
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
-        side = smaller_side(stack)
-        systems, shifts = ShiftedSystems(side.regular_matrix), self._shifts(stack.design)
+        side, shifts = smaller_side(stack), self._shifts(stack.design)
+        eigenvalues, axes = np.linalg.eigh(side.invertible_matrix())
 
         # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
-        largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
-        sound = smallest[:, -1] > np.maximum(largest / _reach(side, systems), stack.noise_floor)
+        largest, smallest = stack.before_subtraction(eigenvalues[:, -1]), eigenvalues[:, :1] + shifts
+        sound = smallest[:, -1] > np.maximum(largest / _correctable_condition(side, eigenvalues), stack.noise_floor)
         sound &= shifts[-1] > 0 or not isinstance(side, RowSide)  # least squares has no single fit to wide data
         doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
 
-        # 2. Solve for every penalty. An unsound set gets a shift that is safe, and its answer is not used.
-        shifts = shifts + ((2 * largest + 1) * ~sound)[:, None]
-        reduced = systems.solve_reduced(side.right[:, None], shifts)
+        # 2. Along the eigenvectors, each penalty's solution is a division. Arrays are now sets × steps × responses ×
+        #    unknowns. An unsound set gets a shift that is safe, and its answer is not used.
+        shifts = (shifts + ((2 * largest + 1) * ~sound)[:, None])[..., None, None]
+        divisors = eigenvalues[:, None, None] + shifts
+        along_axes = (side.right_side @ axes)[:, None] / divisors
         if not doubtful.any():
-            return Forecast(Path(systems.basis, np.moveaxis(reduced, -1, 1)), side.inputs(held_x), sound)
+            return Forecast(Path(axes, np.moveaxis(along_axes, -1, 1)), side.predictors(held_x), sound)
 
-        # 3. Correct the doubtful ones, which are the last, until that no longer moves the held-out predictions.
-        unknowns = systems.restored(reduced)
+        # 3. Correct the doubtful steps, which are the last, by solving again for what the rows show to be missing.
+        #    Stop when that no longer moves the held-out predictions.
+        unknowns = _at_each_step(lambda vectors: vectors @ axes.mT, along_axes)
         coefficients, first = _at_each_step(side.coefficients, unknowns).copy(), int(doubtful.argmax())
         for _ in range(_MOST_CORRECTIONS):
-            change = _correct(side, systems, shifts[:, first:], unknowns[:, first:], coefficients[:, first:])
-            unsettled = _matters(change, coefficients[:, first:], held_x, held_y, sound)
+            last = np.s_[:, first:]
+            missing = side.right_side[:, None] - _at_each_step(side.left_side, coefficients[last])
+            missing -= shifts[last] * unknowns[last]
+            along_axes = _at_each_step(lambda vectors: vectors @ axes, missing) / divisors[last]
+            correction = _at_each_step(lambda vectors: vectors @ axes.mT, along_axes)
+            change = _at_each_step(side.coefficients, correction)
+            unknowns[last] += correction
+            coefficients[last] += change
+            unsettled = _matters(change, coefficients[last], held_x, held_y, sound)
             if not unsettled.any():
                 break
             first += int(unsettled.any(axis=0).argmax())
@@ -67,7 +86,7 @@ class RidgeMethod(Method):
 
     @np.errstate(over="ignore")
     def _shifts(self, design: Design) -> Floats:
-        """The penalties in the design's units. The largest allowed leaves nothing of any coefficient."""
+        """Return the penalties in the design's units. The largest allowed leaves nothing of any coefficient."""
         return np.minimum(self.grid / design.unit / design.unit, 1e305)
 
 
@@ -81,29 +100,19 @@ class OlsMethod(RidgeMethod):
         return Path(None, (standardized.spectrum.least_squares * rescale[:, None])[:, None])
 
 
-def _reach(side: Side, systems: ShiftedSystems) -> Floats:
-    """For each training set, the largest condition number that corrections can make up for."""
-    dependent_rows = isinstance(side, RowSide) & (systems.smallest < systems.largest / _CORRECTABLE_CONDITION)
+def _correctable_condition(side: Side, eigenvalues: Floats) -> Floats:
+    """Find for each training set the largest condition number that corrections can make up for."""
+    dependent_rows = isinstance(side, RowSide) & (eigenvalues[:, 0] < eigenvalues[:, -1] / _CORRECTABLE_CONDITION)
     return np.where(dependent_rows, _DEPENDENT_ROWS_CONDITION, _CORRECTABLE_CONDITION)
 
 
 def _at_each_step(product: Product, vectors: Floats) -> Floats:
-    """For training sets × steps × responses × entries."""
+    """Apply `product` to an array of training sets × steps × responses × entries."""
     return product(vectors.reshape(len(vectors), -1, vectors.shape[-1])).reshape(*vectors.shape[:-1], -1)
 
 
-def _correct(side: Side, systems: ShiftedSystems, shifts: Floats, unknowns: Floats, coefficients: Floats) -> Floats:
-    """One step of iterative refinement, in place, with residuals that go through the rows. Returns b's change."""
-    residuals = side.right[:, None] - _at_each_step(side.fitted, coefficients) - shifts[..., None, None] * unknowns
-    step = systems.restored(systems.solve_reduced(residuals, shifts))
-    change = _at_each_step(side.coefficients, step)
-    unknowns += step
-    coefficients += change
-    return change
-
-
 def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats, sound: Mask) -> Mask:
-    """Training sets × steps: whether the change moves a sound set's predictions, beside their typical error."""
+    """Say for each training set and step whether the change moves its predictions, beside their typical error."""
     moved, predicted = (_at_each_step(lambda b: b @ held_x.mT, each) for each in (change, coefficients))
     errors = (held_y.mT[:, None] - predicted)[sound]
     settled = np.vecdot(moved, moved) <= _SETTLED**2 * np.vecdot(errors, errors).mean(axis=0)

@@ -47,9 +47,10 @@ def intercepts_of(design: Design, solution: Solution) -> tuple[Floats, Floats]:
     intercepts = design.targets.centre - slopes @ x_centre if known is None else known
     remainders = np.zeros(design.q)
     cancelled = np.abs(slopes) @ np.abs(x_centre) > CANCELLATION * design.targets.spread
+    centre_parts = design.centre_parts if cancelled.any() else np.empty((3, 0))
     for target in np.flatnonzero(cancelled):
-        weights = np.concatenate([-slopes[target], np.arange(design.q) == target])
-        (of_origin, of_mean, of_correction), lost = exact_dot(design.centre_parts, weights)
+        parts = np.column_stack([centre_parts[:, : design.p], centre_parts[:, design.p + target]])
+        (of_origin, of_mean, of_correction), lost = exact_dot(parts, np.append(-slopes[target], 1))
         large, carried = two_sum(of_origin, of_mean)
         total, rest = two_sum(large, carried + of_correction + lost.sum())
         if known is None:

@@ -91,10 +91,12 @@ class Validator:
                 batch = batch[stack.sound]
             held = stack.left_out_rows()
             forecast = method.forecast(stack, held[..., :p], held[..., p:])
-            errors, units = forecast.path.errors(forecast.inputs, held[..., p:]), 1 / stack.rescale[:, p:]
+            errors, units = forecast.path.errors(forecast.predictors, held[..., p:]), 1 / stack.rescale[:, p:]
             return tally.measure(batch, forecast.sound, errors, units, forecast.path.rank), batch[~forecast.sound]
 
         too_hard, batches = set[int](), self._batches(method, tally.remaining, cells)
+        if method.needs_gram(design, len(batches[0]) if batches else 0):
+            design.gram  # noqa: B018 (found now, on all the cores, or each core's stack would find it alone)
         each = in_parallel if len(batches) > 1 else map
         for measured, failed in filter(None, each(measure, paced(batches, len(batches), _REMEDY))):
             tally.add(measured)
@@ -110,9 +112,9 @@ class Validator:
             held = training.scaled(design.sample.take(self.folds.held[fold]))[None]
             x, y = held[..., : training.p], held[..., training.p :]
             forecast = None if fold in too_hard else _forecast_alone(method, training, x, y)
-            path, inputs = (forecast.path, forecast.inputs) if forecast else (method.path(training), x)
+            path, predictors = (forecast.path, forecast.predictors) if forecast else (method.path(training), x)
             units = training.targets.scale / design.targets.scale
-            return tally.measure(np.array([fold]), np.array([True]), path.errors(inputs, y), units[None], path.rank)
+            return tally.measure(np.array([fold]), np.array([True]), path.errors(predictors, y), units[None], path.rank)
 
         if wanted := tally.remaining.tolist():
             large = design.p * design.most_components >= _SMALLEST_SHARED_FOLD
