@@ -151,3 +151,19 @@ def test_a_result_beyond_a_double_is_refused(api, x_unit, y_unit, setting):
 def test_a_column_too_small_to_scale_is_refused(api, method):
     x, y = generate(20, 3)
     assert "Column 1" in api.refused_fit(method, x=x * [1, 1e-320, 1], y_matrix=y)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "code"),
+    [
+        ("pcr", {"components": 4}, "too_many_components"),
+        ("pls", {"components": 3, "cv": {"method": "loo"}}, "too_many_components"),
+        ("ridge", {"select": "sse_ratio", "max_sse_ratio": 1e9}, "no_solution"),
+        ("ridge", {"penalty": 1, "standardize": False}, "beyond_double"),
+    ],
+)
+def test_each_remedy_leads_to_a_fit(api, method, options, code):
+    x, y = generate(20, 3)
+    x[:, 2] = 1e120 * (np.arange(20) == 7)
+    responses = api.remedied(f"/v1/regression/{method}", {"x": x, "y_matrix": y} | options, code)
+    assert [response.status_code for response in responses] == [200]

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from regression_api.core import ols
+from regression_api.core.dataset import Dataset
 from tests.oracles.regression import exact_fit, generate
 from tests.regression_api.calls import codes, estimates
 
@@ -93,11 +95,14 @@ def test_hc3_with_an_outlier_is_the_jackknife(api):
     )
 
 
-def test_rows_that_are_decomposed_in_blocks(api):
-    x, y = generate(9000, 70)
-    assert_allclose(
-        api.fit("ols", x=x, y_matrix=y)["fits"][0]["std_errors"], sm.OLS(y, sm.add_constant(x)).fit().bse, rtol=1e-10
-    )
+@pytest.mark.parametrize("close_columns", [0, 3, 30])  # by cross-products, with their help, and by QR in blocks
+def test_a_large_table_equals_statsmodels(close_columns):
+    x, y = generate(9000, 40)
+    x[:, 1 : 1 + close_columns] = x[:, :1] + 1e-4 * x[:, 1 : 1 + close_columns]
+    table = ols.fit(Dataset.from_arrays(x, y), se_type="hc1").tables[0]
+    expected = sm.OLS(y, sm.add_constant(x)).fit(cov_type="HC1")
+    assert_allclose(table.std_errors, expected.bse, rtol=1e-10)
+    assert_allclose(table.t_values, expected.tvalues, rtol=1e-9, atol=1e-9)
 
 
 @pytest.mark.parametrize(("ours", "theirs"), ERRORS[1:])

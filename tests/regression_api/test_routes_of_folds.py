@@ -8,9 +8,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
 from regression_api.core import lasso, ols, pcr, pls, ridge
-from regression_api.core.algebra import spectrum
+from regression_api.core.algebra import design, spectrum
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
+from regression_api.core.solvers import pcr as pcr_solver
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.tuning import cross_validation
 from regression_api.core.tuning.cross_validation import Validator
@@ -81,7 +82,7 @@ def test_nearly_dependent_terms_take_the_fast_route(refitted, method, setting):
     assert refitted == []
 
 
-@pytest.mark.parametrize("kind", [independent, spectra])  # earlier periods are compressed by Cholesky, or by QR
+@pytest.mark.parametrize("kind", [independent, spectra])
 @pytest.mark.parametrize(
     ("method", "setting"),
     [("ridge", {"penalties": [10, 1e-4, 1e-9]}), ("pcr", {"max_components": 18}), ("pls", {"max_components": 8})],
@@ -92,6 +93,33 @@ def test_forward_folds_need_no_decomposition_of_their_rows(monkeypatch, kind, me
     monkeypatch.setattr(spectrum, "from_rows", lambda *given: decomposed.append(given) or from_rows(*given))
     assert_curve_is_the_refits(method, x, y, setting, Split("forward"), splits=list(TimeSeriesSplit().split(x)))
     assert len(decomposed) <= 1  # the returned model's
+
+
+def test_pcr_finds_only_the_few_components_that_it_needs(refitted, monkeypatch):
+    sizes, leading_eigenpairs = [], pcr_solver.leading_eigenpairs
+    monkeypatch.setattr(
+        pcr_solver, "leading_eigenpairs", lambda *given: sizes.append(given[1]) or leading_eigenpairs(*given)
+    )
+    assert_curve_is_the_refits("pcr", *independent(120, 50), {"max_components": 4})
+    assert (sizes, refitted) == ([4] * 4, [])
+
+
+@pytest.mark.parametrize("cv", [Split("kfold", folds=4), Split("forward")])
+@pytest.mark.parametrize(
+    ("method", "setting"), [("ridge", {"penalties": [1, 1e-9]}), ("pcr", {}), ("pls", {"max_components": 3})]
+)
+def test_many_responses_are_never_decomposed_against_each_other(monkeypatch, method, setting, cv):
+    x, y = spectra(300, 5, 40)
+    splits = list(TimeSeriesSplit().split(x)) if cv.method == "forward" else None
+    assert_curve_is_the_refits(method, x, y, setting, cv, splits=splits)
+    widths = []
+    for name in ("eigh", "qr", "svd", "cholesky"):
+        decompose = getattr(np.linalg, name)
+        monkeypatch.setattr(
+            np.linalg, name, lambda a, decompose=decompose, **how: widths.append(a.shape[-1]) or decompose(a, **how)
+        )
+    FITS[method](Dataset.from_arrays(x, y), cv=cv, **setting)
+    assert max(widths) <= 6
 
 
 def test_what_corrections_can_not_reach_is_refitted(refitted):
@@ -139,6 +167,7 @@ def test_held_out_predictions_are_the_refits(monkeypatch, method, kept):
 def test_the_cores_granted_change_no_digit(monkeypatch, method):
     monkeypatch.setattr(cross_validation, "_WORTH_TWO_STACKS", 0)
     monkeypatch.setattr(cross_validation, "_SMALLEST_SHARED_FOLD", 0)
+    monkeypatch.setattr(design, "_WORTH_TWO_CORES", 0)
     x, y = spectra(90, 45)
     x[:, 0] = np.arange(90) == 7  # so that one fold goes by its own rows
     with threadpool_limits(1):

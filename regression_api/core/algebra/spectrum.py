@@ -16,7 +16,7 @@ from statbook_kit.errors import InputError, Remedy
 
 # Cross-products lose digits in proportion to their condition number. Up to this one, about ten are left.
 TRUSTED_CONDITION = 1e6
-_REMEASURABLE_CONDITION = 1e14  # past this, cross-products can't even tell the smallest components from none
+_REMEASURABLE_CONDITION = 1e14  # past this the features are probably dependent, which only an SVD can settle
 _MOST_REMEASURED = 1 / 3  # of the components: for more, a QR decomposition of the rows is as quick
 _WORTH_A_TRIAL = 40  # the size from which eigenvalues cost enough to test for them first
 

@@ -13,7 +13,7 @@ from scipy import special
 from regression_api.core.algebra.design import Design
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.folds import DEFAULT_FOLDS, Split, deal, groups_of, make_folds
+from regression_api.core.folds import Split, deal, make_folds
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.training_sets import Folds
 from regression_api.core.uncertainty import Distances, Region, Uncertainty
@@ -84,12 +84,9 @@ def with_uncertainty(
 
 
 def _folds(setup: Setup) -> Folds:
-    """Ten at most, whatever `cv` says, with groups kept whole."""
-    groups = groups_of(setup.data, setup.split) if setup.split else setup.replicates
-    if groups is not None:
-        return deal(groups)
-    ungrouped = replace(setup.data, groups=None)
-    return make_folds(ungrouped, Split(folds=min(DEFAULT_FOLDS, setup.design.n)))
+    """Make at most ten folds, whatever `cv` says, with groups kept whole."""
+    groups = setup.scheme.group_of_row
+    return make_folds(setup.data, Split()) if groups is None else deal(groups)
 
 
 def _limit(distances: Floats, rate: float) -> float:
