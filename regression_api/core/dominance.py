@@ -5,20 +5,22 @@ import numpy as np
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.reader.thresholds import FEWEST_ROWS_DOMINATED
 
-_SAMPLED_ROWS = 500  # enough that their variation alone rules out an ordinary column
+_MANY_ROWS = 1000  # with more, it pays to rule out columns without copying them
+_BLOCK_CELLS = 2**15  # stay in the cache
 
 
 def find_dominant_rows(rows: Floats, columns: Indices) -> Indices:
-    """Return the rows that hold over half of the variation in at least half of `columns`. There are at most two."""
+    """Return the rows that hold over half of the variation in at least half of `columns`, which must be sorted."""
     if len(rows) < FEWEST_ROWS_DOMINATED or not len(columns):
         return columns[:0]
-    if len(rows) > 2 * _SAMPLED_ROWS:
-        # Such a row must show in any set of more than half of the columns, so a large table needs only those read.
-        suspects = _could_be_dominated(rows, columns[: len(columns) // 2 + 1])
-        if not len(_holders(rows[:, suspects])):
-            return columns[:0]
-    holders = _holders(rows if len(columns) == rows.shape[1] else rows[:, columns])
-    return holders[:0] if 2 * len(holders) < len(columns) else np.flatnonzero(2 * np.bincount(holders) >= len(columns))
+    needed, held, unread = (len(columns) + 1) // 2, np.zeros(len(rows), dtype=np.intp), columns
+    # Columns are read only while some row could still hold enough of them, which usually spares half.
+    while len(unread) and (spare := held.max() + len(unread) - needed) >= 0:
+        some, unread = unread[: spare + 2], unread[spare + 2 :]
+        if len(rows) > _MANY_ROWS:
+            some = _could_be_held(rows, some)
+        np.add.at(held, _holders(rows[:, some]), 1)
+    return (held >= needed).nonzero()[0]
 
 
 def _holders(rows: Floats) -> Indices:
@@ -31,9 +33,12 @@ def _holders(rows: Floats) -> Indices:
     return distances[:, is_held].argmax(axis=0)
 
 
-def _could_be_dominated(rows: Floats, columns: Indices) -> Indices:
-    """No row is further from the mean than a column's range, and no sample varies more than all the rows do."""
-    leading = rows[:, : columns[-1] + 1]
-    ranges = (leading.max(axis=0) - leading.min(axis=0))[columns]
-    sample = rows[:: len(rows) // _SAMPLED_ROWS, columns] / np.where(ranges > 0, ranges, np.inf)
-    return columns[len(sample) * sample.var(axis=0) < 2]
+@np.errstate(all="ignore")
+def _could_be_held(rows: Floats, columns: Indices) -> Indices:
+    """Return the columns in which one block of rows holds about half of the variation, or whose squares overflow."""
+    span = rows[:, columns[0] : columns[-1] + 1]
+    mean, step = np.ones(len(rows)) @ span / len(rows), min(_BLOCK_CELLS // span.shape[1] + 16, len(rows) // 8)
+    blocks = (span[first : first + step] - mean for first in range(0, len(rows), step))
+    squares = np.array([np.einsum("ij,ij->j", block, block) for block in blocks])[:, columns - columns[0]]
+    is_spread = (2.1 * squares.max(axis=0) < squares.sum(axis=0)) & (squares.max(axis=0) > 1e-250)
+    return columns[~is_spread]

@@ -222,6 +222,12 @@ def test_codes_and_a_single_date_are_not_dates(form):
     assert dataset(when=[form.format(at + 2000) for at in range(12)]).dates is None
 
 
+def test_whole_numbers_are_dates_if_their_name_says_so():
+    dates = dataset(Date=[20200101 + 100 * month for month in range(12)][::-1]).dates
+    assert (dates.ranks.tolist(), dates.in_order) == (list(range(11, -1, -1)), True)
+    assert may_be_left_out(["Date"])
+
+
 def test_dates_are_those_of_the_rows_in_use():
     data = dataset(when=[f"2020-{month:02}-01" for month in [12, *range(1, 12)]], x=["", *X[1:]])
     assert (data.dates.in_order, data.take(np.array([2, 7])).dates.ranks.tolist()) == (True, [0, 1])

@@ -14,6 +14,7 @@ from statbook_kit.reader.thresholds import FEWEST_COUNTED
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
 NUMBERS_THE_ROWS = "numbers the rows"
+DATE_NAMES = {"date", "datetime", "timestamp", "yyyymm", "yyyymmdd", "datum", "fecha", "日期"}
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I[dD]$")
 _WORDS_FOR_A_ROW = (
     r"no|nr|num|number|n[°º]|№|#|u?id|index|idx|serial|s[lr]?\W*no|lfd|seq|order|rank|序号|编号|番号"
@@ -51,10 +52,11 @@ def verdicts(table: Table, rows: Mask, is_wanted: Callable[[int], bool] | None =
 
 
 def may_be_left_out(names: Sequence[str]) -> bool:
-    """Whether a full column of numbers could be left out under any of these names."""
-    stems = {name[-50:] for name in "\n".join(names).translate(_NO_DIGITS).split("\n")}
+    """Whether a full column of numbers could be left out under any of these names, or be taken for dates."""
+    stems = {name[-50:] for name in "\n".join(names).translate(_NO_DIGITS).split("\n")} - {""}
     return "" in names or any(
-        _ID_NAME.search(stem) or _COUNTER_NAME.fullmatch(stem) or NO_NAME.fullmatch(stem) for stem in stems if stem
+        _ID_NAME.search(stem) or _COUNTER_NAME.fullmatch(stem) or NO_NAME.fullmatch(stem) or stem.lower() in DATE_NAMES
+        for stem in stems
     )
 
 
