@@ -1,26 +1,39 @@
-// Real calls through the generated Go client: go run . URL
+// Real calls through the generated Go client: go run . URL FILE
 package main
 
 import (
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
+	"slices"
 
 	"calls/statbook"
 )
 
-func must[T any](value T, _ any, err error) T {
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
 }
 
-func near(actual, expected float64) {
-	if math.Abs(actual/expected-1) > 1e-9 {
-		panic(fmt.Sprintf("got %v, want %v", actual, expected))
+func answer[T any](value T, _ any, err error) T {
+	return must(value, err)
+}
+
+func throughJSON[T any](value any) (result T) {
+	err := json.Unmarshal(must(json.Marshal(value)), &result)
+	return must(result, err)
+}
+
+func expect(actual, expected float64) {
+	if !(math.Abs(actual/expected-1) < 1e-9) {
+		panic(fmt.Sprintf("%v is not %v", actual, expected))
 	}
 }
 
@@ -29,26 +42,26 @@ func main() {
 	configuration.Servers = statbook.ServerConfigurations{{URL: os.Args[1]}}
 	client, ctx := statbook.NewAPIClient(configuration), context.Background()
 
-	near(*must(client.TablesAPI.GetTable(ctx, "t").Execute()).Values[0][2], 12.706204736174694)
-	lookup := client.LookupsAPI.CriticalValue(ctx).Distribution("t").Df(math.Inf(1))
-	near(must(lookup.Execute()).CriticalValue, 1.959963984540054)
-	near(must(lookup.Alpha(1e-50).Execute()).CriticalValue, 14.979477571624336)
+	lookup := client.LookupsAPI.CriticalValue(ctx).Distribution("t").Df(math.Inf(1)).Alpha(1e-50)
+	expect(answer(lookup.Execute()).GetCriticalValue(), 14.979477571624336)
 
-	tests := statbook.AdjustRequest{Method: "bh", PValues: []float64{0.01, 0.04, 0.9}}
-	near(must(client.TestingAPI.Adjust(ctx).AdjustRequest(tests).Execute()).AdjustedPValues[1], 0.06)
-
-	request := statbook.NewRidgeRequest()
-	request.X, request.Y = [][]float64{{1}, {2}, {3}, {4}}, []float64{3, 5, 7, 9}
+	// The file ends in a total that doesn't add up, so the service asks what to do with that row.
+	request := statbook.RidgeRequest{Targets: []string{"sales"}, Include: []statbook.RidgeRequestIncludeItem{"uncertainty"}}
+	request.SetFile(base64.StdEncoding.EncodeToString(must(os.ReadFile(os.Args[2]))))
 	request.SetPenalty(0)
-	fit := must(client.RegressionAPI.FitRidge(ctx).RidgeRequest(*request).Execute())
-	rows := statbook.PredictRequest{Model: fit.Model, X: [][]float64{{10}}}
-	near(*must(client.RegressionAPI.Predict(ctx).PredictRequest(rows).Execute()).Predictions[0].Values[0], 21)
-
-	request.Y = []float64{1}
-	_, _, err := client.RegressionAPI.FitRidge(ctx).RidgeRequest(*request).Execute()
+	fit, _, err := client.RegressionAPI.FitRidge(ctx).RidgeRequest(request).Execute()
 	var refusal *statbook.GenericOpenAPIError
-	if !errors.As(err, &refusal) || refusal.Model().(statbook.Problem).Errors[0].GetPointer() != "/y" {
-		panic(err)
+	if errors.As(err, &refusal) {
+		if problem, ok := refusal.Model().(statbook.Problem); ok && problem.Code == "doubtful_rows" {
+			leavesOut := func(remedy statbook.Remedy) bool { return remedy.Fields["exclude_rows"] != nil }
+			fields := must(request.ToMap())
+			maps.Copy(fields, problem.Remedies[slices.IndexFunc(problem.Remedies, leavesOut)].Fields)
+			fit, _, err = client.RegressionAPI.FitRidge(ctx).RidgeRequest(throughJSON[statbook.RidgeRequest](fields)).Execute()
+		}
 	}
+
+	// The model is stored as JSON text, and predicts after it has been read back.
+	rows := statbook.PredictRequest{Model: throughJSON[statbook.Model](must(fit, err).Model), X: [][]float64{{10}}}
+	expect(*answer(client.RegressionAPI.Predict(ctx).PredictRequest(rows).Execute()).Predictions[0].Values[0], 21)
 	fmt.Println("The Go client works.")
 }

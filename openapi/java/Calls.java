@@ -1,32 +1,59 @@
-// Real calls with Java's own HttpClient at its defaults, which offer an upgrade to HTTP/2: java Calls.java URL
+// Real calls through the generated Java client: java Calls URL FILE
 
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import statbook.ApiClient;
+import statbook.ApiException;
+import statbook.api.LookupsApi;
+import statbook.api.RegressionApi;
+import statbook.model.Model;
+import statbook.model.PredictRequest;
+import statbook.model.Problem;
+import statbook.model.Remedy;
+import statbook.model.RidgeRequest;
+import statbook.model.RidgeRequestIncludeItem;
+import statbook.model.RidgeResult;
 
 public class Calls {
     public static void main(String[] arguments) throws Exception {
-        String url = arguments[0];
-        expect(HttpRequest.newBuilder(URI.create(url + "/v1/critical-value?distribution=t&df=14")), 200, "2.14478668");
+        ApiClient client = new ApiClient();
+        client.updateBaseUri(arguments[0]);
+        ObjectMapper json = client.getObjectMapper();
+        RegressionApi regression = new RegressionApi(client);
 
-        String tests = "{\"method\": \"bh\", \"p_values\": [0.01, 0.04, 0.9]}";
-        expect(post(url + "/v1/multiple-testing/adjust", tests), 200, "\"rejected\":[true,false,false]");
-        expect(post(url + "/v1/multiple-testing/adjust", tests + " ".repeat(1_000_000)), 200, "\"n_rejected\":1");
-        expect(post(url + "/v1/regression/ridge", "{\"x\": [[1], [2]], \"y\": [1]}"), 422, "\"pointer\":\"/y\"");
-        System.out.println("Java's HttpClient works.");
-    }
+        // A look-up names only the parameters that it needs.
+        var lookup = LookupsApi.APICriticalValueRequest.newBuilder()
+            .distribution("t").df(Double.POSITIVE_INFINITY).alpha(1e-50).build();
+        expect(new LookupsApi(client).criticalValue(lookup).getCriticalValue(), 14.979477571624336);
 
-    static HttpRequest.Builder post(String url, String json) {
-        return HttpRequest.newBuilder(URI.create(url))
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(json));
-    }
-
-    static void expect(HttpRequest.Builder request, int status, String text) throws Exception {
-        HttpResponse<String> response = HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
-        if (response.statusCode() != status || !response.body().contains(text)) {
-            throw new AssertionError(response.statusCode() + " " + response.body());
+        // The file ends in a total that doesn't add up, so the service asks what to do with that row.
+        RidgeRequest request = new RidgeRequest()
+            ._file(Files.readAllBytes(Path.of(arguments[1])))
+            .targets(List.of("sales"))
+            .penalty(0.0)
+            .addIncludeItem(RidgeRequestIncludeItem.UNCERTAINTY);
+        RidgeResult fit;
+        try {
+            fit = regression.fitRidge(request);
+        } catch (ApiException refusal) {
+            Problem problem = json.readValue(refusal.getResponseBody(), Problem.class);
+            if (!problem.getCode().equals("doubtful_rows")) throw refusal;
+            Remedy leaveOut = problem.getRemedies().stream()
+                .filter(remedy -> remedy.getFields().containsKey("exclude_rows")).findFirst().orElseThrow();
+            fit = regression.fitRidge(json.updateValue(request, leaveOut.getFields()));
         }
+
+        // The model is stored as JSON text, and predicts after it has been read back.
+        Model model = json.readValue(json.writeValueAsString(fit.getModel()), Model.class);
+        PredictRequest rows = new PredictRequest().model(model).addRecordsItem(Map.of("staff", 10));
+        expect(regression.predict(rows).getPredictions().get(0).getValues().get(0), 21);
+        System.out.println("The Java client works.");
+    }
+
+    static void expect(double actual, double expected) {
+        if (!(Math.abs(actual / expected - 1) < 1e-9)) throw new AssertionError(actual + " is not " + expected);
     }
 }

@@ -1,28 +1,31 @@
-// Real calls through the generated types: node calls.js URL
+// Real calls through the client that hey-api generates: node calls.js URL FILE
 
 import assert from "node:assert/strict";
-import createClient from "openapi-fetch";
-import type { paths } from "./statbook.js";
+import { readFileSync } from "node:fs";
+import { client } from "./statbook/client.gen.js";
+import { criticalValue, fitRidge, predict, type Model, type RidgeRequest } from "./statbook/index.js";
 
-const client = createClient<paths>({ baseUrl: process.argv[2] });
-const close = (actual: number | null | undefined, expected: number) => assert(actual && Math.abs(actual / expected - 1) < 1e-9, `${actual}`);
+client.setConfig({ baseUrl: process.argv[2] });
 
-const table = await client.GET("/v1/tables/{name}", { params: { path: { name: "t" } } });
-assert.equal(table.data?.values[0][2]?.toFixed(2), "12.71");
-
-for (const [alpha, expected] of [[0.05, 1.959963984540054], [1e-50, 14.979477571624336]]) {
-  const answer = await client.GET("/v1/critical-value", { params: { query: { distribution: "t", df: Infinity, alpha } } });
-  close(answer.data?.critical_value, expected);
+function expect(actual: number | null | undefined, expected: number) {
+  assert(actual && Math.abs(actual / expected - 1) < 1e-9, `${actual} is not ${expected}`);
 }
 
-const adjusted = await client.POST("/v1/multiple-testing/adjust", { body: { method: "bh", p_values: [0.01, 0.04, 0.9] } });
-assert.deepEqual(adjusted.data?.rejected, [true, false, false]);
+const answer = await criticalValue({ query: { distribution: "t", df: Infinity, alpha: 1e-50 } });
+expect(answer.data?.critical_value, 14.979477571624336);
 
-const fit = await client.POST("/v1/regression/ridge", { body: { x: [[1], [2], [3], [4]], y: [3, 5, 7, 9], penalty: 0 } });
-assert(fit.data);
-const predicted = await client.POST("/v1/regression/predict", { body: { model: fit.data.model, records: [{ x1: 10 }] } });
-close(predicted.data?.predictions[0].values[0], 21);
+// The file ends in a total that doesn't add up, so the service asks what to do with that row.
+const file = readFileSync(process.argv[3], "base64");
+const request: RidgeRequest = { file, targets: ["sales"], penalty: 0, include: ["uncertainty"] };
+let fit = await fitRidge({ body: request });
+if (fit.error?.code === "doubtful_rows") {
+  const leaveOut = fit.error.remedies.find((remedy) => "exclude_rows" in remedy.fields);
+  fit = await fitRidge({ body: { ...request, ...leaveOut?.fields } });
+}
+assert(fit.data, fit.error?.detail);
 
-const refused = await client.POST("/v1/regression/ridge", { body: { x: [[1], [2]], y: [1] } });
-assert.deepEqual([refused.error?.status, refused.error?.errors[0].pointer], [422, "/y"]);
+// The model is stored as JSON text, and predicts after it has been read back.
+const model: Model = JSON.parse(JSON.stringify(fit.data.model));
+const predicted = await predict({ body: { model, records: [{ staff: 10 }] } });
+expect(predicted.data?.predictions[0].values[0], 21);
 console.log("The TypeScript client works.");

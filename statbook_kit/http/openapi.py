@@ -1,5 +1,6 @@
 """Turns FastAPI's OpenAPI document into one from which generators make clean clients."""
 
+from copy import deepcopy
 from typing import Any
 
 from statbook_kit.http.form_reader import FormField, form_field
@@ -33,6 +34,9 @@ def polish(document: Json) -> Json:
     for path in document["paths"].values():
         for operation in path.values():
             _polish_operation(operation, schemas)
+    for name, schema in list(schemas.items()):
+        if not name.endswith("Form"):
+            schemas |= _take_out_enums(name, schema)
     document["components"]["schemas"] = dict(sorted(schemas.items()))
     return document
 
@@ -50,13 +54,15 @@ def _polish_operation(operation: Json, schemas: Json) -> None:
     if "requestBody" in operation:
         problems |= _BODY_PROBLEMS
         _polish_body(operation["requestBody"], schemas)
+        if form := operation["requestBody"]["content"].get(FORM):
+            operation["callbacks"] = _mention(form["schema"])
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     declared = {status: {"description": text, "content": content} for status, text in problems.items()}
     operation["responses"] = dict(sorted((operation["responses"] | declared).items()))
 
 
 def _polish_body(body: Json, schemas: Json) -> None:
-    """JSON stays first, since some generators read only the first media type."""
+    """Add the form, if there is one. JSON stays first, since some generators read only the first media type."""
     content = body["content"]
     name = content[JSON]["schema"]["$ref"].rpartition("/")[2]
     request = schemas[name]
@@ -81,17 +87,42 @@ def _polish_body(body: Json, schemas: Json) -> None:
     }
 
 
+def _mention(form: Json) -> Json:
+    """Return callbacks that hold no request, and only refer to a form's schema.
+
+    openapi-generator imports the class of every body's schema, but writes none for a schema that only forms use, so its
+    Java client would not compile. A callback without operations is the one other use from which no code is generated.
+    """
+    text = "statbook makes no callbacks. This entry only makes openapi-generator write the class of the form."
+    return {"none": {"none": {"description": text, "parameters": [{"name": "form", "in": "query", "schema": form}]}}}
+
+
 def _in_a_form(schema: Json, field: FormField) -> Json:
-    """With an empty example, or Swagger UI would fill each field with a made-up value and send it."""
+    """Describe a form's field. Without an empty example, Swagger UI would fill it with a made-up value and send it."""
     if field.kind == "file":
         return schema | {"format": "binary"}
     if field.kind == "json":
         schema = {"type": "string", "description": f"{schema['description']} As JSON text."}
-    return schema if "default" in schema else schema | {"example": [] if field.repeats else ""}
+    return deepcopy(schema) | ({} if "default" in schema else {"example": [] if field.repeats else ""})
+
+
+def _take_out_enums(name: str, schema: Json) -> Json:
+    """Return each enum that is optional, or in a list, as a schema of its own, and leave a reference to it.
+
+    Without a name, openapi-generator's C# client crashes on the first kind if it is not set, and misspells the second.
+    """
+    enums = {}
+    for key, field in schema["properties"].items():
+        value, suffix = (field["items"], "Item") if "items" in field else (field, "")
+        if "enum" in value and (suffix or key not in schema.get("required", ())):
+            own_name = name + key.title().replace("_", "") + suffix
+            enums[own_name] = {"type": value.pop("type"), "enum": value.pop("enum")}
+            value["$ref"] = f"#/components/schemas/{own_name}"
+    return enums
 
 
 def _simplify(schema: Json, optional: bool) -> None:
-    """No unions, no titles (they become type names), and an explicit width for every number."""
+    """Take out unions and titles, which would become type names, and give every number an explicit width."""
     schema.pop("title", None)
     if schema.get("default", ...) is None:
         del schema["default"]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 COMMITTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
@@ -38,6 +39,47 @@ def test_every_example_works(api, path, method, operation):
     assert [response.headers["content-type"].split(";")[0]] == list(operation["responses"]["200"]["content"])
 
 
+def as_java_sends_it(value, schema):
+    """openapi-generator's Java client sends every default, and [] for every list that was not set."""
+    if "$ref" in schema:
+        return as_java_sends_it(value, DOCUMENT["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
+    if isinstance(value, list):
+        return [as_java_sends_it(item, schema["items"]) for item in value]
+    if not (fields := schema.get("properties")):
+        return value
+    unset = {key: field.get("default", []) for key, field in fields.items() if {"default", "items"} & set(field)}
+    return unset | {key: as_java_sends_it(inner, fields[key]) for key, inner in value.items()}
+
+
+def body_of(path):
+    return DOCUMENT["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+
+
+@pytest.mark.parametrize("path", [path for path, method, _ in OPERATIONS if method == "post"])
+def test_what_java_adds_to_a_request_changes_nothing(api, path):
+    example, schema = body_of(path)["example"], body_of(path)["schema"]
+    assert api.ok(path, as_java_sends_it(example, schema)) == api.ok(path, example)
+
+
+@pytest.mark.parametrize("transforms", [None, [{"kind": "polynomial"}]])
+@pytest.mark.parametrize(
+    ("method", "setting"),
+    [
+        ("ols", {}),
+        ("ridge", {}),
+        ("lasso", {"penalty": 1}),
+        ("lasso", {"penalty": 1e9}),
+        ("pcr", {"components": 0}),
+        ("pls", {"components": 1}),
+    ],
+)
+def test_what_java_adds_to_a_stored_model_changes_nothing(api, method, setting, transforms):
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    fit = api.fit(method, x=x[:, 1:], y=x.sum(axis=1), include=["uncertainty"], transforms=transforms, **setting)
+    path, request = "/v1/regression/predict", {"model": fit["model"], "x": [[0, 1], [9, -9]]}
+    assert api.ok(path, as_java_sends_it(request, body_of(path)["schema"])) == api.ok(path, request)
+
+
 def test_the_rules_for_generated_clients():
     for node in nodes(DOCUMENT):
         assert not {"anyOf", "oneOf", "prefixItems"} & set(node)
@@ -45,6 +87,10 @@ def test_the_rules_for_generated_clients():
             if node.get("type") in (kind, [kind, "null"]):
                 assert node["format"] == width
     for name, schema in DOCUMENT["components"]["schemas"].items():
+        if "enum" in schema:
+            continue
+        for key, field in {} if name.endswith("Form") else schema["properties"].items():
+            assert "enum" not in field.get("items", {} if key in schema.get("required", ()) else field), name
         assert schema["additionalProperties"] == (
             not re.search("(Request|Form|Step)$|^(Block|CrossValidation|Transform)$", name)
         ), name

@@ -1,0 +1,2 @@
+generatorName: csharp
+packageName: Statbook
