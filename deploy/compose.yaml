@@ -3,6 +3,9 @@ name: statbook
 x-replica: &replica
   image: statbook
   pull_policy: never
+  networks:
+    default:
+      aliases: [statbook]  # the name by which nginx finds all the replicas
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]

@@ -131,12 +131,12 @@ def free_port():
 
 
 @contextmanager
-def running(*options, command=("-m", "statbook", "serve"), log=subprocess.DEVNULL, **environment):
-    port = free_port()
-    arguments = [sys.executable, *command, "--port", str(port), *options]
+def running(*options, command=("-m", "statbook", "serve"), log=subprocess.DEVNULL, address=None, **environment):
+    host, port = address or ("127.0.0.1", free_port())
+    arguments = [sys.executable, *command, "--host", host, "--port", str(port), *options]
     process = subprocess.Popen(arguments, env=os.environ | environment, stdout=log, stderr=log)
     try:
-        wait_until_up(url := f"http://127.0.0.1:{port}", process)
+        wait_until_up(url := f"http://{host}:{port}", process)
         yield Server(url, process)
     finally:
         process.terminate()
