@@ -1,5 +1,6 @@
 """The app factory."""
 
+import difflib
 import warnings
 from importlib.metadata import version
 from typing import Any
@@ -14,8 +15,9 @@ from regression_api import routes as regression
 from statbook.observe import Observer
 from statbook.pages import add_pages
 from statbook.settings import Settings
+from statbook_kit.errors import QUOTE_LENGTH
 from statbook_kit.http.openapi import polish
-from statbook_kit.http.operation import Shortcut, add_operations, operations
+from statbook_kit.http.operation import Operation, Shortcut, add_operations, operations
 from statbook_kit.http.pool.pool import Pool
 from statbook_kit.http.problems import ProblemError
 from statbook_kit.http.schemas import Schema
@@ -108,9 +110,16 @@ def _polish_openapi(app: FastAPI) -> None:
 
 
 async def _routing_problem(request: Request, error: HTTPException) -> Response:
-    details = {
-        404: "There is nothing at this path. /docs lists the operations.",
-        405: f"This path does not take that method. Use {(error.headers or {}).get('Allow', 'GET')}.",
-    }
-    problem = ProblemError(error.status_code, details.get(error.status_code, error.detail))
-    return problem.response(in_body=False, headers=error.headers)
+    detail = str(error.detail)
+    if error.status_code == 404:
+        detail = f"There is nothing at this path. {_nearest_path(request)}/docs lists the operations."
+    elif error.status_code == 405:
+        detail = f"This path does not take that method. Use {(error.headers or {}).get('Allow', 'GET')}."
+    return ProblemError(error.status_code, detail).response(in_body=False, headers=error.headers)
+
+
+def _nearest_path(request: Request) -> str:
+    """Suggest the operation whose name is most like the last part of the path, if one is much like it."""
+    paths = {route.path.rpartition("/")[2]: route.path for route in request.app.routes if isinstance(route, Operation)}
+    name = request.scope["path"].rstrip("/").rpartition("/")[2][:QUOTE_LENGTH].lower()
+    return "".join(f"Did you mean {paths[close]}? " for close in difflib.get_close_matches(name, paths, 1, 0.75))

@@ -148,26 +148,27 @@ class Operation(APIRoute):
 class Shortcut:
     """The innermost middleware. It finds an operation by its path at once, where FastAPI tries every route in turn.
 
-    Whatever has dependencies or path parameters goes on to FastAPI's router.
+    The last part of a longer path is a name, such as a method's, and may be in any letter case. Whatever has
+    dependencies or path parameters goes on to FastAPI's router.
     """
 
     def __init__(self, app: ASGIApp, routes: list[BaseRoute]) -> None:
         self._app = app
         self._operations = {
-            (method, "", route.path): route
+            (method, route.path): route
             for route in routes
-            if isinstance(route, Operation) and not route.dependencies and not route.param_convertors
+            if isinstance(route, Operation) and not route.param_convertors
             for method in route.methods or ()
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (
-            route := self._operations.get((scope["method"], scope.get("root_path", ""), scope["path"]))
-        ):
-            scope["route"], scope["path_params"] = route, {}
-            await route.app(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
+        serve = self._app
+        if scope["type"] == "http" and not scope.get("root_path"):
+            folder, _, name = scope["path"].rpartition("/")
+            if route := self._operations.get((scope["method"], f"{folder}/{name.lower() if folder else name}")):
+                scope["route"], scope["path"], scope["path_params"] = route, route.path, {}
+                serve = self._app if route.dependencies else route.app
+        await serve(scope, receive, send)
 
 
 class _Deferred(Response):

@@ -32,6 +32,13 @@ def test_routing_mistakes_are_problems_too(api):
     assert api.refused("/v1/regression/ridge?penalty=1", {})["errors"][0]["parameter"] == "penalty"
 
 
+def test_a_method_in_a_path_may_be_in_any_letter_case_and_a_near_miss_is_named(api):
+    data = {"x": [[1], [2], [4]], "y": [1, 2, 3]}
+    assert api.fit("OLS", **data) == api.fit("ols", **data)
+    assert "Did you mean /v1/regression/pls?" in api.refused("/v1/regression/plsr", data, status=404)["detail"]
+    assert "Did you mean" not in api.refused("/v1/regression/forest", data, status=404)["detail"]
+
+
 @pytest.mark.parametrize("request_line", [b"GET /v1/p-value?distribution=t df=3 HTTP/1.1", b"\x16\x03\x01"])
 def test_malformed_http_is_a_problem_too(url, request_line):
     with socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=10) as connection:

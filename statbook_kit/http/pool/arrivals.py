@@ -4,6 +4,7 @@ No body ever waits for room, so bodies that are half read can't wait for each ot
 one that is still arriving is turned away, and the others go on.
 """
 
+import asyncio
 import os
 import tempfile
 from typing import BinaryIO
@@ -36,6 +37,7 @@ class Arrivals:
         self._held: set[Parcel] = set()
         self._kept_file = _nameless_file()  # used again and again, since fresh pages cost more than filling them
         self._kept_is_free = True
+        self._turn = asyncio.Lock()
 
     async def receive(self, chunk: bytes, body: Body) -> Parcel:
         """Gather a body that starts with `chunk`. The caller must `discard` the parcel in the end."""
@@ -44,6 +46,7 @@ class Arrivals:
         try:
             self._add(chunk, parcel)
             while not body.complete:
+                await self._take_turns()
                 self._add(await body.next_chunk(), parcel)
             parcel.file.flush()
         except BaseException:
@@ -68,6 +71,12 @@ class Arrivals:
             parcel.file.truncate(most)
         parcel.file.seek(0)
         self._kept_is_free = True
+
+    async def _take_turns(self) -> None:
+        """Let one body read on in each round of the event loop. If all did, a look-up would wait for them all."""
+        if len(self._held) > 1:
+            async with self._turn:
+                await asyncio.sleep(0)
 
     def _add(self, chunk: bytes, parcel: Parcel) -> None:
         while parcel in self._held and self.held_bytes + len(chunk) > self._capacity:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regression_api.schemas.requests import RidgeRequest
+from regression_api.routes.fits.ridge import RidgeRequest
 from statbook_kit.http.json_reader import parse_plainly, read_json
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.problems import ProblemError

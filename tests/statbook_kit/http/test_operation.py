@@ -47,7 +47,8 @@ def test_dependencies_are_honoured_wherever_they_are_given(guarded):
     add_operations(app, router)
     app.add_middleware(Shortcut, routes=app.router.routes)
     api = client_of(app)
-    assert api.call("/v1/double", {"number": 2}).status_code == (401 if guarded else 200)
+    for path in ("/v1/double", "/v1/Double"):
+        assert api.call(path, {"number": 2}).status_code == (401 if guarded else 200)
     assert api.request("POST", "/v1/double", json={"number": 2}, headers={"key": "open"}).json() == {"number": 4}
     app.dependency_overrides[deny] = lambda: None
     assert api.ok("/v1/double", {"number": 2}) == {"number": 4}
