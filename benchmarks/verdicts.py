@@ -11,7 +11,6 @@ from functools import partial
 
 import numpy as np
 from scipy.signal import lfilter
-from tabulate import tabulate
 
 from regression_api.core.compare import compare
 from regression_api.core.dataset import Dataset
@@ -30,7 +29,7 @@ def grouped(rng, groups, size, r_squared=0.0, told=True):
     group = np.repeat(np.arange(groups), size)
     columns = np.sqrt(0.8) * rng.normal(size=(groups, 7))[group] + np.sqrt(0.2) * rng.normal(size=(len(group), 7))
     y = np.sqrt(r_squared / 3) * columns[:, :3].sum(axis=1) + np.sqrt(1 - r_squared) * columns[:, 6]
-    return columns[:, :6], y, Split("groups", min(groups, 10), groups=group) if told else None
+    return columns[:, :6], y, Split("groups", min(groups // 2, 10), groups=group) if told else None
 
 
 def overlapping(rng, months, cv, r_squared=0.0):
@@ -49,10 +48,10 @@ CASES = {
     "Noise, 40 groups of 5": partial(grouped, groups=40, size=5),
     "The same, shuffled without the groups": partial(grouped, groups=40, size=5, told=False),
     "Overlapping returns, 120 months, forward": partial(overlapping, months=120, cv=FORWARD),
-    "The same, with a gap of 11": partial(overlapping, months=120, cv=WITH_GAP),
+    "The same 120 months, with a gap of 11": partial(overlapping, months=120, cv=WITH_GAP),
     "Overlapping returns, 480 months, forward": partial(overlapping, months=480, cv=FORWARD),
-    "The same, with a gap of 11 ": partial(overlapping, months=480, cv=WITH_GAP),
-    "The same, shuffled": partial(overlapping, months=480, cv=Split("kfold")),
+    "The same 480 months, with a gap of 11": partial(overlapping, months=480, cv=WITH_GAP),
+    "The same 480 months, shuffled": partial(overlapping, months=480, cv=Split("kfold")),
     "A true R² of 0.4, 120 × 12": partial(independent, rows=120, features=12, r_squared=0.4),
     "A true R² of 0.4, 40 groups of 5": partial(grouped, groups=40, size=5, r_squared=0.4),
     "A true R² of 0.4, overlapping, 480 months": partial(overlapping, months=480, cv=WITH_GAP, r_squared=0.4),
@@ -69,13 +68,12 @@ def outcome(x, y, cv):
 
 
 def main(runs):
-    rows = []
+    print("| Data | A method has the least error | `best` is not the mean | p < 0.05, held out | p < 0.05, test rows |")
+    print("|---|--:|--:|--:|--:|")
     for seed, (name, make) in enumerate(CASES.items()):
         rng = np.random.default_rng(seed)
         shares = np.mean([outcome(*make(rng)) for _ in range(runs)], axis=0)
-        rows.append([name, *(f"{share:.1%}" for share in shares)])
-    headers = ["Data", "A method has the least error", "`best` is not the mean", "p < 0.05, held out", "test rows"]
-    print(tabulate(rows, headers, "pipe"))
+        print("|", " | ".join([name, *(f"{share:.1%}" for share in shares)]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from regression_api.core import collinearity, lasso, ols, pca, pcr, pls, ridge
 from regression_api.core.compare import compare
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
+from statbook.estimators.methods import REGRESSORS
 from statbook_kit.errors import InputError
 from tests.oracles.regression import generate
 
@@ -67,3 +68,22 @@ def test_a_data_frames_columns_are_matched_by_name():
     assert_allclose(fit.model.predict(frame[["c", "a", "b"]]), fit.fitted)
     with pytest.raises(InputError, match="'b'"):
         fit.model.predict(frame.rename(columns={"b": "d"}))
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("ridge", {"select": "vif", "max_vif": 1e-9}),
+        ("ridge", {"penalty": 1e301}),
+        ("ols", {"level": 1}),
+        ("pcr", {"select": "variance", "min_variance": 0}),
+        ("pls", {"max_components": 0}),
+    ],
+)
+def test_a_bound_is_the_same_over_http_in_an_estimator_and_in_the_core(api, method, options):
+    field = list(options)[-1]
+    assert api.refused_fit(method, x=X, y_matrix=Y, **options)["errors"][0]["pointer"] == f"/{field}"
+    with pytest.raises(InputError, match=field):
+        REGRESSORS[method](**options).fit(X, Y)
+    with pytest.raises(InputError, match=field):
+        globals()[method].fit(DATA, **options)

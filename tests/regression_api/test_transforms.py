@@ -7,6 +7,7 @@ from scipy import signal, stats
 
 from regression_api.core.dataset import Dataset
 from regression_api.core.transforms import SavitzkyGolay, Snv
+from regression_api.core.spectra import find_spectra
 from tests.oracles.regression import generate
 from tests.regression_api.calls import TUNED, estimates, fixed
 
@@ -94,3 +95,19 @@ def test_an_expansion_past_the_limit_is_refused_before_it_is_made(api):
         "1,800,090,000 columns"
         in api.refused_fit("ridge", x=x, y_matrix=y, transforms=[{"kind": "polynomial"}])["detail"]
     )
+
+
+@pytest.mark.parametrize("name", ["nm{}", "{}", "{} cm-1", "X{}.5", "NIR2_{},5"])
+@pytest.mark.parametrize("places", [range(900, 960, 2), range(4000, 3700, -10)])
+def test_steps_along_the_row_take_only_the_spectrum(api, name, places):
+    x, y = generate(20, 32)
+    names = ["temperature", *map(name.format, places), "sample 7"]
+    steps = [{"kind": "savgol", "window": 5, "order": 2, "derivative": 1}, {"kind": "snv"}, {"kind": "polynomial", "degree": 1, "interactions": False}]
+    model = api.fit("ridge", x=x, y_matrix=y, feature_names=names, transforms=steps, penalty=1)["model"]
+    assert [step["columns"] for step in model["transforms"]] == [names[1:-1], names[1:-1], names]
+
+
+def test_fewer_than_twenty_columns_are_no_spectrum():
+    assert find_spectra(["t", *map(str, range(19)), "u"]) == []
+    assert find_spectra(["t", *map(str, range(-5, 15)), "u"]) == [range(1, 21)]
+    assert find_spectra([str(at * 7 % 40) for at in range(40)]) == []
