@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from regression_api.core.dataset import RowSource, place_of
+from regression_api.core.dataset import RowSource, default_names, place_of
 from statbook.estimators import frames
 from statbook_kit.arrays import Indices
-from statbook_kit.errors import InputError
 from statbook_kit.reader.columns.labels import RowLabels
 from statbook_kit.times import Dates
 
@@ -35,10 +34,10 @@ class IndexedRows:
         return in_index if in_index and (in_index.in_order or not in_column) else in_column
 
     def _dates_in_index(self, rows: Indices) -> Dates | None:
-        levels = self.index.to_frame(index=False, allow_duplicates=True)
-        levels.columns = ["index" if name is None else name for name in self.index.names]
+        unnamed = ["index"] if self.index.nlevels == 1 else default_names("index level ", self.index.nlevels)
+        levels = self.index.set_names([name or other for name, other in zip(self.index.names, unnamed, strict=True)])
         try:
-            table, _ = frames.read(levels).table()
-        except InputError:  # an index may hold anything, and then it holds no dates
+            table, _ = frames.read(levels.to_frame(index=False)).table()
+        except ValueError:  # an index may hold anything, and then it holds no dates
             return None
         return RowLabels(table, None).dates(rows)

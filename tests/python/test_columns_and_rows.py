@@ -74,7 +74,9 @@ def test_dates_in_a_column_or_the_index_give_the_services_verdict(api, dated):
 
 @pytest.mark.parametrize("index", [[f"shop {row}" for row in range(60)], [(), 1, "a"] * 20, pd.interval_range(0, 60)])
 def test_another_index_changes_nothing(index):
-    assert Ridge().fit(FRAME.set_axis(pd.Index(index, tupleize_cols=False)), y).cv_rmse_ == Ridge().fit(FRAME, y).cv_rmse_
+    assert (
+        Ridge().fit(FRAME.set_axis(pd.Index(index, tupleize_cols=False)), y).cv_rmse_ == Ridge().fit(FRAME, y).cv_rmse_
+    )
 
 
 def test_a_splitter_that_runs_forward_has_the_last_rows_tested():

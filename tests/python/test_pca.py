@@ -35,7 +35,9 @@ def test_new_rows_get_scikit_learns_scores(api, standardize):
     assert_allclose(ours.weights_, peer.components_, atol=1e-12)
     assert_allclose(ours.eigenvalues_[:3], peer.explained_variance_)
     model = api.fit("pca", x=X[:40], components=3, standardize=standardize)["model"]
-    assert_allclose(by_target(api.fit("predict", model=model, x=X[40:])["predictions"], "values"), ours.transform(X[40:]))
+    assert_allclose(
+        by_target(api.fit("predict", model=model, x=X[40:])["predictions"], "values"), ours.transform(X[40:])
+    )
 
 
 def test_scores_keep_their_digits_far_from_the_origin(api):
@@ -51,7 +53,9 @@ def test_categories_constants_and_transforms_travel_with_the_model(api, shop):
     frame, steps = shop[0].assign(chain=7.0), [{"kind": "log", "columns": ["price"]}]
     with pytest.warns(UserWarning, match="constant"):
         fit = PCA(2, transforms=steps).fit(frame)
-    served = api.fit("pca", csv=frame.to_csv(index=False), components=2, transforms=steps, include=["scores"])
+    served = api.fit(
+        "pca", csv=frame.to_csv(index=False), missing=["?"], components=2, transforms=steps, include=["scores"]
+    )
     for loaded in (from_json(served["model"]), from_json(fit.to_json()), pickle.loads(pickle.dumps(fit))):
         assert_allclose(loaded.transform(frame[frame.columns[::-1]][5:6]), served["scores"][5:6], atol=1e-12)
     assert json.loads(fit.to_json())["format_version"] == 2

@@ -105,6 +105,6 @@ def test_a_method_is_warned_of_only_if_it_parts_replicates(api):
     [(np.arange(75) // 3, np.arange(75), "forward"), (np.arange(75) % 25, np.arange(75) // 25, "groups")],
 )
 def test_dated_replicates_share_a_fold_too(api, sample, days, method):
-    result = api.fit("ridge", **table(scans(sample).assign(day=np.datetime64("2020-01-01") + days)))
+    result = api.fit("ridge", **table(scans(sample).assign(day=np.datetime64("2020-01-01") + days)), exclude=["day"])
     assert result["cv"]["method"] == method
     assert shares_folds(result, sample)

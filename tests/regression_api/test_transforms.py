@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import signal, stats
 
 from regression_api.core.dataset import Dataset
-from regression_api.core.transforms import SavitzkyGolay, Snv
 from regression_api.core.spectra import find_spectra
+from regression_api.core.transforms import SavitzkyGolay, Snv
 from tests.oracles.regression import generate
 from tests.regression_api.calls import TUNED, estimates, fixed
 
@@ -102,7 +102,11 @@ def test_an_expansion_past_the_limit_is_refused_before_it_is_made(api):
 def test_steps_along_the_row_take_only_the_spectrum(api, name, places):
     x, y = generate(20, 32)
     names = ["temperature", *map(name.format, places), "sample 7"]
-    steps = [{"kind": "savgol", "window": 5, "order": 2, "derivative": 1}, {"kind": "snv"}, {"kind": "polynomial", "degree": 1, "interactions": False}]
+    steps = [
+        {"kind": "savgol", "window": 5, "order": 2, "derivative": 1},
+        {"kind": "snv"},
+        {"kind": "polynomial", "degree": 1, "interactions": False},
+    ]
     model = api.fit("ridge", x=x, y_matrix=y, feature_names=names, transforms=steps, penalty=1)["model"]
     assert [step["columns"] for step in model["transforms"]] == [names[1:-1], names[1:-1], names]
 

@@ -17,7 +17,10 @@ Y = Y[:, 0]
 
 def squared_errors(api, cv):
     """Return the held-out squared errors of the mean and of least squares."""
-    fits = api.fit("pls", x=X, y=Y, components=0, cv=cv, include=["held_out"]), api.fit("ols", x=X, y=Y, cv=cv, include=["held_out"])
+    fits = (
+        api.fit("pls", x=X, y=Y, components=0, cv=cv, include=["held_out"]),
+        api.fit("ols", x=X, y=Y, cv=cv, include=["held_out"]),
+    )
     return [(np.array(fit["fits"][0]["held_out"], dtype=float) - Y) ** 2 for fit in fits]
 
 
@@ -56,7 +59,9 @@ def test_forward_folds_get_the_equal_weighted_cosine_error(api):
 
 @pytest.mark.parametrize("unit", [1e-140, 1e140])
 def test_the_verdict_does_not_depend_on_the_unit(api, unit):
-    assert verdict(api, y=Y * unit, test_fraction=0.3)["p_value"] == pytest.approx(verdict(api, test_fraction=0.3)["p_value"])
+    assert verdict(api, y=Y * unit, test_fraction=0.3)["p_value"] == pytest.approx(
+        verdict(api, test_fraction=0.3)["p_value"]
+    )
 
 
 def test_the_mean_wins_unless_it_is_clearly_beaten():
@@ -77,5 +82,7 @@ def test_without_the_mean_among_the_methods_there_is_still_the_warning(api):
 
 def test_listed_folds_that_run_forward_count_as_forward():
     pairs = [(np.arange(end), np.arange(end, end + 12)) for end in range(12, 72, 12)]
-    listed, named = (compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv) for cv in (Split(pairs=pairs), Split("forward")))
+    listed, named = (
+        compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv) for cv in (Split(pairs=pairs), Split("forward"))
+    )
     assert listed.methods[0].p_value == pytest.approx(named.methods[0].p_value)

@@ -19,7 +19,7 @@ from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.training_sets import Folds
-from statbook_kit.arrays import Floats, Indices
+from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
 
@@ -101,10 +101,6 @@ class Setup:
     @cached_property
     def scheme(self) -> Scheme:
         return choose_scheme(self.data, self.split or Split(), self.unweighted_features)
-
-    @property
-    def replicates(self) -> Indices | None:
-        return self.scheme.group_of_row
 
     def unweighted_features(self) -> Floats:
         """Return the centred and scaled features, without the weights that would set replicates apart."""
