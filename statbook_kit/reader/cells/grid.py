@@ -33,7 +33,6 @@ class Reading:
     header: bool | None = None
     header_optional: bool = False  # a first row that looks like data is data, rather than an error
     keep_all_rows: bool = False  # take no row for a total, a note or units
-    keep_doubtful_rows: bool = False  # one that only looks like a total is an observation, rather than an error
     exclude_rows: Sequence[int] = ()  # rows that are not observations, counting from 0
     lines: str | None = None  # the part of a text or sheet that holds the table, such as "31:41"
     max_cells: float = math.inf

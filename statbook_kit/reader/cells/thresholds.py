@@ -13,6 +13,7 @@ MOST_UNEVEN_ROWS = 1_100_000  # Python splits these one by one; it is a little o
 
 ENCODING_BYTES = 30_000  # chardet is slow, and this holds a few thousand cells
 SEPARATOR_LINES = 30  # enough for the rows of data to outnumber the titles
+SEPARATOR_CHARACTERS = 2_000  # of each of those lines, which is dozens of cells
 TOP_ROWS = 60  # the header is among these; instruments write a few dozen lines of settings above it
 TOP_CELLS = 20_000  # in a wide table, a few rows are enough to find the header
 ROWS_SEEN, COLUMNS_SEEN = 12, 200  # enough to tell whether a row is like those below it

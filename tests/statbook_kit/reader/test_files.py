@@ -590,3 +590,10 @@ def test_short_and_long_texts_are_split_alike(rows):
         long.lines.tolist(),
         long.uneven,
     )
+
+
+@pytest.mark.parametrize("separator", [";", "\t", " "])
+def test_a_comma_in_a_title_is_not_the_separator(separator):
+    rows = [["kind", "size", "weight"], *(["ab"[at % 2], "large", f"{at},5"] for at in range(12))]
+    table = read_file(b"Table 1, 2024\n\n" + as_text(rows, separator=separator))
+    assert (table.names, table.numbers[2, :2].tolist()) == (rows[0], [0.5, 1.5])
