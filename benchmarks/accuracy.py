@@ -21,7 +21,7 @@ SCIPY = {"normal": stats.norm, "t": stats.t, "chi2": stats.chi2, "f": stats.f}
 
 
 def errors_at(point):
-    """Ours and then scipy's, for the critical value and then the p-value. None if the value is beyond a double."""
+    """Return our errors and then scipy's, of the critical value and the p-value, or None beyond a double."""
     try:
         x = critical_value(point.distribution, point.alpha, point.tail, **point.df).value
     except InputError:
@@ -55,7 +55,7 @@ def classical_keep_the_promise(count):
 
 
 def further_errors_at(point):
-    """Our errors and scipy's: of the critical value, and of two p-values."""
+    """Return our errors and scipy's: of the critical value, and of two p-values."""
     x, x_error, p_values = sweep.check(point)
     ours = [x_error, *(error for _, _, error in p_values)]
     with warnings.catch_warnings(action="ignore"):
@@ -94,6 +94,14 @@ def main():
         print()
     if names := [name for name in sweep.TAILS if re.search(options.only, name)]:
         kept.append(further_keep_the_promise(names, options.further_points))
+    if re.search(options.only, "kolmogorov-smirnov"):
+        error = sweep.large_kolmogorov_smirnov_error([141, 200, 400, 700], count=9)
+        print(f"\npast n = 140, two-sided kolmogorov-smirnov p-values are within {error:.1e}")
+        kept.append(error < sweep.LARGE_KOLMOGOROV_SMIRNOV_PROMISE)
+    if re.search(options.only, "control-chart"):
+        error = sweep.control_chart_error([*range(2, 101), *range(110, 1001, 10)])
+        print(f"\nthe control-chart constants are within {error:.1e}")
+        kept.append(error < sweep.PROMISE)
     if re.search(options.only, "dickey-fuller"):
         distance = sweep.distance_from_mackinnon()
         print(f"\ndickey-fuller is within {distance:.4f} of MacKinnon's values")

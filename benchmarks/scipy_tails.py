@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 MOST_COMPARISONS = 30  # scipy integrates Dunnett's tail in as many dimensions
+LARGEST_SMIRNOV_N = 1000  # beyond it, scipy is the oracle
 
 
 def critical_value(point):
@@ -18,6 +19,10 @@ def critical_value(point):
     if distribution == "correlation":
         size = _correlation(**parameters).isf(alpha / 2 if tail == "two-sided" else alpha)
         return -size if tail == "lower" else size
+    if distribution == "kolmogorov-smirnov" and parameters["n"] <= LARGEST_SMIRNOV_N:
+        return _kolmogorov_smirnov(tail, **parameters).isf(alpha)
+    if distribution == "tolerance" and tail == "upper":
+        return _noncentral_t(**parameters).isf(alpha) / math.sqrt(parameters["n"])
     return None
 
 
@@ -35,6 +40,14 @@ def p_value(point, x):
         return stats.mannwhitneyu(*samples_with_u(x, **parameters), alternative=alternative).pvalue
     if distribution == "wilcoxon":
         return stats.wilcoxon(differences_with_sum(x, **parameters), alternative=alternative).pvalue
+    if distribution == "kolmogorov-smirnov" and parameters["n"] <= LARGEST_SMIRNOV_N:
+        return _kolmogorov_smirnov(tail, **parameters).sf(x)
+    if distribution == "tolerance" and tail == "upper":
+        return _noncentral_t(**parameters).sf(x * math.sqrt(parameters["n"]))
+    if distribution in ("binomial", "poisson"):
+        law = (stats.binom if distribution == "binomial" else stats.poisson)(*parameters.values())
+        lower, upper = law.cdf(x), law.sf(x - 1)
+        return {"lower": lower, "upper": upper, "two-sided": min(2 * lower, 2 * upper, 1)}[tail]
     return None
 
 
@@ -49,6 +62,14 @@ def differences_with_sum(total, n):
         differences.append(rank if rank <= total else -rank)
         total -= max(differences[-1], 0)
     return differences
+
+
+def _kolmogorov_smirnov(tail, n):
+    return (stats.kstwo if tail == "two-sided" else stats.ksone)(n)
+
+
+def _noncentral_t(n, coverage):
+    return stats.nct(n - 1, stats.norm.ppf(coverage) * math.sqrt(n))
 
 
 def _correlation(df):

@@ -24,6 +24,13 @@ CORNERS = [
     Point("durbin-watson-lower", "lower", 1e-7, {"n": 4, "k": 1}),  # 1e-13 from the end of the range
     Point("durbin-watson-lower", "upper", 1e-30, {"n": 2000, "k": 1000}),  # the mean is far from the middle
     Point("durbin-watson-upper", "lower", 0.05, {"n": 10_000, "k": 9_997}),
+    Point("dixon", "upper", 0.5, {"n": 100, "ratio": "r22"}),
+    Point("dixon", "two-sided", 1e-30, {"n": 100, "ratio": "r10"}),
+    Point("tolerance", "two-sided", 0.5, {"n": 2, "coverage": 0.999999999}),
+    Point("tolerance", "two-sided", 1e-30, {"n": 10**9, "coverage": 0.5}),
+    Point("tolerance", "upper", 1e-30, {"n": 2, "coverage": 0.999999999}),
+    Point("kolmogorov-smirnov", "upper", 1e-30, {"n": 20_000}),  # only every 50th term is summed
+    Point("kolmogorov-smirnov", "two-sided", 4.1e-4, {"n": 140}),  # where 1 less the band's chance cancels most
     Point("mann-whitney", "lower", 1e-30, {"n1": 120, "n2": 200}),
 ]
 SAMPLE = [point for name in sweep.TAILS for point in sweep.sweep(name, 4, seed=1, largest_sample=120)]
@@ -127,6 +134,12 @@ def test_a_long_batch_of_t_quantiles_equals_short_ones():
     rng = np.random.default_rng(0)
     alpha, df = 10 ** rng.uniform(-9, -0.01, 20_000), np.append(10 ** rng.uniform(0, 4, 19_998), [1e12, math.inf])
     assert_allclose(critical_value("t", alpha, df=df).value, -special.stdtrit(df, alpha / 2), rtol=1e-12)
+
+
+def test_a_long_batch_of_t_tails_equals_short_ones():
+    rng = np.random.default_rng(0)
+    t, df = rng.uniform(-9, 9, 20_000), np.append(10 ** rng.uniform(0, 12, 19_998), [1e12, math.inf])
+    assert_allclose(p_value("t", t, "lower", df=df).p, special.stdtr(df, t), rtol=1e-12)
 
 
 def test_hours_of_work_are_refused(monkeypatch):

@@ -8,6 +8,7 @@ from scipy import stats
 
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
+from tables_api.core.numerics import log_f
 from tests.oracles import tails
 
 
@@ -47,6 +48,11 @@ def test_a_seeded_sweep_keeps_the_promise():
         ("chi2", 0.01, "upper", {"df": 10}),
         ("f", 1.7e308, "upper", {"df1": 1e12, "df2": 0.1}),
         ("f", 1e300, "upper", {"df1": 0.1, "df2": 1e12}),
+        ("f", 400, "upper", {"df1": 14, "df2": 20_000}),  # a strong regression's joint test
+        ("f", 2.5, "upper", {"df1": 901, "df2": math.inf}),
+        ("f", 1e9, "upper", {"df1": 1e9, "df2": 75}),
+        ("f", 0.01, "upper", {"df1": 14, "df2": 75}),
+        ("t", 1e-3, "lower", {"df": 1e9}),
         ("f", 1e-5, "lower", {"df1": math.inf, "df2": 4}),
     ],
 )
@@ -54,6 +60,13 @@ def test_log10_p_is_right_where_p_underflows_or_rounds_to_one(distribution, x, t
     with mp.workdps(50):
         truth = float(mp.log10(tails.tail_and_slope(distribution, tail, x, df)[0]))
     assert p_value(distribution, x, tail, **df).log10_p == pytest.approx(truth, rel=1e-11, abs=0)
+
+
+def test_a_strong_regression_needs_no_quadrature(monkeypatch):
+    monkeypatch.delattr(log_f, "log_upper_tail")
+    for df2 in (75, 20_000, math.inf):
+        assert p_value("f", 3000, df1=14, df2=df2).log10_p < -90
+    assert p_value("t", [0.001, 2, 80], df=20_000).p == pytest.approx([0.9992, 0.0455, 0], abs=1e-4)
 
 
 def test_ordinary_values_equal_scipy_stats():

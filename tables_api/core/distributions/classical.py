@@ -10,7 +10,7 @@ import numpy as np
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import ANY_LEVEL, Family, twice_the_smaller
 from tables_api.core.numerics import tails
-from tables_api.core.numerics.numbers import Numbers, pick
+from tables_api.core.numerics.numbers import Numbers, replaced
 from tables_api.core.page import ONE_TO_THIRTY
 from tables_api.core.parameters import Number
 
@@ -44,8 +44,9 @@ class Symmetric:
     def probability(self, x: Numbers, tail: Tail, **df: Numbers) -> tuple[Numbers, Numbers]:
         p, log_p = tails.tail(self.size, abs(x), True, *df.values())
         if tail != "two-sided":
-            outward = (x > 0) == (tail == "upper")
-            p, log_p = pick(outward, p / 2, 1 - p / 2), pick(outward, log_p - _LN2, np.log1p(-p / 2))
+            inward, half = x < 0 if tail == "upper" else x > 0, p / 2
+            log_p = replaced(log_p - _LN2, inward, lambda half: np.log1p(-half), half)
+            p = abs(inward - half)
         return p, log_p
 
     def quantile(self, level: Numbers, tail: Tail, **df: Numbers) -> tuple[Numbers, Numbers]:

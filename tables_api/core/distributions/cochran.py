@@ -44,11 +44,11 @@ PAGE = Page(
     title="Critical values of Cochran's C",
     setting="{alpha} level",
     row_heading="Groups",
-    column_heading="Degrees of freedom of each variance: replicates less 1",
+    column_heading="df of each variance",
     note="C is the largest variance over the sum of all the groups' variances. That variance is an outlier when C "
-    "exceeds the cell. ISO 5725-2 calls it a straggler at 5% and an outlier at 1%, and heads its columns with the "
-    "number of replicates, which is df + 1. The cells come from F at the level over the number of groups. That is "
-    "exact for cells above 0.5, and a little high for the others.",
+    "exceeds the cell. ISO 5725-2 uses this test in an interlaboratory study. Where a printed table lists the number "
+    "of replicates, that is df + 1. The cells come from F at the level over the number of groups. That is exact for "
+    "cells above 0.5, and a little high for the others.",
     cells=_cells,
     defaults={GROUPS: tuple(range(2, 41)), DF_OF_EACH: (1, 2, 3, 4, 5), FAMILY.alpha: 0.05},
     digits=3,

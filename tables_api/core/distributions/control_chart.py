@@ -50,8 +50,7 @@ PAGE = Page(
     "deviations. The chart of means has limits at the grand mean ± A2·R, or ± A3·S. The chart of ranges has limits "
     "D3·R and D4·R, and that of standard deviations B3·S and B4·S. A point outside its limits signals a change in the "
     "process. R/d2 and S/c4 estimate the process's standard deviation, and d3 times that is the ranges' own. ISO "
-    "7870-2 uses these constants. Tables made from rounded d2 and d3 can differ in the last digit: 2.115 for D4 = "
-    "2.114 at n = 5.",
+    "7870-2 uses these constants. Printed tables can differ in the last digit: 2.115 for D4 = 2.114 at n = 5.",
     cells=_cells,
     defaults={_N: tuple(range(2, 26))},
     digits=3,

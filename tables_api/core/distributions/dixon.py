@@ -115,10 +115,10 @@ PAGE = Page(
     row_heading="n",
     note="Sort the values. The Q test's ratio, r10, is the gap from the suspect value to its neighbour, over the "
     "range. In r21 and r22 the gap reaches to the second neighbour. The range leaves out one value at the far end in "
-    "r11 and r21, and two in r22. The suspect is an outlier when the ratio exceeds the cell. ASTM E178 takes r10 for "
-    "n up to 7, r11 to 10, r21 to 13 and r22 beyond. The cells are exact for normal values. Printed tables were "
-    "interpolated, and can differ in the last digits: 0.926 for 0.921 with r10 at n = 4 and two-sided 1%. A dash "
-    "means that n is too small.",
+    "r11 and r21, and two in r22. The suspect is an outlier when the ratio exceeds the cell. Those three resist a "
+    "second outlier, and suit larger samples. A two-sided cell is the one-sided value at half the level, as in ISO "
+    "5725. The cells are exact for normal values. Printed tables can differ in the last digits: 0.926 for 0.921 with "
+    "r10 at n = 4 and two-sided 1%. A dash means that n is too small.",
     cells=_cells,
     defaults={_N: tuple(range(3, 31)), FAMILY.alpha: USUAL_LEVELS, _RATIO: "r10"},
     digits=3,

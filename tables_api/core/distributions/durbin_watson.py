@@ -30,7 +30,7 @@ _EIGENVALUES_A_STEP = 2000
 
 
 def _probability(is_upper_bound: bool, d: Numbers, tail: Tail, n: Numbers, k: Numbers) -> tuple[Numbers, Numbers]:
-    """Computes the tail on d's side of the mean, from d's distance to that end of the range."""
+    """Compute the tail on d's side of the mean, from d's distance to that end of the range."""
     first, last = (k + 1, n - 1) if is_upper_bound else (np.ones_like(k), n - k - 1)
     low_side = d < _mean_eigenvalue(first, last, n)
     inside = np.where(low_side, 1, -1) * _above_eigenvalue(d, np.where(low_side, first, last), n)
@@ -50,7 +50,7 @@ def _quantile(is_upper_bound: bool, level: Numbers, tail: Tail, n: Numbers, k: N
 def _over_gaps(
     compute: Callable[[Floats, Floats], Floats], value: Numbers, first: Numbers, n: Numbers, k: Numbers
 ) -> Numbers:
-    """`compute(value, gaps)`, where the gaps are those from eigenvalue `first` to each of the n − k − 1 from it on."""
+    """Call `compute(value, gaps)`, with the gaps from eigenvalue `first` to each of the n − k − 1 from it on."""
 
     def on_rows(width: float, value: Floats, first: Floats, n: Floats, count: Floats) -> Floats:
         steps, angle = np.arange(width), math.pi / (2 * down(n))
@@ -72,7 +72,7 @@ def _mean_eigenvalue(first: Numbers, last: Numbers, n: Numbers) -> Numbers:
 
 
 def _above_eigenvalue(d: Numbers, j: Numbers, n: Numbers) -> Floats:
-    """d minus an eigenvalue. Near the end of the range, p depends on more of the eigenvalue than a double holds."""
+    """Return d less an eigenvalue. Near the range's end, p depends on more of the eigenvalue than a double holds."""
     rounded = _eigenvalue(j, n)
     difference = np.array(d - rounded)
     near = np.abs(difference) < 1e-3 * rounded
@@ -88,7 +88,7 @@ def _above_eigenvalue(d: Numbers, j: Numbers, n: Numbers) -> Floats:
 
 @lru_cache(maxsize=1000)
 def _split_eigenvalue(j: int, n: int) -> tuple[float, float]:
-    """2 − 2·cos(πj/n) by its power series, as the sum of two doubles."""
+    """Return 2 − 2·cos(πj/n) by its power series, as the sum of two doubles."""
     with localcontext(Context(prec=58)):
         square, term, total = (_PI * j / n) ** 2, Decimal(-2), Decimal(0)
         for power in range(2, 70, 2):

@@ -47,10 +47,10 @@ PAGE = Page(
     title="Critical values of Grubbs's test for one outlier",
     row_heading="n",
     note="G is the distance of the most extreme value from the mean, over the standard deviation s of all n values "
-    "(divisor n − 1). That value is an outlier when G exceeds the cell. ISO 5725-2 uses the two-sided levels, and "
-    "calls it a straggler at 5% and an outlier at 1%; ASTM E178 lists the one-sided levels. The cells come from t at "
-    "the level over n. That is exact while no two values can both exceed the cell, and otherwise a little high, so "
-    "printed tables can be lower in the last digits at large n.",
+    "(divisor n − 1). That value is an outlier when G exceeds the cell. ISO 5725-2 and ASTM E178 use this test. The "
+    "cells come from t at the level over n. That is exact while no two values can both exceed the cell, and otherwise "
+    "a little high, so a table made in another way can be lower at large n. Check whether a printed table is "
+    "one-sided.",
     cells=_cells,
     defaults={_N: (*range(3, 41), *range(50, 101, 10)), FAMILY.alpha: USUAL_LEVELS},
     digits=3,

@@ -1,6 +1,9 @@
 """The Kolmogorov–Smirnov statistics D and D⁺, for one sample from a continuous distribution that is given in full."""
 
+import math
+
 import numpy as np
+from scipy import special
 
 from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
@@ -29,15 +32,24 @@ def _solve(tail: Tail, level: Floats, n: Floats) -> Floats:
         exponent = -np.log(share[inner]) / n
         guess = np.sqrt(exponent / 2) * (1 - exponent / 18) - 1 / (6 * n)
         bracket = (0.9 * largest, 1 - 1 / n)
-        d[inner] = invert(lambda d, at: _log_tail(tail, d, n[at]), level, (guess, 0.998 * guess), bracket)
+        d[inner] = invert(lambda d, at: _log_tail(tail, d, n[at]), level, (guess, 0.9999 * guess), bracket)
     return d
 
 
+def _is_left_to_scipy(value: Numbers, tail: Tail, n: Numbers) -> bool:
+    """scipy's one-sided sum is exact too. It is slow for each term, but quicker to start."""
+    return tail == "upper" and isinstance(value, float) and isinstance(n, float) and n <= 300
+
+
 def _probability(d: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, Numbers]:
+    if _is_left_to_scipy(d, tail, n) and (p := special.smirnov(int(n), d)) > _SMALLEST_P:
+        return p, math.log(p)
     return from_log(by_shape(lambda d, n: _log_tail(tail, d, n), [], [d, n], 1024))
 
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, None]:
+    if _is_left_to_scipy(level, tail, n):
+        return special.smirnovi(int(n), level), None
     return by_shape(lambda level, n: _solve(tail, level, n), [], [level, n], 1024), None
 
 
@@ -68,8 +80,7 @@ PAGE = Page(
     note="D is the largest distance between the sample's cumulative distribution and the given continuous one, taken "
     "on both sides of each step. Reject that distribution when D exceeds the cell. It must be given in advance: with "
     "a mean or a variance estimated from the sample, the cells are too high. They are exact up to n = 140, and right "
-    "to five digits beyond. Printed tables often give the one-sided value at half the level, which can differ in the "
-    "last digit.",
+    "to seven digits beyond, where printed tables turn to large-sample formulas such as 1.36/√n at 5%.",
     cells=_cells,
     defaults={_N: tuple(range(1, 41)), FAMILY.alpha: (0.20, *TWO_SIDED_LEVELS)},
     digits=3,

@@ -56,11 +56,11 @@ PAGE = Page(
     title="Critical values of Mandel's k",
     setting="{alpha} level",
     row_heading="Laboratories",
-    column_heading="Degrees of freedom of each variance: replicates less 1",
+    column_heading="df of each variance",
     note="For one laboratory, k is its standard deviation over the square root of the mean of all the laboratories' "
-    "variances. Its results scatter more than the others' when k exceeds the cell. The level holds for each laboratory "
-    "alone; to test the largest variance, use Cochran's table. ISO 5725-2 draws lines at 5% and 1%, and ASTM E691 uses "
-    "0.5%. Printed tables head their columns with the number of replicates, which is df + 1.",
+    "variances. Its results scatter more than the others' when k exceeds the cell. The level holds for each "
+    "laboratory alone; to test the largest variance, use Cochran's table. ISO 5725-2 and ASTM E691 use k to check an "
+    "interlaboratory study. Where a printed table lists the number of replicates, that is df + 1.",
     cells=_cells,
     defaults={GROUPS: tuple(range(3, 31)), DF_OF_EACH: tuple(range(1, 10)), FAMILY.alpha: 0.05},
 )

@@ -25,7 +25,7 @@ _DEPTH = 150  # of the recurrence
 
 
 def _talbot_contour(count: int) -> tuple[Numbers, Numbers]:
-    """The upper half of the nodes and weights that invert a transform at time 1, with Weideman's constants."""
+    """Return the upper half of the nodes and weights that invert a transform at time 1, with Weideman's constants."""
     angle = math.pi * np.arange(1, count, 2) / count
     cotangent = 1 / np.tan(0.6407 * angle)
     nodes = count * (0.5017 * angle * cotangent - 0.6122 + 0.2645j * angle)
@@ -46,7 +46,7 @@ def _log_tail(z: Floats, b: Floats, trim: Floats) -> Floats:
 
 
 def _kummer_log_slope(s: Numbers, b: Floats, z: Floats) -> Numbers:
-    """M′/M at (s, b, z), from the recurrence in b, which is stable downwards for every z.
+    """Return M′/M at (s, b, z), from the recurrence in b, which is stable downwards for every z.
 
     M's power series cancels when the trim is large, and the recurrence in s and b together fails in the far tail.
     """
@@ -58,7 +58,7 @@ def _kummer_log_slope(s: Numbers, b: Floats, z: Floats) -> Numbers:
 
 
 def _farthest(b: Floats) -> Floats:
-    """A z whose p is below 1e-35 at any trim."""
+    """Return a z whose p is below 1e-35 at any trim."""
     return special.gammainccinv(b, 1e-39)
 
 

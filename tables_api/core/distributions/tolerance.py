@@ -5,6 +5,7 @@ The "upper tail" at k is the chance that the limits cover less than that share, 
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.distributions.wording import Explanation, Wording, figure, p_headline, p_in_words
 from tables_api.core.numerics import incomplete
 from tables_api.core.numerics.batches import by_shape
-from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.numerics.numbers import Numbers, pick, replaced
 from tables_api.core.numerics.over_s import NEGLIGIBLE_P, mean_over_s
 from tables_api.core.numerics.roots import invert
 from tables_api.core.page import Cells, Page, confidence, down, labels, percent, percents
@@ -26,6 +27,7 @@ _N = Number("n", "Observations", 2, 1e9, whole=True, example=10)
 _COVERAGE = Number("coverage", "Share of the population to cover", 0.5, 0.999999999, default=0.95)
 _FARTHEST_K = 1e40  # where p is below 1e-38 even for two observations
 _FARTHEST_MEAN = 14.0  # in standard errors, beyond which lies a chance of 1e-44
+_SCIPYS_SMALLEST_P, _SCIPYS_LARGEST_N = 1e-10, 1e4
 _FRACTIONS = (np.arange(40) + 0.5) / 40
 
 LogTail = Callable[[Floats, Indices], Floats]
@@ -54,7 +56,7 @@ def _two_sided(n: Floats, coverage: Floats) -> LogTail:
 def _half_width(z: Floats, uncovered: Floats) -> Floats:
     """Solve for the w that leaves a share `uncovered` outside z ± w, by Newton's method on its logarithm."""
     w = np.maximum(-special.ndtri(uncovered / 2), z - special.ndtri(uncovered))
-    for _ in range(5):  # the start is so near that the last step is below 1e-15
+    for _ in range(5):  # the start is so near that these reach the last bit
         outside = special.ndtr(z - w) + special.ndtr(-z - w)
         density = (np.exp(-((w - z) ** 2) / 2) + np.exp(-((w + z) ** 2) / 2)) / math.sqrt(2 * math.pi)
         w += np.log(outside / uncovered) * outside / density
@@ -84,24 +86,39 @@ def _probability(k: Numbers, tail: Tail, n: Numbers, coverage: Numbers) -> tuple
         law = _two_sided if tail == "two-sided" else _one_sided
         return law(n, coverage)(np.minimum(k, _FARTHEST_K), np.arange(len(k)))
 
-    return from_log(by_shape(log_tail, [], [k, n, coverage]))
+    def by_scipy(k: Numbers, n: Numbers, coverage: Numbers) -> Numbers:
+        p = special.nctdtr(n - 1, -special.ndtri(coverage) * n**0.5, -k * n**0.5)
+        return np.log(pick(p >= _SCIPYS_SMALLEST_P, p, math.nan))
+
+    return from_log(_by_scipy_or_else(by_scipy, (tail == "upper") & (k < 1e10), log_tail, k, n, coverage))
 
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers, coverage: Numbers) -> tuple[Numbers, None]:
-    def solve(level: Floats, n: Floats, coverage: Floats) -> Floats:
-        inflation = np.sqrt((n - 1) / (2 * special.gammaincinv((n - 1) / 2, level)))  # 1/s, for an unluckily small s
-        if tail == "two-sided":
-            law, guess = _two_sided, -special.ndtri((1 - coverage) / 2) * np.sqrt(1 + 1 / n) * inflation
-        else:
-            z, t = special.ndtri(coverage), special.stdtrit(n - 1, level)
-            law, guess = (
-                _one_sided,
-                z * np.minimum(inflation, 1) + np.hypot(z * (inflation - 1), t / np.sqrt(n)) + 1e-20,
-            )
-        k = invert(law(n, coverage), level, (guess, guess * (1 + 0.02 / np.sqrt(n))), (guess / 10, guess * 10))
-        return np.where((law is _one_sided) & (level == 0.5) & (coverage == 0.5), 0, k)
+    def by_scipy(level: Numbers, n: Numbers, coverage: Numbers) -> Numbers:
+        return -special.nctdtrit(n - 1, -special.ndtri(coverage) * n**0.5, level) / n**0.5
 
-    return by_shape(solve, [], [level, n, coverage]), None
+    applies = (tail == "upper") & (level >= _SCIPYS_SMALLEST_P)
+    k = _by_scipy_or_else(by_scipy, applies, partial(_solve, tail), level, n, coverage)
+    return pick((tail == "upper") & (level == 0.5) & (coverage == 0.5), 0.0, k), None
+
+
+def _solve(tail: Tail, level: Floats, n: Floats, coverage: Floats) -> Floats:
+    inflation = np.sqrt((n - 1) / (2 * special.gammaincinv((n - 1) / 2, level)))  # 1/s, for an unluckily small s
+    if tail == "two-sided":
+        law, guess = _two_sided, -special.ndtri((1 - coverage) / 2) * np.sqrt(1 + 1 / n) * inflation
+    else:
+        z, t = special.ndtri(coverage), special.stdtrit(n - 1, level)
+        law, guess = _one_sided, z + np.hypot(z * (inflation - 1), t / np.sqrt(n)) + 1e-20
+    return invert(law(n, coverage), level, (guess, guess * (1 + 0.02 / np.sqrt(n))), (guess / 10, guess * 10))
+
+
+def _by_scipy_or_else(
+    by_scipy: Callable[..., Numbers], applies: Numbers, otherwise: Callable[..., Floats], *arguments: Numbers
+) -> Numbers:
+    """Use scipy's noncentral t where it was measured to be right, since it is the quicker for a single value."""
+    value, n, _ = arguments
+    found = replaced(value * math.nan, applies & (n <= _SCIPYS_LARGEST_N), by_scipy, *arguments)
+    return replaced(found, found != found, lambda *each: by_shape(otherwise, [], each), *arguments)
 
 
 def _claim(k: str, tail: Tail, coverage: float) -> str:
@@ -146,10 +163,10 @@ def _cells(n: Floats, coverage: Floats, alpha: float, tail: Tail) -> Cells:
 PAGE = Page(
     name="tolerance",
     label="Tolerance factors",
-    title="Tolerance factors k for a normal population",
+    title="Normal tolerance factors k",
     setting="{confidence} confidence, {tail}",
     row_heading="n",
-    column_heading="Share of the population covered",
+    column_heading="Coverage",
     note="From the mean and the standard deviation s of n values, the two-sided interval mean ± k·s holds at least "
     "the column's share of the population, with the stated confidence. The upper factor gives one limit, mean + k·s "
     "or mean − k·s. The factors are exact, as in ISO 16269-6. Printed two-sided tables often use an approximation: "

@@ -12,12 +12,14 @@ from tables_api.core.numerics.numbers import Numbers
 def by_shape(
     compute: Callable[..., Floats], shape: Sequence[Numbers], others: Sequence[Numbers], step_size: Numbers = 256
 ) -> Numbers:
-    """`compute(*shape, *others)` for arguments that broadcast together.
+    """Call `compute(*shape, *others)` for arguments that broadcast together.
 
     Each call gets one value of each `shape` parameter, and flat arrays of at most `step_size` of the `others`.
     """
     if all(isinstance(argument, float) for argument in (*shape, *others)):
         return compute(*map(float, shape), *np.array(others)[:, np.newaxis])[0].astype(float)
+    if all(np.shape(argument) == (1,) for argument in (*shape, *others)):
+        return compute(*(float(key[0]) for key in shape), *others).astype(float)
     *arguments, sizes = np.broadcast_arrays(*shape, *others, step_size)
     result = np.empty(sizes.shape)
     if not result.size:
@@ -40,7 +42,7 @@ def by_shape(
 
 
 def _runs(keys: list[Floats], count: int) -> tuple[Indices, Indices]:
-    """An order that brings equal keys together, and where in it each run of them starts."""
+    """Return an order that brings equal keys together, and where in it each run of them starts."""
     if not keys:
         return np.arange(count), np.zeros(1, dtype=np.intp)
     order = np.lexsort(keys)

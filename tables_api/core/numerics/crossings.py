@@ -9,8 +9,9 @@ from scipy import special
 from statbook_kit.arrays import Floats
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.log_f import stirling_error
+from tables_api.core.numerics.numbers import replaced
 
-LARGEST_EXACT_N = 140
+_WIDEST_EXACT_BAND = 25  # n·d, which is less wherever a sample of up to 140 may cross both sides
 _RARE = 2e-4  # the chance of crossing both sides is about twice the fourth power of one side's, so then negligible
 _TERMS_AT_ONCE = 30_000
 _CROSSINGS = np.arange(2.0, 28)  # enough for z = d·√n from 0.17, below which p is 1 to a double
@@ -54,12 +55,13 @@ def either_side(d: Floats, n: Floats) -> Floats:
     """Twice the chance of one side counts the samples that cross both twice, so those are taken away."""
     p = 2 * one_side(d, n)
     may_cross_both = (p > 2 * _RARE) & (d < 0.5)
-    if (at := may_cross_both & (n <= LARGEST_EXACT_N)).any():
-        p[at] = 1 - by_shape(_stays_inside, [np.ceil(n[at] * d[at])], [d[at], n[at]], 64)
-    if (at := may_cross_both & (n > LARGEST_EXACT_N)).any():
-        z = d[at] * np.sqrt(n[at])
-        p[at] = np.where(z < 0.17, 1, p[at] - _both_sides(z[:, None], n[at, None]))
-    return p
+    band = np.ceil(n * d)
+    p = replaced(p, may_cross_both & (band <= _WIDEST_EXACT_BAND), _leaves_band, band, d, n)
+    return replaced(p, may_cross_both & (band > _WIDEST_EXACT_BAND), _less_both_sides, p, d, n)
+
+
+def _leaves_band(band: Floats, d: Floats, n: Floats) -> Floats:
+    return 1 - by_shape(_stays_inside, [band], [d, n], 64)
 
 
 def _stays_inside(k: float, d: Floats, n: Floats) -> Floats:
@@ -71,22 +73,32 @@ def _stays_inside(k: float, d: Floats, n: Floats) -> Floats:
     matrix[:, :, 0] -= crossing
     matrix[:, -1, :] -= crossing[:, ::-1]
     matrix[:, -1, 0] += np.maximum(2 * overhang - 1, 0) ** size * special.rgamma(size + 1)
+    matrix /= math.e  # which makes each entry a Poisson probability
 
     counts, steps_left = np.zeros((len(d), size, 1)), n.astype(int)[:, None, None]
     counts[:, size // 2] = 1
     while True:  # the matrix to the power n, by squaring
         counts = np.where(steps_left & 1, matrix @ counts, counts)
         if not (steps_left := steps_left >> 1).any():
-            return counts[:, size // 2, 0] * np.sqrt(2 * math.pi * n) * np.exp(_stirling_errors(n) - n)
+            return counts[:, size // 2, 0] * np.sqrt(2 * math.pi * n) * np.exp(_stirling_errors(n))
         matrix = matrix @ matrix
 
 
-def _both_sides(z: Floats, n: Floats) -> Floats:
-    """Sum Kolmogorov's series from its second term on, with the corrections of Li-Chien and Korolyuk to n^(−3/2)."""
+def _less_both_sides(p: Floats, d: Floats, n: Floats) -> Floats:
+    """Take away Kolmogorov's series from its second term on, with Li-Chien's and Korolyuk's corrections to n^(−3/2)."""
+    square = n * d * d  # of z
+    s0, s1, s2, s3, s4, s5, s6, s7 = _SERIES @ np.exp(np.multiply.outer(-2 * _CROSSINGS**2, square))
+    second, third = s2 + square * (s3 + square * s4), s5 + square * (s6 + square * s7)
+    return np.where(square < 0.17**2, 1, p - s0 - d * s1 - (second + d * third) / n)
+
+
+def _series() -> Floats:
+    """Return each term's coefficients: of 1, of d, of 1, z² and z⁴ over n, and of those three times d."""
     k2, is_odd = _CROSSINGS**2, _CROSSINGS % 2
-    x, second_shift, third_shift = k2 * z * z, k2 - is_odd, 5 * k2 + 22 - 15 * is_odd
-    first = -2 * z * k2 / 3
-    second = -(second_shift - 4 * (second_shift + 3) * x + 8 * x * x) / 18
-    third = z * k2 * (third_shift / 5 - 4 * (third_shift + 45) * x / 15 + 8 * x * x) / 27
-    root = np.sqrt(n)
-    return 2 * ((1 - 2 * is_odd) * np.exp(-2 * x) * (1 + (first + (second + third / root) / root) / root)).sum(axis=1)
+    u, v = k2 - is_odd, 5 * k2 + 22 - 15 * is_odd
+    second = np.array([-u, 4 * (u + 3) * k2, -8 * k2**2]) / 18
+    third = np.array([v / 5, -4 * (v + 45) * k2 / 15, 8 * k2**2]) * k2 / 27
+    return 2 * (1 - 2 * is_odd) * np.vstack([np.ones_like(k2), -2 * k2 / 3, second, third])
+
+
+_SERIES = _series()

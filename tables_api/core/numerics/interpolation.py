@@ -23,7 +23,7 @@ _SERIES_TO_POWERS = np.array(
 
 
 def piecewise_polynomial(function: Callable[[Floats], Floats], edges: Floats) -> Callable[[Floats], Floats]:
-    """Matches `function` to about 1e-12 from the first edge to the last, and is constant beyond them.
+    """Match `function` to about 1e-12 from the first edge to the last, and is constant beyond them.
 
     Each piece is halved until the last terms of its Chebyshev series are negligible.
     """
@@ -44,7 +44,7 @@ def piecewise_polynomial(function: Callable[[Floats], Floats], edges: Floats) ->
 
 
 def _evaluate(breaks: Floats, coefficients: Floats, x: Floats) -> Floats:
-    """As scipy's `PPoly`, whose import would add a quarter of a second to every start."""
+    """Evaluate as scipy's `PPoly` does, whose import would add a quarter of a second to every start."""
     x = np.clip(x, breaks[0], breaks[-1])
     piece = np.searchsorted(breaks[1:-1], x)
     offset, total = x - breaks[piece], coefficients[0][piece]

@@ -35,7 +35,7 @@ class LargestT:
         return log_p
 
     def quantile(self, level: Floats, df: Floats) -> Floats:
-        """It lies between the critical value of one statistic alone and Bonferroni's."""
+        """The quantile lies between the critical value of one statistic alone and Bonferroni's."""
         alone = tails.quantile(tails.ABS_T, 2 * level / self._sides, True, df)
         if self._count == 1:
             return alone

@@ -17,7 +17,7 @@ def invert(
     bracket: tuple[Floats, Floats],
     upper: bool = True,
 ) -> Floats:
-    """For each level, the x > 0 whose upper (or lower) tail has that probability.
+    """For each level, find the x > 0 whose upper (or lower) tail has that probability.
 
     `log_tail(x, at)` is asked only for the entries `at` that are still moving. The secant method runs on ln p against
     ln x, where far tails are nearly straight, and bisects whenever it would leave the bracket.

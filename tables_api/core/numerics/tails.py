@@ -6,6 +6,7 @@ Arguments are all floats, or all arrays of one shape. A float never becomes an a
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -47,7 +48,11 @@ class Variable:
 
 
 def _t_tail(x: Numbers, upper: bool, df: Numbers) -> Numbers:
-    return 2 * special.stdtr(df, -x) if upper else special.betainc(0.5, df / 2, x * x / (df + x * x))
+    if not upper:
+        return _tail_by_beta(x * x, False, 1.0, df)
+    if isinstance(x, float) or len(x) < t_surface.SHORTEST_BATCH:
+        return 2 * special.stdtr(df, -x)
+    return t_surface.two_sided_tails(x, df)
 
 
 def _t_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
@@ -144,20 +149,18 @@ F = Variable(
 
 def tail(variable: Variable, x: Numbers, upper: bool, *df: Numbers) -> tuple[Numbers, Numbers]:
     """Return P(W ≥ x) or P(W ≤ x), and its natural logarithm."""
-    p, trusted = _quick_tail(variable, x, upper, df)
-    if isinstance(p, float) and trusted:
+    p = _scipy_tail(variable, x, upper, df)
+    is_ordinary = (p >= _SMALLEST_P) & (p <= _LARGEST_PROBABILITY)
+    if is_ordinary is True:
         return p, math.log(p)
-
-    def log_near_one(x: Numbers, *df: Numbers) -> Numbers:
-        other, is_right = _quick_tail(variable, x, not upper, df)
-        return np.log1p(-pick(is_right, other, math.nan))
-
+    if isinstance(p, float):
+        return _unusual_tail(variable, upper, p, x, *df)
     with np.errstate(divide="ignore"):
         log_p = np.log(p)
-    log_p = replaced(log_p, p > _LARGEST_PROBABILITY, log_near_one, x, *df)
-    is_wrong = (log_p != log_p) | ((p <= _LARGEST_PROBABILITY) > trusted)
-    log_p = replaced(log_p, is_wrong, lambda *at: careful_log_tail(variable, upper, *at), x, *df)
-    return replaced(p, np.logical_not(trusted), np.exp, log_p), log_p
+    if not is_ordinary.all():
+        at = np.nonzero(~is_ordinary)
+        p[at], log_p[at] = _unusual_tail(variable, upper, p[at], x[at], *(each[at] for each in df))
+    return p, log_p
 
 
 def quantile(variable: Variable, alpha: Numbers, upper: bool, *df: Numbers) -> Numbers:
@@ -169,8 +172,8 @@ def quantile(variable: Variable, alpha: Numbers, upper: bool, *df: Numbers) -> N
 
     def far_out(alpha: Numbers, *df: Numbers) -> Numbers:
         x = _try_shortcuts(variable, _QUANTILE, alpha >= _SMALLEST_P_AT_SMALL_DF1, alpha, upper, df)
-        p, trusted = _quick_tail(variable, x, upper, df)
-        return pick(trusted & (abs(p - alpha) < 1e-12 * alpha), x, math.nan)
+        p = _trusted(variable, _scipy_tail(variable, x, upper, df), df)
+        return pick(abs(p - alpha) < 1e-12 * alpha, x, math.nan)
 
     def near_one(alpha: Numbers, *df: Numbers) -> Numbers:
         return _try_shortcuts(variable, _QUANTILE, 1 - alpha >= _SMALLEST_ALPHA, 1 - alpha, not upper, df)
@@ -178,7 +181,7 @@ def quantile(variable: Variable, alpha: Numbers, upper: bool, *df: Numbers) -> N
     x = replaced(x, alpha < _SMALLEST_ALPHA, far_out, alpha, *df)
     x = replaced(x, alpha > _LARGEST_PROBABILITY, near_one, alpha, *df)
     is_wrong = np.logical_not((x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE))
-    return replaced(x, is_wrong, on_arrays(lambda *at: _careful_quantile(variable, upper, *at)), alpha, *df)
+    return replaced(x, is_wrong, on_arrays(partial(_careful_quantile, variable, upper)), alpha, *df)
 
 
 def careful_log_tail(variable: Variable, upper: bool, x: Numbers, *df: Numbers) -> Numbers:
@@ -190,14 +193,29 @@ def careful_log_tail(variable: Variable, upper: bool, x: Numbers, *df: Numbers) 
         log_p = np.array([_far_log_tail(variable, upper, *each) for each in np.column_stack([x, *df]).tolist()])
     else:
         log_p = np.full(len(x), np.nan)
-    return replaced(log_p, log_p != log_p, on_arrays(lambda *at: _integrated_log_tail(variable, upper, *at)), x, *df)
+    return replaced(log_p, log_p != log_p, on_arrays(partial(_integrated_log_tail, variable, upper)), x, *df)
 
 
-def _quick_tail(variable: Variable, x: Numbers, upper: bool, df: tuple[Numbers, ...]) -> tuple[Numbers, Numbers]:
-    """Return scipy's tail, and whether it can be trusted."""
-    p = _try_shortcuts(variable, _TAIL, (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE), x, upper, df)
+def _scipy_tail(variable: Variable, x: Numbers, upper: bool, df: tuple[Numbers, ...]) -> Numbers:
+    return _try_shortcuts(variable, _TAIL, (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE), x, upper, df)
+
+
+def _trusted(variable: Variable, p: Numbers, df: tuple[Numbers, ...]) -> Numbers:
+    """Put NaN where scipy's tail may have lost digits."""
     deep = (p >= _SMALLEST_P_AT_SMALL_DF1) & (variable.f_df(*df)[0] <= _SMALL_DF1)
-    return p, ((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY)
+    return pick(((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY), p, math.nan)
+
+
+def _unusual_tail(variable: Variable, upper: bool, p: Numbers, x: Numbers, *df: Numbers) -> tuple[Numbers, Numbers]:
+    """Return a tail and its logarithm, where scipy's `p` is tiny, near 1 or NaN."""
+
+    def from_other_tail(x: Numbers, *df: Numbers) -> Numbers:
+        return np.log1p(-_trusted(variable, _scipy_tail(variable, x, not upper, df), df))
+
+    trusted = _trusted(variable, p, df)
+    log_p = replaced(np.log(trusted), p > _LARGEST_PROBABILITY, from_other_tail, x, *df)
+    log_p = replaced(log_p, log_p != log_p, partial(careful_log_tail, variable, upper), x, *df)
+    return pick(trusted == trusted, p, np.exp(log_p)), log_p
 
 
 def _try_shortcuts(

@@ -11,7 +11,7 @@ _AGREEMENT = 1e-11  # of two successive sums, of which the second is far the bet
 
 
 def integrate(integrand: Callable[[Floats, Indices], Floats], start: Floats, stop: Floats, floor: float = 0) -> Floats:
-    """Halves each integral's step until it settles, or changes by less than `floor`.
+    """Halve each integral's step until it settles, or changes by less than `floor`.
 
     `integrand(t, at)` gets a row of nodes for each of the integrals `at`.
     """

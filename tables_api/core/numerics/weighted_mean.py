@@ -17,7 +17,7 @@ _POSSIBLE_ENDS = np.array([3, 3.5, 4.2, 5, 6.5, 9, 13, 20, 32, 64])
 
 
 def log_lower_tail(x: Floats, gaps: Floats) -> Floats:
-    """ln P(Σ(gⱼ − x)zⱼ² < 0) for x > 0. Below 1e-40 it is only an upper bound.
+    """Return ln P(Σ(gⱼ − x)zⱼ² < 0) for x > 0. Below 1e-40 the result is only an upper bound.
 
     With rⱼ = gⱼ/x − 1, this is the integral of Π(1 + s·rⱼ)^−½ / (2πi·s) up any vertical line with 0 < Re s < 1.
     Nothing cancels on the line through the saddlepoint.
@@ -31,7 +31,7 @@ def log_lower_tail(x: Floats, gaps: Floats) -> Floats:
 
 
 def lower_quantile(level: Floats, gaps: Floats) -> Floats:
-    """Starts from the beta distribution with the same range, mean and variance."""
+    """Solve for the quantile, starting from the beta distribution with the same range, mean and variance."""
     count, largest = np.isfinite(gaps).sum(axis=1), np.nanmax(gaps, axis=1)
     mean = np.nanmean(gaps, axis=1) / largest
     variance = 2 * np.nanvar(gaps, axis=1) / (count + 2) / largest**2
@@ -44,7 +44,7 @@ def lower_quantile(level: Floats, gaps: Floats) -> Floats:
 
 
 def _saddlepoint(ratios: Floats) -> Floats:
-    """Roughly the s with Σ s·rⱼ/(1 + s·rⱼ) = −2. The sum is concave, so Newton's method from the right is safe."""
+    """Solve Σ s·rⱼ/(1 + s·rⱼ) = −2 roughly. The sum is concave in s, so Newton's method from the right is safe."""
     s = np.full(len(ratios), 1 - 1 / (ratios.shape[1] + 3))
     while True:
         shrinkage = 1 / (1 + s[:, None] * ratios)
@@ -55,7 +55,7 @@ def _saddlepoint(ratios: Floats) -> Floats:
 
 
 def _line_integral(slopes: Floats) -> Floats:
-    """∫ Re[Π(1 + i·t·bⱼ)^−½ / (1 + i·t)] dt / π over t > 0, with t = width·sinh(u)."""
+    """Return ∫ Re[Π(1 + i·t·bⱼ)^−½ / (1 + i·t)] dt / π over t > 0, with t = width·sinh(u)."""
     width = 1 / np.sqrt((slopes**2).sum(axis=1) / 2 + 1)
 
     def modulus_and_phase(u: Floats, at: Indices) -> tuple[Floats, Floats]:
