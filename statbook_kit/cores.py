@@ -23,7 +23,7 @@ _blas_setting = Lock()
 
 @contextmanager
 def granted(cores: int) -> Iterator[None]:
-    """Within this block, `in_parallel` may use that many."""
+    """Within this block, `in_parallel` may use that many cores."""
     token = _granted.set(cores)
     try:
         yield
@@ -47,7 +47,7 @@ def in_place_of_blas_threads() -> Iterator[None]:
 
 
 def in_parallel(compute: Callable[[Step], Result], steps: Iterable[Step]) -> Iterator[Result]:
-    """As `map`, with only a step for each core under way at a time. It pays for steps that are long calls to LAPACK."""
+    """Work as `map` does, with one step under way on each core. That pays for steps that are long calls to LAPACK."""
     if (cores := _granted.get()) == 1:
         yield from map(compute, steps)
         return

@@ -12,7 +12,7 @@ from tables_api.core.distributions import critical_value
 
 
 class Distances(NamedTuple):
-    """Of each row from the training rows' centre."""
+    """How far each row is from the training rows' centre."""
 
     leverage: Floats  # z′(Z′Z + λI)⁻¹z, without the intercept's 1/n
     q: Floats  # the squared length of what the components leave out
@@ -47,7 +47,10 @@ class Region:
 
 @dataclass(frozen=True)
 class Assessment:
-    """For each new row. The intervals' ends are rows × responses, and NaN if the fit left no error to go by."""
+    """Each new row's intervals and distances.
+
+    The intervals' ends are rows × responses, and NaN if the fit left no error to go by.
+    """
 
     lower: Floats
     upper: Floats
@@ -66,7 +69,7 @@ class Uncertainty:
     regions: list[Region]  # one for all responses or, for the lasso, one for each
 
     def assess(self, x: Floats, predictions: Floats, level: float) -> Assessment:
-        """`x` holds the model's features."""
+        """Put intervals on the `predictions` for `x`, which holds the model's features, and flag unlike rows."""
         each = [region.distances(x) for region in self.regions]
         leverage = np.column_stack([distances.leverage for distances in each]) + self.intercept / self.n_rows
         margin = critical_value("t", 1 - level, df=self.df).value * self.error_sd * np.sqrt(1 + leverage)

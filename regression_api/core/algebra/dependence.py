@@ -12,7 +12,7 @@ from statbook_kit.arrays import Floats, Indices
 
 @dataclass(frozen=True)
 class Dependence:
-    """x[:, redundant] = x[:, basis] @ weights, where the basis is the earliest columns that span the rest."""
+    """Here x[:, redundant] = x[:, basis] @ weights, where the basis is the earliest columns that span the rest."""
 
     basis: Indices
     redundant: Indices
@@ -38,7 +38,7 @@ def find_dependence(design: Design, spectrum: Spectrum) -> Dependence:
 
 
 def _earliest_independent(vectors: Floats, tolerance: float) -> Indices:
-    """Gram–Schmidt down the rows, until they span the space."""
+    """Go down the rows by Gram–Schmidt, and return the first ones that span the space."""
     rank = vectors.shape[1]
     found, chosen = np.empty((rank, rank)), list[int]()
     for index, vector in enumerate(vectors):

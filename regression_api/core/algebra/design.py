@@ -15,7 +15,7 @@ from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.cores import in_parallel
 from statbook_kit.errors import InputError
 
-_WIDEST_SPAN = 1e100  # of unstandardised columns: the squares of the smallest must stay well within a double
+_WIDEST_SPAN = 1e100  # between unstandardised spreads: the smallest one's square must stay well within a double
 _CHEAP_QR_CELLS = 2**15  # of X: up to here a QR decomposition costs no more than the calls around it
 _WORTH_TWO_CORES = 10**8  # multiplications
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
@@ -46,17 +46,17 @@ class Design:
     n: int  # observations
     p: int  # features that vary; the constant ones are set aside
     q: int  # responses
-    divisor: int  # of a variance: n − 1, or n without an intercept
+    divisor: int  # what a variance is divided by: n − 1, or n without an intercept
     rows: Floats  # [X, Y]
     x: Floats
     y: Floats
-    columns: Columns  # of `rows`
-    features: Columns  # of X
-    targets: Columns  # of Y
+    columns: Columns  # what is known of each column of `rows`
+    features: Columns  # the part of that for X
+    targets: Columns  # the part for Y
     kept: Indices  # where X's columns are among the sample's features
     unit: float  # the features' shared scale, or 1 if they are standardised
     most_components: int  # the highest rank that X could have
-    tall: bool  # whether that is p
+    tall: bool  # whether there are enough rows for that rank to be p
 
     def __init__(
         self, sample: Sample, standardize: bool = True, intercept: bool = True, ill_conditioned: bool = False
@@ -65,6 +65,7 @@ class Design:
         self._ill_conditioned = ill_conditioned
         self.n, self.divisor = sample.n, sample.n - intercept
 
+        # 1. Centre. A column varies if what is left of it is longer than its own rounding.
         rows, self._mean, self._correction = sample.centred() if intercept else sample.uncentred()
         centre, lengths = sample.origin + self._mean + self._correction, norms(rows)
         rounding = sample.rounding * np.hypot(lengths, math.sqrt(sample.total_weight) * centre)
@@ -73,14 +74,15 @@ class Design:
             cause = f"Column {np.argmax(too_small)} (counting from 0) varies by less than 1e-290."
             raise InputError(f"{cause} Change its unit.", code="beyond_double")
 
-        self.kept = np.flatnonzero(varies[: sample.n_features])
+        # 2. Set aside the constant features.
+        self.kept = varies[: sample.n_features].nonzero()[0]
         self.p, self.q = len(self.kept), rows.shape[1] - sample.n_features
         self.in_use: slice | Indices = slice(None)  # where the columns of `rows` are in the sample
         if self.p < sample.n_features:
             self.in_use = np.r_[self.kept, sample.n_features : rows.shape[1]]
-        centre, lengths, rounding = centre[self.in_use], lengths[self.in_use], rounding[self.in_use]
-        varies = varies[self.in_use]
+            centre, lengths, rounding, varies = (each[self.in_use] for each in (centre, lengths, rounding, varies))
 
+        # 3. Scale.
         spread = np.where(varies, lengths / math.sqrt(self.divisor), 1)
         scale, self.unit = (spread, 1.0) if standardize or not self.p else _shared_scale(spread, self.p)
         noise = (rounding + sample.resolution * lengths) / scale
@@ -93,19 +95,19 @@ class Design:
         self.tall = self.most_components == self.p
 
     def of_columns(self, features: Indices, targets: Indices) -> "Design":
-        """The design of only some columns of X and of Y."""
+        """Make the design of only some columns of X and of Y."""
         columns = np.concatenate([self.kept[features], self.sample.n_features + targets])
         return Design(self.sample.of_columns(columns, len(features)), self.standardize, self.intercept)
 
     def scaled(self, other: Sample) -> Floats:
-        """Other rows as [X, Y], with this training set's centre and scale."""
+        """Return other rows as [X, Y], with this training set's centre and scale."""
         rows = other.minus(self.sample.origin - other.origin)
         rows -= other.repeated(self._mean)
         rows -= other.repeated(self._correction)
         return rows[:, self.in_use] / self.columns.scale
 
     def pad_constants(self, values: Floats, fill: float = 0.0) -> Floats:
-        """Along the last axis, a place for every feature of the sample, with `fill` for the constant ones."""
+        """Give every feature of the sample a place along the last axis, with `fill` for the constant ones."""
         if self.p == self.sample.n_features:
             return values
         result = np.full((*values.shape[:-1], self.sample.n_features), fill)
@@ -113,14 +115,15 @@ class Design:
         return result
 
     def standardized(self, coefficients: Floats) -> Floats:
-        """Coefficients of X, along the last axis, as b·s_x/s_y for every feature."""
+        """Turn coefficients of X, along the last axis, into b·s_x/s_y for every feature."""
         return self.pad_constants(coefficients * (self.features.spread / self.features.scale))
 
     @property
     def centre_parts(self) -> Floats:
-        """Rows whose exact sum is the centre of each column."""
-        parts = [np.broadcast_to(self.sample.origin, self._mean.shape), self._mean, self._correction]
-        return np.stack(parts)[:, self.in_use]
+        """Three rows whose exact sum is the centre of each column."""
+        parts = np.empty((3, len(self._mean)))
+        parts[0], parts[1], parts[2] = self.sample.origin, self._mean, self._correction
+        return parts[:, self.in_use]
 
     @cached_property
     def gram(self) -> Floats:
@@ -161,7 +164,7 @@ class Design:
 
     @cached_property
     def centred_targets(self) -> Columns:
-        """The responses about their means, even for a fit without an intercept."""
+        """What is known of the responses about their means, even for a fit without an intercept."""
         if self.intercept:
             return self.targets
         return Design(self.sample.of_columns(self.sample.n_features + np.arange(self.q), 0)).targets
@@ -178,11 +181,12 @@ class Design:
 
     @property
     def precise_spectrum(self) -> Spectrum:
-        """The same for standard errors. A small table takes the route from the rows, which costs it no more."""
+        """The spectrum for standard errors. A small table takes it from the rows, which costs it no more."""
         return self.spectrum if self._many_rows else self.stable_spectrum
 
     @cached_property
     def stable_spectrum(self) -> Spectrum:
+        """The spectrum from the rows, which serves any conditioning and finds the rank."""
         return spectrum.from_rows(self._condensed_rows, self.p, self.most_components, self.features.noise)
 
     @property
@@ -190,6 +194,11 @@ class Design:
         """Whether X has the highest rank that it could, with no component too small for cross-products."""
         found = self._spectrum_of_products
         return found is not None and found.condition < spectrum.TRUSTED_CONDITION
+
+    @property
+    def needed_its_rows(self) -> bool:
+        """Whether cross-products are known not to give the spectrum, so that a training set need not try them."""
+        return "stable_spectrum" in vars(self) and self.stable_spectrum.condition > spectrum.TRUSTED_CONDITION
 
     @cached_property
     def _spectrum_of_products(self) -> Spectrum | None:
@@ -207,7 +216,7 @@ class Design:
         return self.x.size > _CHEAP_QR_CELLS
 
     def known_condition(self, components: int) -> float:
-        """The condition number of X′X along its leading components if the spectrum is at hand, and else 1."""
+        """Return the condition number of X′X along its leading components, or 1 if the spectrum is not known yet."""
         if "spectrum" not in vars(self):
             return 1
         values = self.spectrum.values

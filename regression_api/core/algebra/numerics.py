@@ -14,12 +14,12 @@ _ROWS_AS_ONE = 32  # numpy reduces a few long rows six times as fast as many sho
 
 
 def squares(matrix: Floats) -> Floats:
-    """The sum of squares of each column, for a matrix or a stack of them."""
+    """Return the sum of squares of each column, for a matrix or a stack of them."""
     return np.einsum("...ij,...ij->...j", matrix, matrix)
 
 
 def norms(matrix: Floats) -> Floats:
-    """The length of each column, even where its square is beyond a double."""
+    """Return the length of each column, even where its square is beyond a double."""
     sums = squares(matrix)
     if sums.size == 0 or (sums.min() > 1e-280 and sums.max() < 1e280):
         return np.sqrt(sums)
@@ -28,6 +28,8 @@ def norms(matrix: Floats) -> Floats:
 
 
 def length_of(vector: Floats) -> float:
+    if 1e-280 < (total := np.einsum("i,i", vector, vector)) < 1e280:
+        return np.sqrt(total)
     return norms(vector[:, None])[0]
 
 
@@ -55,7 +57,7 @@ def checked_units(units: Floats, quantity: str) -> None:
 
 
 def two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """a + b, and exactly what its rounding lost (Knuth)."""
+    """Return a + b, and exactly what its rounding lost (Knuth)."""
     total = a + b
     b_part = total - a
     return total, (a - (total - b_part)) + (b - b_part)
@@ -72,30 +74,34 @@ class ExactMatrix:
         self._slices = self._cut(matrix)
 
     def product(self, other: Floats, transposed: bool = False) -> tuple[Floats, Floats]:
-        """The product, rounded, and the remainder."""
+        """Return this matrix, or its transpose, times `other`: the rounded product, and what the rounding lost."""
         units = power_of_two_above(other)
-        first, second, third = (part.T if transposed else part for part in self._slices)
-        b1, b2, b3 = self._cut(other / units)
-        large, middle, small = first @ np.array([b1, b2, b3])
-        middle_too, small_too = second @ np.array([b1, b2 + b3])
+        other = other / units
+        first, second, third = self._slices.mT if transposed else self._slices
+        of_other = self._cut(other)
+        large, middle, small = first @ of_other
+        of_other[1] += of_other[2]
+        middle_too, small_too = second @ of_other[:2]
         total, lost = two_sum(large, middle + middle_too)  # the middle terms share a grid, so their sum is exact
-        total, lost = two_sum(total, lost + (small + small_too + third @ (other / units)))
+        total, lost = two_sum(total, lost + (small + small_too + third @ other))
         return total * units, lost * units
 
-    def _cut(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
-        rounder = 1.5 * 2.0 ** (52 - self._bits)
-        first = matrix + rounder
+    def _cut(self, matrix: Floats) -> Floats:
+        """Return three slices that add up to the matrix exactly: its first bits, its next bits, and the rest."""
+        slices = first, second, rest = np.empty((3, *matrix.shape))
+        rounder = 1.5 * 2.0 ** (52 - self._bits)  # adding it rounds away all the later bits
+        np.add(matrix, rounder, out=first)
         first -= rounder
-        rest = matrix - first
+        np.subtract(matrix, first, out=rest)
         rounder /= 2.0**self._bits
-        second = rest + rounder
+        np.add(rest, rounder, out=second)
         second -= rounder
         rest -= second
-        return first, second, rest
+        return slices
 
 
 def exact_dot(rows: Floats, vector: Floats) -> tuple[Floats, Floats]:
-    """rows @ vector, rounded, and the remainder, whatever the units of each column."""
+    """Return rows @ vector, rounded, and what the rounding lost, whatever the units of each column."""
     fractions, exponents = np.frexp(vector)
     terms = np.ldexp(rows * (vector != 0), exponents)
     units = power_of_two_above(terms.T)

@@ -41,12 +41,13 @@ class Sample:
         return len(self.rows) if self.weighted else round(self.total_weight)
 
     @cached_property
-    def _all_ones(self) -> bool:
+    def has_plain_rows(self) -> bool:
+        """Whether each row is one observation of weight 1."""
         return bool((self.intercept_column == 1).all())
 
     def repeated(self, point: Floats | float) -> Floats | float:
         """Return `point` once for each observation, in a form that can be subtracted from what `minus` gives."""
-        return point if self._all_ones else self.intercept_column[:, None] * point
+        return point if self.has_plain_rows else self.intercept_column[:, None] * point
 
     def take(self, index: Indices) -> "Sample":
         return replace(self, rows=self.rows[index], intercept_column=self.intercept_column[index], count=None)

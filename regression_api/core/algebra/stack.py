@@ -52,8 +52,9 @@ class Stack:
         is_row = np.arange(self.most_left_out + 1) < sizes[:, None]
         index = np.zeros(is_row.shape, dtype=np.intp)
         index[is_row] = self._left_out
-        removed = design.rows[index]
-        removed[~is_row] = 0
+        removed = design.rows.take(index, axis=0)
+        self._is_padding = ~is_row
+        removed[self._is_padding] = 0
         self._intercept_column = design.sample.intercept_column[index] * is_row
 
         # 2. All the rows sum to 0, so the left-out ones give each set's mean. The spare row becomes √n·m.
@@ -89,8 +90,11 @@ class Stack:
 
     def left_out_rows(self) -> Floats:
         """Return each set's left-out rows as [X, Y], with that set's centre and scale. The padding stays 0."""
-        rows = np.einsum("sr,sc->src", self._intercept_column[:, :-1], -self._mean)
-        rows += self._removed[:, :-1]
+        means = self._mean[:, None]
+        if not self.design.sample.has_plain_rows:
+            means = self._intercept_column[:, :-1, None] * means
+        rows = self._removed[:, :-1] - means
+        rows[self._is_padding[:, :-1]] = 0
         rows *= self.rescale[:, None]
         return rows
 

@@ -20,7 +20,7 @@ from statbook_kit.arrays import Floats, Indices, Mask
 SeType = Literal["classical", "hc1", "hc3", "hac", "cluster"]
 
 _NEARLY_ALL = 1 - 1e-4  # what is left beyond such a share is measured directly, since subtracting would cancel
-_LEAST_VARIANCE = 1e-4  # of Q′y's total: an estimate with less is summed from the scores, which lose half the digits
+_LEAST_VARIANCE = 1e-4  # as a share of Q′y's total: a smaller one is summed from the scores, where nothing cancels
 _SINGULAR = 1e-10  # the least variance of the tested combinations, over the greatest
 
 
@@ -90,7 +90,7 @@ class Covariance:
         """These rows' residuals are 0 whatever their errors are, so no robust covariance can see those errors."""
         if self._errors.se_type == "classical":
             return np.empty(0, dtype=np.intp)
-        return np.flatnonzero(self._one_minus_leverage < self._tolerance**2)
+        return (self._one_minus_leverage < self._tolerance**2).nonzero()[0]
 
     @cached_property
     def rests_on_one_row(self) -> Mask:
@@ -105,11 +105,12 @@ class Covariance:
         can see them. A cluster's own dummy variable is such an estimate. So is the intercept when every other cluster
         has a dummy, and so is a treatment that only one cluster had.
         """
-        confined = [np.empty((0, len(self._lengths)))]
-        if (cluster_of_row := self._errors.cluster_of_row) is not None:
-            leverages = np.bincount(cluster_of_row, 1 - self._one_minus_leverage)
-            confined += [self._confined_to(cluster_of_row == each) for each in np.flatnonzero(leverages > _NEARLY_ALL)]
-        return self._rests_on(np.vstack(confined))
+        if (cluster_of_row := self._errors.cluster_of_row) is None:
+            return self._rests_on([])
+        candidates = np.flatnonzero(np.bincount(cluster_of_row, 1 - self._one_minus_leverage) > _NEARLY_ALL)
+        return self._rests_on(
+            [direction for each in candidates for direction in self._confined_to(cluster_of_row == each)]
+        )
 
     def _confined_to(self, rows: Mask) -> Floats:
         """Find the directions in Q that are 0 outside those rows, to within rounding. Each is a row of the result."""
@@ -119,8 +120,10 @@ class Covariance:
         _, outside, mixtures = np.linalg.svd(self._basis @ directions.T * ~rows[:, None], full_matrices=False)
         return mixtures[outside < self._tolerance] @ directions
 
-    def _rests_on(self, directions: Floats) -> Mask:
-        return squares(directions @ self._unit_combinations) > self._tolerance**2
+    def _rests_on(self, directions: Floats | list[Floats]) -> Mask:
+        if not len(directions):
+            return np.zeros(len(self._lengths), dtype=bool)
+        return squares(np.asarray(directions) @ self._unit_combinations) > self._tolerance**2
 
     def _scores(self, residuals: Floats) -> Floats:
         """Make rows whose cross-products are the covariance of Q′y."""
@@ -148,7 +151,7 @@ class Covariance:
     @cached_property
     def _one_minus_leverage(self) -> Floats:
         slack = 1 - np.vecdot(self._basis, self._basis)
-        for row in np.flatnonzero(slack < 1 - _NEARLY_ALL):  # h(1 − h) is the sum of the row's other squared hat values
+        for row in (slack < 1 - _NEARLY_ALL).nonzero()[0]:  # h(1 − h) is the sum of its other squared hat values
             others = np.delete(self._basis @ self._basis[row], row)
             slack[row] = others @ others / (1 - slack[row])
         return slack

@@ -45,7 +45,10 @@ class OlsTable:
 
 
 class Inference:
-    """`tested` are the design's features in the joint test. `mean_weight` is that of the weights as they were given."""
+    """Works out each response's table.
+
+    `tested` are the design's features in the joint test. `mean_weight` is the mean of the weights as they were given.
+    """
 
     def __init__(
         self, setup: Setup, fit: Fit, spectrum: Spectrum, errors: ErrorModel, tested: Indices, mean_weight: float
@@ -72,14 +75,11 @@ class Inference:
 
         name = quote(model.target_names[target])
         if not df or self._fits_exactly(target):
-            wald, notes = (
-                math.nan,
-                [Note("perfect_fit", f"{name} is fitted exactly, so there are no t, F or p-values.")],
-            )
+            wald = math.nan
+            notes = [Note("perfect_fit", f"{name} is fitted exactly, so there are no t, F or p-values.")]
         else:
-            known = errors > 0
-            t[known] = estimates[known] / errors[known]
-            if known.any():
+            if (known := errors > 0).any():
+                t[known] = estimates[known] / errors[known]
                 p[known] = p_value("t", t[known], df=df).p
             durbin_watson, notes = self._durbin_watson(target), self._notes_on_gaps(name, errors[estimated], wald)
 
@@ -104,17 +104,18 @@ class Inference:
         count = len(self._tested)
         f = wald / count
         p_values = (math.nan if math.isnan(f) else p_value("f", f, df1=count, df2=df2).p for df2 in (df, math.inf))
-        return JointTest([self._setup.kept_names[column] for column in self._tested], f, *p_values)
+        return JointTest([self._setup.kept_names[column] for column in self._tested.tolist()], f, *p_values)
 
     def _durbin_watson(self, target: int) -> float:
         if self._setup.data.block_of_row is not None:
             return math.nan
         residuals = self._residuals[:, target]
-        return (length_of(np.diff(residuals)) / length_of(residuals)) ** 2
+        return (length_of(residuals[1:] - residuals[:-1]) / length_of(residuals)) ** 2
 
     def _notes_on_gaps(self, target_name: str, errors: Floats, wald: float) -> list[Note]:
         covariance, notes = self._covariance, list[Note]()
-        if not (covariance and self._robust):
+        # Whatever lacks an error is NaN in `errors`, so a table without gaps needs no notes.
+        if not (covariance and self._robust and math.isnan(wald + errors.sum())):
             return notes
         terms = ["intercept"] * self._setup.design.intercept + self._setup.kept_names
         if covariance.rests_on_one_row.any():
@@ -145,8 +146,8 @@ class Inference:
         return notes
 
     def _fits_exactly(self, target: int) -> bool:
-        """Whether the residuals are no more than the rounding of y and of the features."""
+        """Say whether the residuals are no more than the rounding of y and of the features."""
         design = self._setup.design
         of_features = self._fit.standardized_coefficients[target, design.kept] * design.features.noise
-        rounding = length_of(np.append(of_features, design.targets.noise[target])) / 4
+        rounding = math.hypot(length_of(of_features), design.targets.noise[target]) / 4
         return self._fit.rmse[target] * math.sqrt(design.n) / design.targets.scale[target] <= rounding

@@ -34,14 +34,14 @@ class Calibration:
 
 
 def region_along(design: Design, rotations: Floats, score_squares: Floats, loadings: Floats | None = None) -> Region:
-    """From components of the design's X."""
+    """Make the region that these components of the design's X describe."""
     features = design.features
     scale = features.scale / design.unit
     return Region(design.kept, features.centre, scale, rotations, score_squares * design.unit**2, loadings)
 
 
 def principal_region(design: Design, components: int | None = None, penalty: float = 0.0) -> Region:
-    """Along the leading principal components or, by default, all of them."""
+    """Make the region along the leading principal components or, by default, all of them."""
     spectrum = design.spectrum
     region = region_along(design, spectrum.directions.T[:components], spectrum.values[:components] ** 2)
     beyond = penalty if penalty and spectrum.rank < design.p else None
@@ -49,7 +49,7 @@ def principal_region(design: Design, components: int | None = None, penalty: flo
 
 
 def subset_region(design: Design, features: Indices) -> Region:
-    """Of only some of the sample's features."""
+    """Make the region of only some of the sample's features."""
     columns = np.append(features, design.sample.n_features)  # a design needs a response
     region = principal_region(Design(design.sample.of_columns(columns, len(features)), design.standardize))
     return replace(region, features=features[region.features])
@@ -58,7 +58,7 @@ def subset_region(design: Design, features: Indices) -> Region:
 def calibrate(
     setup: Setup, region_of: Callable[[Design], Region], with_q: bool = False, rate: float = FALSE_ALARMS
 ) -> Calibration:
-    """`region_of` a design, with limits that flag about `rate` of new rows like the training rows."""
+    """Make the design's region, with limits that flag about `rate` of new rows that are like the training rows."""
     design, folds, rows = setup.design, _folds(setup), setup.data.sample.rows
     leverage, q = np.empty((2, design.n))
     for fold, training in Validator(design, folds).training_designs(list(range(len(folds.held)))):
@@ -75,7 +75,10 @@ def calibrate(
 def with_uncertainty(
     fit: Fit, setup: Setup, found: Sequence[Calibration], used_df: Floats | float, error_sd: Floats | None = None
 ) -> Fit:
-    """`used_df` is what the fit spent beside the intercept. `error_sd` defaults to the held-out error."""
+    """Add to the fit's model what intervals and flags need.
+
+    `used_df` is what the fit spent beside the intercept. `error_sd` defaults to the held-out error.
+    """
     design, error_sd = setup.design, fit.cv_rmse if error_sd is None else error_sd
     assert error_sd is not None
     df = np.maximum(np.full(design.q, float(design.divisor)) - used_df, 1)
@@ -90,7 +93,7 @@ def _folds(setup: Setup) -> Folds:
 
 
 def _limit(distances: Floats, rate: float) -> float:
-    """What a new distance passes with probability `rate`."""
+    """Estimate the limit that a new row's distance passes with probability `rate`."""
     distances, count = np.sort(distances), len(distances)
     if count * rate >= 2:  # enough to need no assumption about their distribution
         return float(distances[math.ceil((count + 1) * (1 - rate)) - 1])

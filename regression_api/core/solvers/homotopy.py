@@ -36,7 +36,7 @@ class ActiveSets(Protocol):
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def follow(active: ActiveSets, bounds: Floats) -> Floats:
-    """Training sets × steps × features: the coefficients at `bounds`, which is training sets × steps and falls.
+    """Return the coefficients at `bounds` (training sets × steps, falling), as sets × steps × features.
 
     The caller must check them: rounding can lead a path astray.
     """
@@ -65,7 +65,7 @@ def follow(active: ActiveSets, bounds: Floats) -> Floats:
 
 
 def _knots(active: ActiveSets) -> Floats:
-    """The bound at which each coefficient would reach 0, or each correlation the bound. 0 for never."""
+    """Find the bound at which each coefficient would reach 0, or each correlation the bound. 0 means never."""
     inactive = active.signs == 0
     heading = np.sign(active.offsets) * inactive - active.signs
     overshoot = heading * active.offsets  # how far past its limit the line is at a bound of 0

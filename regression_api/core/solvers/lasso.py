@@ -22,7 +22,7 @@ _REFINEMENTS = 2
 
 
 class LassoMethod(Method):
-    """The grid holds textbook penalties, largest first."""
+    """The lasso, over a grid of textbook penalties, largest first."""
 
     def path(self, design: Design) -> Path:
         bounds, weights = _bounds(design, self.grid), np.zeros((design.p, len(self.grid), design.q))
@@ -34,7 +34,7 @@ class LassoMethod(Method):
         return design.p * (2 * design.p + len(self.grid) * (design.q + 10)) if _worth_squaring(design) else None
 
     def most_stack_cells(self, design: Design) -> int:
-        """More than the cache holds: a stack's training sets share the calls at each knot."""
+        """The lasso's stacks outgrow the cache, because their training sets share the calls at each knot."""
         return 4 * super().most_stack_cells(design)
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
@@ -49,22 +49,23 @@ class LassoMethod(Method):
 
 
 def solve(design: Design, penalty: float) -> Floats:
-    """Features × responses: the exact solution at one penalty above 0."""
+    """Return the exact coefficients at one penalty above 0, as features × responses."""
     return LassoMethod(np.array([penalty])).path(design).coefficients()[:, 0]
 
 
 @np.errstate(over="ignore")
 def _bounds(design: Design, penalties: Floats) -> Floats:
-    """Responses × steps. The largest allowed is far past where every coefficient is 0."""
+    """Turn the penalties into bounds, as responses × steps. The largest allowed makes every coefficient 0."""
     return np.minimum(penalties / design.targets.scale[:, None] / design.unit / 2, 1e150)
 
 
 def _worth_squaring(design: Design) -> bool:
+    """Say whether X′X is small enough beside the rows to be the quicker route."""
     return design.p <= max(6 * len(design.rows), 150)
 
 
 def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
-    """Steps × features: from cross-products if the rows confirm that, and else from the rows."""
+    """Return steps × features of coefficients, from cross-products if the rows confirm them, else from the rows."""
     y, most = design.y[:, target], design.most_components
     if _worth_squaring(design):
         products = SweptProducts(design.gram[None], design.cross.T[[target]], design.targets.squares[[target]], most)
@@ -81,7 +82,7 @@ def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
 
 
 def _from_cross_products(products: SweptProducts, bounds: Floats, retained: Floats) -> tuple[Floats, Mask]:
-    """Training sets × steps × features, and which sets pass at every step, with room for the products' rounding."""
+    """Return the coefficients as sets × steps × features, and which sets are optimal beyond their rounding."""
     found, lengths = follow(products, bounds), products.lengths[..., None]
     misses = _misses(found, products.cross[:, None] - found @ products.gram, bounds).max(axis=-1)
     rounding = EPSILON / retained[:, None] * lengths.max(axis=1) * (np.abs(found) @ lengths)[..., 0]
@@ -91,7 +92,7 @@ def _from_cross_products(products: SweptProducts, bounds: Floats, retained: Floa
 
 
 def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bool:
-    """Win back in place, from the rows' residuals, the digits that squaring lost. False if they stay lost."""
+    """Win back from the rows' residuals, in place, the digits that squaring lost. Say whether that worked."""
     active = np.flatnonzero(coefficients)
     lengths = np.sqrt(design.features.squares[active])
     correlations = design.gram[active][:, active] / lengths / lengths[:, None]
@@ -109,7 +110,7 @@ def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bo
 
 
 def _with_signs(design: Design, y: Floats, signs: Floats, bound: float) -> Floats:
-    """The solution with those signs, afresh. Where the path is steep, a point on its lines has lost digits."""
+    """Solve afresh with those signs. Where the path is steep, a point on its lines has lost digits."""
     active, coefficients = np.flatnonzero(signs), np.zeros(design.p)
     basis, triangle = np.linalg.qr(design.x[:, active])
     pull = solve_triangular(triangle, signs[active], trans="T")
@@ -118,7 +119,7 @@ def _with_signs(design: Design, y: Floats, signs: Floats, bound: float) -> Float
 
 
 def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> Mask:
-    """At which steps the rows confirm the optimality conditions, as far as their rounding can."""
+    """Say at which steps the rows confirm the optimality conditions, as far as their rounding can."""
     lengths = np.sqrt(design.features.squares)
     rounding = 16 * EPSILON * lengths * (np.linalg.norm(y) + np.abs(found) @ lengths)[:, None]
     misses = _misses(found, (y - found @ design.x.T) @ design.x, bounds)
@@ -129,6 +130,6 @@ def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> Mas
 
 
 def _misses(coefficients: Floats, correlations: Floats, bounds: Floats) -> Floats:
-    """How far each feature's correlation with the residuals is from what the minimum demands of it."""
+    """Measure how far each feature's correlation with the residuals is from what the minimum demands of it."""
     signs, bounds = np.sign(coefficients), bounds[..., None]
     return np.abs(correlations - signs * bounds) - bounds * (signs == 0)

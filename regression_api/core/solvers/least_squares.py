@@ -77,7 +77,7 @@ def _exact_residuals(
     block = max(_CELLS_AT_ONCE // x.shape[1], 128)
     for start in range(0, len(x), block):
         some = slice(start, start + block)
-        exact, weight = ExactMatrix(x[some]), 1 if weights is None else weights[some, None]
+        exact, weight = ExactMatrix(x[some]), 1.0 if weights is None else weights[some, None]
         product, lost = exact.product(estimates)
         difference, carried = two_sum(y[some], -product)
         residuals[some], rest[some] = two_sum(difference, carried - lost - x[some] @ unrounded)

@@ -24,7 +24,7 @@ class Path:
 
     @classmethod
     def filtered(cls, directions: Floats | None, filter_: Floats | Mask, loadings: Floats) -> "Path":
-        """`filter_` (components × steps) says how much of each component's `loadings` each step takes."""
+        """Make the path whose steps take the shares in `filter_` (components × steps) of each one's `loadings`."""
         return cls(directions, filter_[..., None] * loadings[..., None, :])
 
     @property
@@ -32,13 +32,13 @@ class Path:
         return self.weights.shape[-3]
 
     def coefficients(self) -> Floats:
-        """Features × steps × responses."""
+        """Return the coefficients as features × steps × responses."""
         if self.directions is None:
             return self.weights
         return self._unflattened(self.directions @ self._flat_weights())
 
     def errors(self, x: Floats, y: Floats) -> Iterator[Floats]:
-        """Rows × steps × responses: `y` minus its predictions from `x`, a block of rows at a time."""
+        """Yield `y` minus its predictions from `x`, as rows × steps × responses, a block of rows at a time."""
         path = Path(None, self.coefficients()) if x.shape[-2] > np.prod(self.weights.shape[-2:]) else self
         weights = path._flat_weights()
         block = max(_CELLS_AT_ONCE // (y[..., 0, 0].size * weights.shape[-1]), 64)
@@ -72,18 +72,18 @@ class Method(ABC):
 
     @abstractmethod
     def path(self, design: Design) -> Path:
-        """For one training set, however ill-conditioned."""
+        """Fit the whole grid to one training set, however ill-conditioned it is."""
 
     @abstractmethod
     def stack_cells(self, design: Design, left_out: float) -> int | None:
-        """The memory that `forecast` takes for a training set without that many rows. None if it is no use here."""
+        """Count the numbers that `forecast` holds for a set without that many rows, or None if it can't serve."""
 
     @abstractmethod
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
-        """The fast route, for many training sets at once. All of the stack must be `sound`."""
+        """Fit the whole grid to many training sets at once, by the fast route. All of the stack must be `sound`."""
 
     def most_stack_cells(self, design: Design) -> int:
-        """About what fits in the cache."""
+        """Say how many numbers one stack may hold. By default that is about what fits in the cache."""
         return 2**21
 
     def needs_gram(self, design: Design, sets: int) -> bool:
@@ -91,23 +91,23 @@ class Method(ABC):
         return design.tall
 
     def leave_one_out_filter(self, design: Design) -> Floats | None:
-        """Components × steps: the share of each that the fit takes away, if leave-one-out follows from that alone."""
+        """If leave-one-out has a closed form, return the share that the fit takes away, as components × steps."""
         return None
 
     def at(self, step: int) -> Self:
         return replace(self, grid=self.grid[step : step + 1])
 
     def steps_within(self, rank: int) -> int:
-        """How many of the grid's steps a training set of that rank can take."""
+        """Count the steps of the grid that a training set of that rank can take."""
         return len(self.grid)
 
 
 class CountsComponents(Method):
-    """The grid holds numbers of components, fewest first."""
+    """A method whose grid holds numbers of components, fewest first."""
 
     def steps_within(self, rank: int) -> int:
         return int(np.count_nonzero(self.grid <= rank))
 
     def summed(self, directions: Floats, loadings: Floats) -> Path:
-        """The path on which each step takes its number of the leading components."""
+        """Make the path on which each step takes its number of the leading components."""
         return Path.filtered(directions, np.arange(loadings.shape[-2])[:, None] < self.grid, loadings)

@@ -22,6 +22,8 @@ _FEW = 1 / 12  # of a matrix's eigenvectors: up to this share, finding only thos
 
 
 class PcrMethod(CountsComponents):
+    """Principal components regression, over a grid of numbers of components."""
+
     def path(self, design: Design) -> Path:
         spectrum, most = design.spectrum, int(self.grid[-1])
         return self.summed(spectrum.directions[:, :most], (spectrum.projections / spectrum.values[:, None])[:most])

@@ -16,14 +16,16 @@ from regression_api.core.solvers.pls_kernel import Factors, extract
 from statbook_kit.arrays import Floats, Mask
 
 _NOISE = 32 * EPSILON
-# A component's variance over the total, down to which about nine digits are left:
+# Each way to multiply leaves about nine digits, down to components with this share of the total variance.
 _LEAST_BY_CROSS_PRODUCTS = 1e-7
 _LEAST_BY_ROWS = 1e-14
-_RETURNED_MARGIN = 100  # the returned model must have two more, or it goes the next way
+_RETURNED_MARGIN = 100  # the returned model must have two digits more, or it goes the next way
 _FEW_CELLS = 300_000  # of X, times the training sets: passing over so few costs no more than the calls do
 
 
 class PlsMethod(CountsComponents):
+    """Partial least squares, over a grid of numbers of components."""
+
     def path(self, design: Design) -> Path:
         factors = factors_of(design, int(self.grid[-1]))
         return self.summed(factors.rotations[0].T, factors.y_loadings[0])
@@ -32,7 +34,7 @@ class PlsMethod(CountsComponents):
         return max(int(self.grid[-1]), 1) * (3 * design.p + len(self.grid) * design.q)
 
     def most_stack_cells(self, design: Design) -> int:
-        """More for wide data, where a stack's training sets share each pass over the rows."""
+        """Wide data gets larger stacks, because their training sets share each pass over the rows."""
         return super().most_stack_cells(design) * (1 if design.tall else 4)
 
     def needs_gram(self, design: Design, sets: int) -> bool:
@@ -50,7 +52,7 @@ class PlsMethod(CountsComponents):
 
 
 def factors_of(design: Design, components: int) -> Factors:
-    """As many as are asked for, or as the rank allows."""
+    """Extract as many components as are asked for, or as the rank allows, by the quickest sound way."""
     if components > design.most_components or not (design.p and design.targets.varies.all()):
         return _along_principal_axes(design, components)
     ways: list[tuple[Product, float]] = [(lambda r: r @ design.x.T @ design.x, _LEAST_BY_ROWS * _RETURNED_MARGIN**2)]
@@ -66,7 +68,7 @@ def factors_of(design: Design, components: int) -> Factors:
 
 
 def _worth_squaring(design: Design, sets: int, components: int) -> bool:
-    """Forming X′X takes as long as p/24 products through the rows for one set, or p/100 for several."""
+    """Say whether X′X pays. It costs as much as p/24 products through the rows for one set, or p/100 for many."""
     pays = design.has_gram or design.p < 24 * components * min(sets, 4)
     return pays and design.tall and design.x.size * sets > _FEW_CELLS
 
@@ -80,7 +82,7 @@ def _of_stack(stack: Stack, gram_times: Product, least_share: float, components:
 
 
 def _is_sound(design: Design, factors: Factors, least: Floats) -> Mask:
-    """Whether every component's sum of squares is above `least`, which also shows that the rank is there."""
+    """Say whether every component's sum of squares is above `least`, which also shows that the rank is there."""
     lengths = np.maximum(np.vecdot(factors.rotations, factors.rotations), 1)
     sound = (factors.score_squares > lengths * least[:, None]).all(axis=1)
     if factors.spent.any() and not design.well_conditioned:  # what looks spent may be a direction of tiny variance
@@ -89,7 +91,7 @@ def _is_sound(design: Design, factors: Factors, least: Floats) -> Mask:
 
 
 def _along_principal_axes(design: Design, components: int) -> Factors:
-    """Up to the rank. There X′X is diagonal, so each axis keeps its own digits however small it is."""
+    """Extract components where X′X is diagonal, so that each axis keeps its own digits however small it is."""
     spectrum = design.spectrum
     values, axes = spectrum.values, spectrum.directions.T
     cross, noise = spectrum.projections.T * values, _NOISE * np.sqrt(design.targets.squares)[:, None] * values
@@ -101,13 +103,13 @@ def _along_principal_axes(design: Design, components: int) -> Factors:
 
 
 def _floor(squares: Floats, y_weights: Floats) -> Floats:
-    """The rounding in Y′X, from the sums of squares of [X, Y]."""
+    """Estimate the length of the rounding in Y′X, from the sums of squares of [X, Y]."""
     responses = y_weights.shape[1]
     return _NOISE * np.sqrt(squares[:, :-responses].sum(axis=1) * np.vecdot(squares[:, -responses:], y_weights**2))
 
 
 def _y_weights(design: Design, rescale: Floats) -> Floats:
-    """The design always scales the responses. Without `standardize`, these undo that where it matters."""
+    """Return weights for the responses. The design always scales them, and without `standardize` these undo that."""
     if design.standardize:
         return np.ones_like(rescale)
     sizes = design.targets.scale * design.targets.varies / rescale

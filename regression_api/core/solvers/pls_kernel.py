@@ -28,7 +28,10 @@ class Factors:
 def extract(
     gram_times: Product, cross: Floats, y_weights: Floats, components: int, floor: Floats, noise: Floats | None = None
 ) -> Factors:
-    """`cross` is Y′X. It is spent when its length is below `floor`, or when every entry is below its own `noise`."""
+    """Extract components from `cross`, which is Y′X, and from `gram_times`, which multiplies by X′X.
+
+    Y′X is spent when its length is below `floor`, or when every entry is below its own `noise`.
+    """
     sets, responses, features = cross.shape
     cross = cross.copy()
     weights, rotations, loadings = np.empty((3, sets, components, features))

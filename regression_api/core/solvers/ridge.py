@@ -22,7 +22,7 @@ _SETTLED = 2e-7  # a correction this small beside the held-out errors is the las
 
 
 class RidgeMethod(Method):
-    """The grid holds textbook penalties, largest first."""
+    """Ridge, over a grid of textbook penalties, largest first."""
 
     @np.errstate(over="ignore")
     def path(self, design: Design) -> Path:

@@ -12,16 +12,16 @@ from statbook_kit.arrays import Floats
 
 @dataclass(frozen=True)
 class Solution:
-    """In the data's units. `coefficients` is responses × the features that vary, and the next two rows × responses."""
+    """A fit's coefficients and what they make of the rows, in the data's units."""
 
-    coefficients: Floats
-    fitted: Floats
-    residuals: Floats
+    coefficients: Floats  # responses × the features that vary
+    fitted: Floats  # rows × responses
+    residuals: Floats  # rows × responses
     intercepts: Floats | None = None  # if known better than from the rounded coefficients
 
     @classmethod
     def side_by_side(cls, parts: Sequence["Solution"]) -> "Solution":
-        """Of responses that were fitted apart."""
+        """Join the solutions of responses that were fitted apart."""
         if len(parts) == 1:
             return parts[0]
         fitted, residuals = np.hstack([part.fitted for part in parts]), np.hstack([part.residuals for part in parts])
@@ -29,7 +29,7 @@ class Solution:
 
 
 def in_data_units(design: Design, coefficients: Floats) -> Solution:
-    """From coefficients of the design's X (features × responses)."""
+    """Make the solution from coefficients of the design's X, which are features × responses."""
     explained, targets = design.x @ coefficients, design.targets
     fitted = explained * targets.scale + targets.centre
     return Solution(coefficients.T * coefficient_units(design), fitted, (design.y - explained) * targets.scale)
@@ -42,12 +42,14 @@ def coefficient_units(design: Design) -> Floats:
 
 
 def intercepts_of(design: Design, solution: Solution) -> tuple[Floats, Floats]:
-    """ȳ − x̄·b, and what that lacks of its exact value for the coefficients as rounded."""
+    """Return each intercept ȳ − x̄·b, and what it lacks of its exact value for the coefficients as rounded."""
     slopes, known, x_centre = solution.coefficients, solution.intercepts, design.features.centre
     intercepts = design.targets.centre - slopes @ x_centre if known is None else known
     remainders = np.zeros(design.q)
     cancelled = np.abs(slopes) @ np.abs(x_centre) > CANCELLATION * design.targets.spread
-    centre_parts = design.centre_parts if cancelled.any() else np.empty((3, 0))
+    if not cancelled.any():
+        return intercepts, remainders
+    centre_parts = design.centre_parts
     for target in np.flatnonzero(cancelled):
         parts = np.column_stack([centre_parts[:, : design.p], centre_parts[:, design.p + target]])
         (of_origin, of_mean, of_correction), lost = exact_dot(parts, np.append(-slopes[target], 1))

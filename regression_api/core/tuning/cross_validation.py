@@ -1,4 +1,7 @@
-"""One driver cross-validates any method. Each fold takes the quickest route that keeps its digits."""
+"""One driver cross-validates any method. Each fold takes the quickest route that keeps its digits.
+
+The docstring of `regression_api.core.solvers` says which route serves which problem.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.spectrum import TRUSTED_CONDITION
 from regression_api.core.algebra.stack import Stack
 from regression_api.core.solvers.path import Forecast, Method
 from regression_api.core.tuning.leave_one_out import LeaveOneOut
@@ -36,7 +38,7 @@ class Validation:
     _validator: "Validator"
 
     def errors_at(self, step: int) -> Floats:
-        """Rows × responses: the design's Y minus its held-out prediction. NaN for a row that is never held out."""
+        """Return the design's Y minus its held-out predictions, with NaN for a row that is never held out."""
         if self._tally.keeps_errors:
             return self._tally.errors_at(step)
         return self._validator.run(self.method.at(step)).errors_at(0)
@@ -61,14 +63,14 @@ class Validator:
         return Validation(curves, tally.rank, method, tally, self)
 
     def training_designs(self, wanted: list[int]) -> Iterator[tuple[int, Design]]:
-        """Each wanted fold's training set, centred and scaled from its own rows."""
+        """Yield each wanted fold's training set, centred and scaled from its own rows."""
         design = self.design
-        ill_conditioned = design.known_condition(design.most_components) > TRUSTED_CONDITION
+        ill_conditioned = design.needed_its_rows
         for fold, sample in paced(self.folds.training_sets(design.sample, wanted), len(wanted), _REMEDY):
             yield fold, Design(sample, design.standardize, design.intercept, ill_conditioned)
 
     def _in_closed_form(self, method: Method, tally: Tally) -> None:
-        """Leave-one-out from one decomposition, where the method allows."""
+        """Tally leave-one-out from one decomposition, where the method allows."""
         design = self.design
         one_row_each = len(design.rows) == design.n and self.folds.sizes.max() == 1
         if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
@@ -79,7 +81,7 @@ class Validator:
             tally.add(tally.measure(batch, sound, [errors[:, None]], np.ones((len(batch), design.q)), design.p))
 
     def _in_stacks(self, method: Method, tally: Tally) -> set[int]:
-        """Many folds at once, by subtraction from the whole. Returns those that are too hard for the fast route."""
+        """Tally many folds at once, by subtraction from the whole. Return those on which the fast route failed."""
         design, p = self.design, self.design.p
         if not (cells := method.stack_cells(design, design.n / len(self.folds.held))):
             return set(tally.remaining.tolist())
@@ -104,7 +106,7 @@ class Validator:
         return too_hard
 
     def _one_by_one(self, method: Method, tally: Tally, too_hard: set[int]) -> None:
-        """Each remaining fold from its own rows."""
+        """Tally each remaining fold from its own rows."""
         design = self.design
 
         def measure(job: tuple[int, Design]) -> Measured:
@@ -122,7 +124,7 @@ class Validator:
                 tally.add(measured)
 
     def _batches(self, method: Method, folds: Indices, cells_per_fold: int) -> list[Indices]:
-        """Folds of like size, in batches of like size. How they are cut changes rounding, so only the data decides."""
+        """Put folds of like size into batches of like size. The cuts change rounding, so only the data decides them."""
         sizes = self.folds.sizes[folds]
         order = np.argsort(-sizes, kind="stable")
         folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
@@ -137,7 +139,7 @@ class Validator:
 
 
 def _forecast_alone(method: Method, training: Design, x: Floats, y: Floats) -> Forecast | None:
-    """The fast route for one training set, if that is sound."""
+    """Try the fast route on one training set. There is no forecast if it would not be sound."""
     if not (training.p and training.targets.varies.all() and method.stack_cells(training, 0)):
         return None
     stack = Stack.of_one(training)

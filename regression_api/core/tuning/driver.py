@@ -24,7 +24,7 @@ class HeldOut:
 
     @classmethod
     def side_by_side(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
-        """That of responses that were tuned apart, on the same folds."""
+        """Join what was found for responses that were tuned apart, on the same folds."""
         curves = ErrorCurves.side_by_side([part.curves for part in parts])
         steps, errors = np.concatenate([part.steps for part in parts]), np.hstack([part.errors for part in parts])
         return cls(curves, steps, [method for part in parts for method in part.methods], errors)
@@ -38,13 +38,13 @@ class Choice:
 
 
 def tune(validator: Validator, method: Method, rule: Rule) -> Choice:
-    """The setting that `rule` chooses from the method's grid."""
+    """Cross-validate the method's grid, and take the setting that `rule` chooses."""
     validation = validator.run(method)
     return _at(validation, validation.curves.choose(rule))
 
 
 def assess(validator: Validator | None, method: Method, step: int = 0) -> Choice:
-    """A setting that was given, or chosen some other way, with its held-out error if there is a `validator`."""
+    """Take a setting that was given or chosen some other way, with its held-out error if there is a `validator`."""
     if validator is None:
         return Choice(float(method.grid[step]))
     validation = validator.run(method)
@@ -57,7 +57,7 @@ def assess(validator: Validator | None, method: Method, step: int = 0) -> Choice
 def tune_components(
     validator: Validator, method_for: Callable[[Indices], Method], rule: Rule, most: int | None, first_try: int
 ) -> Choice:
-    """Over 0 … `most` or, without it, 0 … `first_try`, doubled while the best is the last."""
+    """Choose from 0 to `most` components or, without it, to `first_try`, doubled while the best is the last."""
     design = validator.design
     possible = min(design.most_components, validator.folds.fewest_training_rows(design.sample) - 1)
     tried = min(first_try if most is None else most, possible)
@@ -77,7 +77,7 @@ def tune_components(
 
 
 def notes_on_edge(penalties: Floats | None, chosen: float) -> list[Note]:
-    """For the caller's own grid, if there is one."""
+    """Warn if the chosen penalty is at an end of the caller's own grid."""
     if penalties is None or chosen not in (penalties[0], penalties[-1]):
         return []
     end = "largest" if chosen == penalties[0] else "smallest"

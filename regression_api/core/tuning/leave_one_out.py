@@ -12,7 +12,10 @@ _LEAST_SLACK = 1e-6  # in 1 − leverage: below it, under ten digits are left
 
 
 class LeaveOneOut:
-    """`removed` is components × steps: the share of each principal component that the fit takes away."""
+    """The closed form for one design.
+
+    `removed` is components × steps: the share of each principal component that the fit takes away.
+    """
 
     def __init__(self, design: Design, removed: Floats) -> None:
         # Orthonormalised, the scores are exact for data within rounding of the design's, however collinear it is.
@@ -30,7 +33,7 @@ class LeaveOneOut:
             self._least_slack = np.full(removed.shape[1], _LEAST_SLACK)
 
     def errors(self, rows: Indices) -> tuple[Floats, Mask]:
-        """Rows × steps × responses, and for which rows they are sound."""
+        """Return these rows' held-out errors as rows × steps × responses, and for which rows they are sound."""
         basis = self._basis[rows]
         slack = self._slack[rows, None] + basis**2 @ self._removed
         residuals = self._residuals[rows, None] + np.tensordot(basis, self._removed_y, 1)

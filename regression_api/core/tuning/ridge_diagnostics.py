@@ -21,7 +21,7 @@ class RidgeDiagnostics:
         self._eigenvalues = self._spectrum.values**2
 
     def default_grid(self) -> Floats:
-        """From where every component is shrunk by 99.9% to where none is by more than 0.1%."""
+        """Make a grid from where every component is shrunk by 99.9% to where none is by more than 0.1%."""
         smallest, largest = self._span(1e3)
         return log_grid(largest, smallest)
 
@@ -29,26 +29,25 @@ class RidgeDiagnostics:
         return self._eigenvalues / (self._eigenvalues + self._scaled(penalties))
 
     def max_vif(self, penalties: Floats) -> Floats:
-        """The largest diagonal entry of (R + kI)⁻¹R(R + kI)⁻¹."""
+        """Return the largest diagonal entry of (R + kI)⁻¹R(R + kI)⁻¹."""
         variances = self.shrinkage(penalties) ** 2 / self._eigenvalues @ self._squared_directions
         return (variances * self._design.columns.squares[: self._design.p]).max(axis=1)
 
     def sse_ratio(self, penalties: Floats) -> Floats:
-        """NaN if least squares fits exactly."""
+        """Return ridge's SSE over that of least squares, or NaN if least squares fits exactly."""
         weights = self._design.response_weights
         return self._sse(penalties) @ weights / (self._least_sse @ weights or math.nan)
 
     def gcv(self, penalties: Floats) -> Floats:
-        """n·RSS/(n − 1 − df)² for each response, in units of its squared spread. NaN where that is 0/0."""
+        """Return n·RSS/(n − 1 − df)² for each response, in units of its squared spread, or NaN where that is 0/0."""
         residual_df = self._design.divisor - self._spectrum.rank + self._removed(penalties).sum(axis=1, keepdims=True)
-        largest = np.where(
-            residual_df > 0, residual_df, np.nan
-        )  # divide first: at tiny penalties the squares underflow
-        lost = (self._removed(penalties) / largest) ** 2 @ self._spectrum.projections**2
-        return self._design.n * (self._least_sse / largest / largest + lost)
+        residual_df = np.where(residual_df > 0, residual_df, np.nan)
+        # Divide before squaring, since at tiny penalties the squares underflow.
+        lost = (self._removed(penalties) / residual_df) ** 2 @ self._spectrum.projections**2
+        return self._design.n * (self._least_sse / residual_df / residual_df + lost)
 
     def penalty_for_vif(self, max_vif: float) -> float:
-        """The smallest penalty at which no VIF is above `max_vif`."""
+        """Find the smallest penalty at which no VIF is above `max_vif`."""
         if self.max_vif(np.zeros(1))[0] > max_vif:
             return self._solve(lambda penalty: self.max_vif(penalty)[0] <= max_vif)[1]
         if self._spectrum.rank < self._design.p:
@@ -57,7 +56,7 @@ class RidgeDiagnostics:
         return 0.0
 
     def penalty_for_sse_ratio(self, max_ratio: float) -> float:
-        """The largest penalty at which SSE is at most `max_ratio` times that of least squares."""
+        """Find the largest penalty at which SSE is at most `max_ratio` times that of least squares."""
         limit = self.sse_ratio(self._span(1e18)[1:])[0]
         if math.isnan(limit):
             raise _no_solution("Least squares fits exactly, so SSE has no ratio to it. Select by min.", "max_sse_ratio")
@@ -85,7 +84,7 @@ class RidgeDiagnostics:
         return np.minimum(penalties / self._design.unit / self._design.unit, 1e305)[:, None]
 
     def _removed(self, penalties: Floats) -> Floats:
-        """1 − shrinkage, without the subtraction."""
+        """Return 1 − shrinkage, without the subtraction."""
         scaled = self._scaled(penalties)
         return scaled / (self._eigenvalues + scaled)
 

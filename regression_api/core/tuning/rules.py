@@ -25,7 +25,7 @@ RULES: dict[Rule, Callable[[Floats, Floats], int]] = {"min": _least_error, "one_
 
 @dataclass(frozen=True)
 class ErrorCurves:
-    """Each matrix is steps × responses, with the simplest model first."""
+    """The held-out error along a grid. Each matrix is steps × responses, with the simplest model first."""
 
     grids: Floats  # the columns differ only for a lasso that tuned each response on its own default grid
     mse: Floats
@@ -43,7 +43,7 @@ class ErrorCurves:
 
     @classmethod
     def side_by_side(cls, parts: Sequence["ErrorCurves"]) -> "ErrorCurves":
-        """Those of responses that were tuned apart, on the same folds."""
+        """Join the curves of responses that were tuned apart, on the same folds."""
         matrices = ("grids", "mse", "se", "criterion", "criterion_se")
         joined = {name: np.hstack([getattr(part, name) for part in parts]) for name in matrices}
         return cls(**joined, fold_of_row=parts[0].fold_of_row)

@@ -39,7 +39,7 @@ class Tally:
         return np.flatnonzero(~self._done)
 
     def measure(self, folds: Indices, sound: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> Measured:
-        """Those of `folds` that are `sound`. It changes nothing, so several threads may call it.
+        """Sum the errors of the `folds` that are `sound`. It changes nothing, so several threads may call it.
 
         `blocks` are folds × rows × steps × responses, for successive held-out rows, with 0 past a fold's last.
         `units` (folds × responses) brings them to the design's units.
@@ -62,7 +62,7 @@ class Tally:
                 self._kept.append(measured)
 
     def errors_at(self, step: int) -> Floats:
-        """Rows × responses, with NaN for a row that is never held out."""
+        """Return that step's errors as rows × responses, with NaN for a row that is never held out."""
         errors = np.full(self._design.y.shape, np.nan)
         for measured in self._kept:
             sizes = self._folds.sizes[measured.folds]
@@ -73,7 +73,7 @@ class Tally:
         return errors
 
     def _merge(self, sums: Floats, sizes: Floats) -> None:
-        """By the pairwise update of Chan, Golub and LeVeque (1983), on lengths so that no square overflows."""
+        """Add folds by the pairwise update of Chan, Golub and LeVeque (1983), on lengths so that nothing overflows."""
         mse = np.concatenate([sums, sums @ self._design.response_weights[:, None]], axis=2) / sizes
         count = float(sizes.sum())
         mean = (mse * (sizes / count)).sum(axis=0)
@@ -84,7 +84,7 @@ class Tally:
         self._mean += (mean - self._mean) * (count / self._count)
 
     def curves(self, grid: Floats) -> ErrorCurves:
-        """For the steps that `grid` names, from the first."""
+        """Return the curves in the data's units, for as many of the first steps as `grid` has."""
         mean = self._mean[: len(grid)]
         se = self._deviation[: len(grid)] / math.sqrt(self._count * (len(self._sizes) - 1))
         units = self._design.targets.scale**2

@@ -50,7 +50,7 @@ def ridge_trace(design: Design, diagnostics: RidgeDiagnostics, grid: Floats | No
 
 
 def _drop_reasons(design: Design, diagnostics: RidgeDiagnostics) -> dict[DropReason, Mask]:
-    """He's three reasons, read off the trace from near least squares to k = 1, whatever the caller's grid."""
+    """Read He's three reasons off the trace from near least squares to k = 1, whatever the caller's grid."""
     k_is_one = design.features.squares.mean() * design.unit**2
     grid = log_grid(k_is_one, diagnostics.default_grid()[-1], 50)
     path = trace_of(design, RidgeMethod(grid)).standardized_coefficients

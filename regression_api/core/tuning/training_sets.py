@@ -31,14 +31,14 @@ class Folds:
         return np.array([len(rows) for rows in self.held])
 
     def held_weights(self, sample: Sample) -> np.ndarray:
-        """How many observations each fold holds out or, if they are weighted, their total weight."""
+        """Count the observations that each fold holds out or, if they are weighted, add up their weights."""
         return np.bincount(self.fold_of_row + 1, sample.intercept_column**2)[1:]
 
     def fewest_training_rows(self, sample: Sample) -> int:
         return sample.n - round(self.held_weights(sample).max())
 
     def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
-        """The rows that the wanted folds share are compressed once, so the time doesn't grow as folds × rows."""
+        """Yield each wanted fold's training set. Shared rows are compressed once, or time would be folds × rows."""
         if len(sample.rows) <= _worth_compressing(sample):
             yield from ((fold, sample.take(np.flatnonzero(self.fold_of_row != fold))) for fold in wanted)
         elif wanted:
