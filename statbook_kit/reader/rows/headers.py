@@ -11,7 +11,7 @@ from statbook_kit.reader.thresholds import FEWEST_AXIS_COLUMNS, HEADER_CHANCE, H
 def further_headers(table: Table) -> dict[int, str]:
     """Return the first rows, for as long as their labels or their numbers are of another kind than those below."""
     found, below = dict[int, str](), np.arange(HEADER_ROWS, min(HEADER_ROWS + ROWS_COMPARED, table.n_rows))
-    for row in range(HEADER_ROWS if table.n_rows > 2 * HEADER_ROWS and table.origin.has_header else 0):
+    for row in range(HEADER_ROWS if len(below) > 1 and table.origin.has_header else 0):
         if row not in table.set_aside:
             if not (_has_odd_label(table, row, below) or labels_the_columns(table, row, below)):
                 break
@@ -41,7 +41,8 @@ def labels_the_columns(table: Table, row: int, others: Indices) -> bool:
 
 
 def _has_odd_label(table: Table, row: int, others: Indices) -> bool:
-    """A row's first cell ends in a colon, or is empty, and those of the `others` are names that don't."""
+    """Unlike those of the `others`, a row's first cell ends in a colon, or is empty beside only whole numbers."""
     if table.holds[0, row] == WORD and table.cell(0, row).endswith((":", "：")):
         return not table.cell(0, others[0]).endswith((":", "："))
-    return bool(table.holds[0, row] == BLANK and (table.holds[0, others] == WORD).all())
+    is_nameless = table.holds[0, row] == BLANK and (table.holds[0, others] == WORD).all()
+    return bool(is_nameless and not (np.abs(table.numbers[:, row]) % 1 > 0).any())

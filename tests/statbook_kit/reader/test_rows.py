@@ -69,7 +69,7 @@ ASKED = {
     "codes": [("transform", [5, 2, 5]), *SHOPS],
     "two rows of codes": [("factors", [2, 2, 7]), ("transform", [5, 2, 5]), *SHOPS],
     "a label with a colon": [("Weight:", [3.5, 9.1, 4.2]), *SHOPS],
-    "no label": [("", [3.5, 9.1, 4.2]), *SHOPS],
+    "no label": [("", [1, 0, 1]), *SHOPS],
 }
 
 
@@ -124,9 +124,10 @@ def test_what_pandas_describes_is_never_fitted_unasked():
     assert sorted([*table.set_aside, *table.doubts]) == list(range(24, 32))
 
 
-@pytest.mark.parametrize("label", ["Max", "SD", "Mean Girls", "Totalizator", "Alien: Resurrection"])
+@pytest.mark.parametrize("label", ["", "Max", "SD", "Mean Girls", "Totalizator", "Alien: Resurrection"])
 def test_a_name_is_not_a_summary(label):
-    assert to_dataset(read_csv(written([*SHOPS[:23], (label, VALUES[23])]))).sample.n == 24
+    for rows in ([*SHOPS[:23], (label, VALUES[23])], [(label, VALUES[23]), *SHOPS[:23]]):
+        assert to_dataset(read_csv(written(rows))).sample.n == 24
 
 
 @pytest.mark.parametrize("level", ["Average", "Median", "total hip"])
