@@ -60,11 +60,14 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
         skipped |= {row: f"{_fault(table, column, row, categorical)[1]}." for column, row in cells}
 
     dummies = {at: (kind, each[usable]) for at, kind, each in zip(categorical, model.categories, codes, strict=True)}
-    x = assemble(table, columns, dummies, usable)
-    names = numeric_names + [name for category in model.categories for name in category.feature_names]
-    if names != model.input_names:
-        place = {name: index for index, name in enumerate(names)}
-        x = x[:, [place[name] for name in model.input_names]]
+    # The columns are put in the model's order at once. Only an edited model has a category's variables apart.
+    place = {name: index for index, name in enumerate(model.input_names)}
+    places = {column: [place[name]] for column, name in zip(numeric.tolist(), numeric_names, strict=True)}
+    places |= {at: [place[name] for name in category.feature_names] for at, (category, _) in dummies.items()}
+    in_order = sorted(places, key=places.__getitem__)
+    x = assemble(table, np.array(in_order), dummies, usable)
+    if (assembled := [index for column in in_order for index in places[column]]) != sorted(assembled):
+        x = x[:, np.argsort(assembled)]
     notes = _notes(table)
     truth = _truth(model, table, columns, usable, notes)
     return NewRows(x, table.n_rows, skipped, truth, notes, RowLabels(table, find_label_column(table, columns)))

@@ -16,7 +16,7 @@ from statbook_kit.reader.columns.checks import check_names, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
 from statbook_kit.reader.columns.levels import levels_of, spellings, with_truths
 from statbook_kit.reader.columns.periods import periods_of
-from statbook_kit.reader.rows.usable import complete_rows as complete_rows
+from statbook_kit.reader.rows.usable import complete_rows
 from statbook_kit.reader.table import Table
 
 

@@ -19,7 +19,7 @@ class Block(BodySchema):
     means: Vector
     """The mean of each column."""
     covariance: Matrix
-    """Their covariance matrix, with divisor n − 1. Zeros if n is 1."""
+    """The covariance matrix of the columns, with divisor n − 1. It is all zeros if n is 1."""
 
 
 class RowData(TableData):
@@ -31,13 +31,14 @@ class RowData(TableData):
 
 class PredictorData(RowData):
     features: Names | None = None
-    """The table's columns to use, in order; `first:last` is a range. Default: all the others that can be used."""
+    """The table's columns to predict from, in order. `first:last` is a range. By default they are all the columns that
+    can be used and have no other role."""
     exclude: Names | None = None
     """The table's columns to leave out of the features."""
     categorical: Names | None = None
     """The table's columns to turn into dummy variables even if they hold numbers."""
     blocks: Items[Block] | None = None
-    """Moments in place of rows. The blocks are pooled, and two or more are the folds."""
+    """Means and covariances, in place of rows. The blocks are pooled, and two or more are the folds."""
 
 
 class FitData(PredictorData):

@@ -108,7 +108,7 @@ class Table:
         each = (f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out)
         message = f"These rows are left out because they are not observations: {listed(each, len(self.left_out))}."
         if SUMMARY in self.set_aside.values():
-            message += " To fit the summaries too, set keep_all_rows."
+            message += " To fit the summaries too, keep all rows (keep_all_rows)."
         return [*self.origin.notes, Note("rows_left_out", message)]
 
     @property
@@ -171,9 +171,6 @@ class Table:
     def path_to(self, column: int, row: int) -> tuple[str | int, ...]:
         """Return where a cell is in the request, as an `InputError` takes it."""
         return (self.origin.field, *((int(row), self.names[column]) if self.origin.format == "records" else ()))
-
-    def error_at(self, column: int, row: int, message: str) -> InputError:
-        return InputError(message, *self.path_to(column, row))
 
     def cell_error(
         self, column: int, row: int, detail: str, code: ErrorCode, remedies: Iterable[Remedy] = ()

@@ -90,7 +90,15 @@ def test_other_numbers_are_values(cells):
 
 def test_a_remedy_for_nines_spares_the_same_number_in_another_column(api):
     request = body(z=[99, *Y[:10], 99], weight=[80, 99, 120, 75, 101, 93] * 2)
-    assert outcomes(api, request, "doubtful_value")[0][1] == [0, 11]
+    assert [rows for _, rows in outcomes(api, request, "doubtful_value")] == [[0, 11], [0, 1, 7, 11], []]
+
+
+def test_nines_may_be_repeated_across_columns(api):
+    assert outcomes(api, body(x=[-999, *X[1:]], y=[*Y[1:], -999]), "doubtful_value")[0][1] == [0, 11]
+
+
+def test_a_remedy_for_a_word_spares_it_where_it_is_a_level(api):
+    assert outcomes(api, body(z=["none", *Y[:11]], g=["some", "none"] * 6), "not_a_number")[0][1] == [0]
 
 
 def test_a_remedy_for_words_does_not_settle_nines_unseen(api):

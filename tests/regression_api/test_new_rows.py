@@ -1,10 +1,13 @@
 """A table of new rows against a model's columns and levels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from regression_api.core import ols
+from regression_api.core.dataset import Category
 from regression_api.data.csv_reader import read_csv
 from regression_api.data.new_rows import from_table
 from regression_api.data.roles import to_dataset
@@ -67,3 +70,8 @@ def test_a_level_that_sounds_like_a_summary_is_predicted(api):
     model = api.fit("ols", csv="g,y\nAverage,1\nGood,3\nAverage,1.5\nGood,4\n", targets=["y"])["model"]
     values = api.fit("predict", model=model, csv="g,y\nGood,3\nGood,4\nAverage,1\n")["predictions"][0]["values"]
     assert values == pytest.approx([3.5, 3.5, 1.25])
+
+
+def test_a_model_may_list_its_features_in_any_order():
+    model = replace(MODEL, feature_names=["g=c", "x", "g=b"], categories=[Category("g", ["a", "b", "c"])])
+    assert from_table(model, read_csv("x,g\n5,b\n7,c\n")).x.tolist() == [[0, 5, 1], [1, 7, 0]]

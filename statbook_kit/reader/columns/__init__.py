@@ -1,1 +1,1 @@
-"""What each column is, and its cells as features, levels, periods or labels."""
+"""Decides what each column is, and reads its cells as numbers, levels, dates or labels."""

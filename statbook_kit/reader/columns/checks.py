@@ -14,9 +14,7 @@ from statbook_kit.reader.thresholds import FAR_OUTSIDE, FEWEST_OTHER_VALUES
 OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers
 
 _POSITIVE = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(5)]
-_POSITIVE += [
-    float(np.float32(number)) for number in _POSITIVE if len(str(number)) < 8
-]  # as single precision stores them
+_POSITIVE += [float(np.float32(each)) for each in _POSITIVE if len(str(each)) < 8]  # as single precision has them
 _NINES = np.unique([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
 _LONGEST_NAME = 1000
 _MOST_MARKS = 10  # more words than these are not marks for a missing value
@@ -28,9 +26,8 @@ def check_names(table: Table, columns: Indices) -> None:
     if UNDECODED in "".join(table.names) or max(map(len, table.names)) > _LONGEST_NAME:
         for name in map(table.names.__getitem__, columns):
             if UNDECODED in name:
-                raise InputError(
-                    f"A column is named {quote(name)}, {NOT_UTF8}", table.origin.field, code="wrong_encoding"
-                )
+                detail = f"A column is named {quote(name)}, {NOT_UTF8}"
+                raise InputError(detail, table.origin.field, code="wrong_encoding")
             if len(name) > _LONGEST_NAME:
                 detail = f"The name {quote(name)} has {len(name):,} characters, and the limit is {_LONGEST_NAME:,}."
                 raise InputError(f"{detail} Shorten it, or check the header.", table.origin.field, code="too_large")
@@ -73,6 +70,7 @@ def _not_numbers(
     spoilt, remedies = columns[is_word.any(axis=1)], list[Remedy]()
     if table.counts.numbers[spoilt].all():
         are_marks = len(words) <= _MOST_MARKS and len(places) == len(rows) and "inf" not in words
+        are_marks = are_marks and not _are_levels(table, words, np.setdiff1d(table.label_columns, spoilt))
         remedies.append(_as_missing(table, words) if are_marks else table.leaving_out(np.unique(rows).tolist()))
     remedies += others(spoilt.tolist()) if others else []
     detail = f"{subject}: {listed(each, len(rows))}. {advice}"
@@ -88,28 +86,28 @@ def _check_nines(table: Table, in_use: Indices, suspects: Indices) -> None:
         if len(rest := values[~is_nines & (values == values)]) >= FEWEST_OTHER_VALUES:
             is_far = np.maximum(rest.min() - values, values - rest.max()) > FAR_OUTSIDE * np.ptp(rest)
             is_far |= (values < 0) & (rest.min() >= 0)  # as −999 is among incomes, however wide their range
-            is_code[column] = is_nines & is_far if np.count_nonzero(is_nines & is_far) > 1 else False
-    if not is_code.any():
-        return
+            is_code[column] = is_nines & is_far
     columns, rows = np.nonzero(is_code)
+    if len(rows) < 2:
+        return
     codes, firsts = np.unique(table.numbers[is_code], return_index=True)
+    remedies = [_as_missing(table, [table.cell(columns[at], rows[at]) for at in firsts])]
     # `missing` holds for every column, so it would also drop a 99 that is an ordinary value in another.
-    if np.count_nonzero(np.isin(table.numbers[in_use], codes) & table.observed) == len(rows):
-        as_gaps = _as_missing(table, [table.cell(columns[at], rows[at]) for at in firsts])
-    else:
-        as_gaps = table.leaving_out(np.unique(rows).tolist())
-    detail = (
-        f"which is far from the other values. There are {len(rows):,} such "
-        f"cells, in {quote_all((table.names[column] for column in np.unique(columns)), 5)}. Say in missing what marks "
-        "a missing value, with or without this number."
-    )
-    remedies = [as_gaps, Remedy("They are real values", _as_missing(table, []).fields)]
-    raise table.cell_error(columns[0], rows[0], detail, "doubtful_value", remedies)
+    if np.count_nonzero(np.isin(table.numbers[in_use], codes) & table.observed) > len(rows):
+        remedies.insert(int(codes.max() < 0), table.leaving_out(np.unique(rows).tolist()))
+    remedies.append(Remedy("They are real values", _as_missing(table, []).fields))
+    names = quote_all((table.names[column] for column in np.unique(columns)), 5)
+    detail = f"which lies far from the other values, as a code for a missing value does. There are {len(rows):,} such"
+    advice = "Say what marks a missing value (missing), with or without this number."
+    raise table.cell_error(columns[0], rows[0], f"{detail} cells, in {names}. {advice}", "doubtful_value", remedies)
 
 
 def _as_missing(table: Table, marks: list[str]) -> Remedy:
     """Giving `missing` replaces the usual marks, so they are repeated, apart from an NA that is a level here."""
     if (usual := table.reading.missing) is None:
-        is_level = any("NA" in table.text(at).filter(table.holds[at] == WORD).to_pylist() for at in table.label_columns)
-        usual = sorted(MISSING - {"", "NA" if is_level else ""})
+        usual = sorted(MISSING - {"", "NA" if _are_levels(table, ["NA"], table.label_columns) else ""})
     return Remedy(f"Read {quote_all(marks)} as missing", {"missing": [*usual, *marks]})
+
+
+def _are_levels(table: Table, words: list[str], columns: Indices) -> bool:
+    return any(set(words).intersection(table.text(at).filter(table.holds[at] == WORD).to_pylist()) for at in columns)

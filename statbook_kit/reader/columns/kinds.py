@@ -94,19 +94,16 @@ def _kind_of(table: Table, column: int) -> Kind:
     distinct_words = len(table.text(column).filter((holds == WORD) & table.observed).unique())
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
     few_among_names = numbers < words and distinct_numbers < distinct_words
-    if not (few_among_names or is_text or _ID_NAME.search(table.names[column][-50:])):
+    if not few_among_names and not is_text:
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row
     return "identifier" if 2 * (distinct_words + distinct_numbers) > rows else "category"
 
 
 def _counts_rows(table: Table, column: int) -> bool:
-    """It goes up by 1 from 0 or 1. Rows that are set aside, or have a gap there, may be counted or not."""
-    if (
-        table.counts.numbers[column] < FEWEST_COUNTED
-        or not 0 <= table.ends[0, column] < table.ends[1, column] <= table.n_rows
-    ):
+    """Whether a column goes up by 1 from 0 or 1. It may count or skip the rows that are set aside or lack a value."""
+    if table.counts.numbers[column] < FEWEST_COUNTED or table.ends[1, column] > table.n_rows:
         return False
     rows = np.flatnonzero(table.observed & ~table.missing[column])
     steps = np.diff(values := table.numbers[column, rows])
-    return bool(values[0] <= rows[0] + 1 and ((steps >= 1) & (steps <= np.diff(rows)) & (steps % 1 == 0)).all())
+    return bool(0 <= values[0] <= rows[0] + 1 and ((steps >= 1) & (steps <= np.diff(rows)) & (steps % 1 == 0)).all())

@@ -1,4 +1,4 @@
-"""The time order of a column's labels: 2020, 2020M10, Q3 2020, 2020-01-31, 31/01/2020, 5 Mar 2020."""
+"""Puts a column's labels in time order: 2020, 2020M10, Q3 2020, 2020-01-31, 31/01/2020, 5 Mar 2020."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ Moment = tuple[int, ...]  # year, month, day, hour and so on, as far as the labe
 def periods_of(
     table: Table, column: int, rows: Mask, labels: list[str], codes: Indices, needed: bool
 ) -> Indices | None:
-    """Each row's rank in time, from its place among the sorted `labels`. Other text runs in order of first appearance.
+    """Return each row's rank in time. `codes` are places among `labels`. Other text runs as it first appears.
 
     Dates that could be in either of two orders are an error if the order is `needed`, and otherwise give None.
     """
@@ -52,7 +52,7 @@ def day_or_month_error(column: str, example: str) -> InputError:
 
 
 def time_orders(labels: Sequence[str]) -> list[Indices]:
-    """Each label's rank in time, for each way to read them: two if 01/02 and 02/01 leave it open, none if not times."""
+    """Return the labels' ranks for each way to read them: two for 01/02 and 02/01, and none if they are not times."""
     orders = list[Indices]()
     for day_first in (True, False):
         moments = (_moment(label, day_first) for label in labels)
@@ -66,7 +66,7 @@ def time_orders(labels: Sequence[str]) -> list[Indices]:
 
 
 def _moment(label: str, day_first: bool) -> Moment:
-    """Empty if the label is not a time."""
+    """Return the parts of a label, the largest first, or nothing if it is not a time."""
     label = _CLOCK.sub(_on_24_hours, label.lower())
     if short := _ENDS_IN_SHORT_YEAR.match(label):
         label = f"{short[1]}{19 if short[2] >= '69' else 20}{short[2]}{label[short.end() :]}"  # as strptime's %y

@@ -1,1 +1,1 @@
-"""Which rows are observations, and which are units, notes, totals and the like."""
+"""Decides which rows are observations, which are units, notes or totals, and which are in doubt."""

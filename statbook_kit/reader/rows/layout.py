@@ -86,7 +86,8 @@ class Layout:
             return labels_the_columns(table, row, np.array(above, dtype=np.intp))
         words = {table.cell(column, row) for column in columns if table.holds[column, row] == WORD}
         is_above_numbers = (table.holds[columns, row + 1] <= AMBIGUOUS).any()
-        return bool(1 < len(words) == len(columns) and is_above_numbers and not self._is_remark(row))
+        are_names = 1 < len(words) == len(columns) and not any(map(SPOILT_NUMBER.match, words))
+        return bool(are_names and is_above_numbers and not self._is_remark(row))
 
     def _is_note(self, row: int, is_set_off: bool) -> bool:
         """An observation whose numbers are all missing is not a note, and nor is one whose name has a colon."""

@@ -211,3 +211,7 @@ def test_the_whole_of_many_subtotals_is_found():
     groups = np.random.default_rng(0).uniform(3, 30, (900, 5, 2)).round(1)
     rows = np.concatenate([groups, groups.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 2)
     assert list(from_arrow(pa.table({"a": rows[:, 0], "b": rows[:, 1]})).doubts) == list(range(5, 5400, 6))
+
+
+def test_a_spoilt_number_after_a_gap_starts_no_table():
+    assert read_csv("name,p\na,0.3\nb,0.2\n\nc,<0.001\nd,0.1\ne,0.3").observed.all()
