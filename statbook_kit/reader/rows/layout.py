@@ -97,8 +97,11 @@ class Layout:
             is_last = is_set_off and self._numbers[row : row + ROWS_COMPARED].max() == 1
             is_apart = self._numbers[row] == 1 < len(self._numeric) and (self._is_uneven[row] or is_last)
             return bool(is_apart) and self._is_remark(row)
-        signs = is_set_off + (2 * len(self._filled(row)) <= self._width) + bool(self._words[row])
-        return bool(self._is_uneven[row]) or signs >= 2 or self._is_remark(row)
+        if self._is_uneven[row] or self._is_remark(row):
+            return True
+        is_spoilt = any(SPOILT_NUMBER.match(self._table.cell(at, row)) for at in self._numeric[:COLUMNS_SEEN])
+        is_sparse = 2 * len(self._filled(row)) <= self._width
+        return is_set_off + is_sparse + bool(self._words[row]) >= 2 and not is_spoilt
 
     def _is_remark(self, row: int) -> bool:
         column, fullest = int(self._filled(row)[0]), int(self._numbers.argmax())
