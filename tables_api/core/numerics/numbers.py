@@ -41,6 +41,6 @@ def smaller(first: Numbers, second: Numbers) -> Numbers:
 
 
 def ratio_or_infinity(numerator: Numbers, denominator: Numbers) -> Numbers:
-    """Divide by a distance from the end of a range, which is 0 at the end and may have rounded to less."""
+    """Divide by a number that should be positive, but may have been rounded to 0 or less."""
     is_inside = denominator > 0
     return pick(is_inside, numerator / pick(is_inside, denominator, 1.0), np.inf)

@@ -14,7 +14,7 @@ from scipy import special
 
 from statbook_kit.arrays import Floats
 from tables_api.core.numerics import far_tail, log_f, t_surface
-from tables_api.core.numerics.numbers import Numbers, on_arrays, pick, replaced
+from tables_api.core.numerics.numbers import Numbers, on_arrays, pick, ratio_or_infinity, replaced
 
 # Inside these bounds, and the shortcuts' own, scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
 _LARGEST_DF = 1e4
@@ -130,7 +130,7 @@ F = Variable(
             applies=lambda upper, df1, df2: (df1 <= _LARGEST_DF) & (df2 <= _LARGEST_DF),
             tail=lambda x, upper, df1, df2: (special.fdtrc if upper else special.fdtr)(df1, df2, x),
             quantile=lambda alpha, upper, df1, df2: (
-                1 / special.fdtri(df2, df1, alpha) if upper else special.fdtri(df1, df2, alpha)
+                ratio_or_infinity(1.0, special.fdtri(df2, df1, alpha)) if upper else special.fdtri(df1, df2, alpha)
             ),
         ),
         Shortcut(
