@@ -4,7 +4,7 @@ With a = df − ½, Hill's transform y = √(a·ln(1 + t²/df)) is nearly the no
 very smooth in 1/a², and in z² or y². Small polynomials through scipy's values hold t and its tail to 2e-13.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -17,7 +17,7 @@ SHORTEST_BATCH = 2000  # that gains from the surfaces
 
 _SMALLEST_DF, _LARGEST_DF, _LARGEST_Z = 10, 1e12, 5.0
 _QUANTILE_TERMS, _TAIL_TERMS = 10, 12
-_PIECE = 8192  # values computed at once, so that they stay in the cache
+_PIECE = 4096  # values computed at once, so that they stay in the cache
 
 
 def two_sided_quantiles(alpha: Floats, df: Floats) -> Floats:
@@ -73,13 +73,11 @@ def _coefficients(ratio: Callable[[Floats, Floats], Floats], terms: int) -> Floa
 
 def _on_surface(coefficients: Floats, z: Floats, a: Floats) -> Floats:
     along_z, along_df = 2 * (z / _LARGEST_Z) ** 2 - 1, 2 * ((_SMALLEST_DF - 0.5) / a) ** 2 - 1
-    return _horner((_horner(row, along_df) for row in coefficients), along_z)
-
-
-def _horner(coefficients: Iterable[Floats | float], x: Floats) -> Floats:
-    """Evaluate a polynomial as `np.polyval` does, but in place."""
-    total = np.zeros_like(x)
-    for coefficient in coefficients:
-        total *= x
+    powers = np.ones((len(coefficients), len(a)))  # the highest first
+    for row in range(len(powers) - 2, -1, -1):
+        np.multiply(powers[row + 1], along_df, out=powers[row])
+    total, *rest = coefficients @ powers
+    for coefficient in rest:  # Horner's rule, in place
+        total *= along_z
         total += coefficient
     return total

@@ -150,16 +150,15 @@ F = Variable(
 def tail(variable: Variable, x: Numbers, upper: bool, *df: Numbers) -> tuple[Numbers, Numbers]:
     """Return P(W ≥ x) or P(W ≤ x), and its natural logarithm."""
     p = _scipy_tail(variable, x, upper, df)
-    is_ordinary = (p >= _SMALLEST_P) & (p <= _LARGEST_PROBABILITY)
+    is_ordinary = _is_trusted(variable, p, df)
     if is_ordinary is True:
         return p, math.log(p)
     if isinstance(p, float):
         return _unusual_tail(variable, upper, p, x, *df)
-    with np.errstate(divide="ignore"):
-        log_p = np.log(p)
-    if not is_ordinary.all():
-        at = np.nonzero(~is_ordinary)
-        p[at], log_p[at] = _unusual_tail(variable, upper, p[at], x[at], *(each[at] for each in df))
+    if is_ordinary.all():
+        return p, np.log(p)
+    log_p, at = np.log(np.where(is_ordinary, p, 1)), np.nonzero(~is_ordinary)
+    p[at], log_p[at] = _unusual_tail(variable, upper, p[at], x[at], *(each[at] for each in df))
     return p, log_p
 
 
@@ -172,8 +171,8 @@ def quantile(variable: Variable, alpha: Numbers, upper: bool, *df: Numbers) -> N
 
     def far_out(alpha: Numbers, *df: Numbers) -> Numbers:
         x = _try_shortcuts(variable, _QUANTILE, alpha >= _SMALLEST_P_AT_SMALL_DF1, alpha, upper, df)
-        p = _trusted(variable, _scipy_tail(variable, x, upper, df), df)
-        return pick(abs(p - alpha) < 1e-12 * alpha, x, math.nan)
+        p = _scipy_tail(variable, x, upper, df)
+        return pick(_is_trusted(variable, p, df) & (abs(p - alpha) < 1e-12 * alpha), x, math.nan)
 
     def near_one(alpha: Numbers, *df: Numbers) -> Numbers:
         return _try_shortcuts(variable, _QUANTILE, 1 - alpha >= _SMALLEST_ALPHA, 1 - alpha, not upper, df)
@@ -200,22 +199,21 @@ def _scipy_tail(variable: Variable, x: Numbers, upper: bool, df: tuple[Numbers, 
     return _try_shortcuts(variable, _TAIL, (x > _SMALLEST_VALUE) & (x < _LARGEST_VALUE), x, upper, df)
 
 
-def _trusted(variable: Variable, p: Numbers, df: tuple[Numbers, ...]) -> Numbers:
-    """Put NaN where scipy's tail may have lost digits."""
-    deep = (p >= _SMALLEST_P_AT_SMALL_DF1) & (variable.f_df(*df)[0] <= _SMALL_DF1)
-    return pick(((p >= _SMALLEST_P) | deep) & (p <= _LARGEST_PROBABILITY), p, math.nan)
+def _is_trusted(variable: Variable, p: Numbers, df: tuple[Numbers, ...]) -> Numbers:
+    smallest = pick(variable.f_df(*df)[0] <= _SMALL_DF1, _SMALLEST_P_AT_SMALL_DF1, _SMALLEST_P)
+    return (p >= smallest) & (p <= _LARGEST_PROBABILITY)
 
 
 def _unusual_tail(variable: Variable, upper: bool, p: Numbers, x: Numbers, *df: Numbers) -> tuple[Numbers, Numbers]:
     """Return a tail and its logarithm, where scipy's `p` is tiny, near 1 or NaN."""
 
     def from_other_tail(x: Numbers, *df: Numbers) -> Numbers:
-        return np.log1p(-_trusted(variable, _scipy_tail(variable, x, not upper, df), df))
+        other = _scipy_tail(variable, x, not upper, df)
+        return np.log1p(-pick(_is_trusted(variable, other, df), other, math.nan))
 
-    trusted = _trusted(variable, p, df)
-    log_p = replaced(np.log(trusted), p > _LARGEST_PROBABILITY, from_other_tail, x, *df)
+    log_p = replaced(p * math.nan, p > _LARGEST_PROBABILITY, from_other_tail, x, *df)
     log_p = replaced(log_p, log_p != log_p, partial(careful_log_tail, variable, upper), x, *df)
-    return pick(trusted == trusted, p, np.exp(log_p)), log_p
+    return np.exp(log_p), log_p
 
 
 def _try_shortcuts(
