@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test sweep coverage bench bench-distributions load clients openapi constraints
+.PHONY: run test sweep coverage bench load clients openapi constraints
 
 run: .venv/installed-run  ## serve on http://127.0.0.1:8000
 	$(BIN)/statbook serve $(ARGS)
@@ -22,9 +22,6 @@ coverage: .venv/installed-run  ## how often intervals cover, and flags are false
 
 bench: .venv/installed-bench  ## speed beside the usual libraries, over HTTP and from Python, the worst ratio first
 	$(BIN)/python -m benchmarks.speed $(ARGS)
-
-bench-distributions: .venv/installed-bench  ## the slower distributions beside the usual libraries
-	$(BIN)/python -m benchmarks.distributions $(ARGS)
 
 load: .venv/installed-bench  ## behaviour under overload
 	$(BIN)/python -m benchmarks.load $(ARGS)

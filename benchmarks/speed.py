@@ -1,6 +1,7 @@
 """Time every operation beside the usual libraries, over HTTP and from Python, and print the worst ratio first."""
 
 import argparse
+import math
 import re
 import statistics
 import sys
@@ -44,24 +45,24 @@ def main():
 
 def timed(job, servers, turns):
     """Return the job's ratio and its row of the table, having checked that both sides give the same numbers."""
-    (our_time, their_time), answers = race(job.prepare(servers), turns)
+    times, answers = race(job.prepare(servers), turns, PAUSE_SECONDS * job.uses_blas)
     if job.results:
         found, expected = map(np.ravel, job.results(*answers))
         slack = job.tolerance * np.abs(expected).max()
         np.testing.assert_allclose(found, expected, rtol=job.tolerance, atol=slack, err_msg=job.name)
-    their_time *= job.library_calls
-    ratio = their_time / our_time
-    row = f"| {ratio:,.1f}× | {job.interface} | {job.name} | {our_time * 1e3:,.2f} | {their_time * 1e3:,.2f} |"
+    cells = [job.interface, job.name, *(f"{seconds * 1e3:,.3f}" for seconds in times)]
+    ratio = times[1] / times[0] if len(times) == 2 else math.inf  # no library does some of the jobs
+    row = f"| {f'{ratio:,.2f}×' if ratio < math.inf else ''} | {' | '.join(cells)} |"
     print(row, file=sys.stderr, flush=True)
     return ratio, row
 
 
-def race(calls, turns):
+def race(calls, turns, pause):
     """Let the calls take turns, and return the median seconds and the last answer of each. Slow ones get fewer."""
     times, answers, started = [[] for _ in calls], [None for _ in calls], time.perf_counter()
     for _ in range(turns):
         for side, call in enumerate(calls):
-            time.sleep(PAUSE_SECONDS)
+            time.sleep(pause)
             turn_ends = time.perf_counter() + TURN_SECONDS
             while (before := time.perf_counter()) < turn_ends:
                 answers[side] = call()

@@ -15,10 +15,10 @@ class Servers(NamedTuple):
 class Job(NamedTuple):
     interface: str
     name: str
-    prepare: Callable[[Servers], tuple]  # makes the data, and returns our call and the library's
+    prepare: Callable[[Servers], tuple]  # makes the data, and returns our call and, if there is one, the library's
     results: Callable[..., tuple] | None = None  # picks, from the two answers, the numbers that must agree
     tolerance: float = 1e-6  # of that comparison
-    library_calls: int = 1  # how many of the library's calls make the job, where all of them would take too long
+    uses_blas: bool = True
 
 
 class Source(NamedTuple):

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -11,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
 
 import statbook
+from benchmarks import distributions
 from benchmarks.baseline import libraries
 from benchmarks.data import as_frame, polynomial_terms
 from benchmarks.jobs import Job, generated
@@ -115,20 +115,14 @@ def tuned_jobs(sources):
             yield fit(f"{name}, tuned", source, ours, on_arrays(theirs, 20, folds), held_out_errors)
 
 
-def t_critical_values(count, _):
-    rng = np.random.default_rng(0)
-    alpha, df = (rng.uniform(0.001, 0.2, count), rng.integers(1, 200, count)) if count > 1 else (0.05, 14)
-    return lambda: statbook.critical_value("t", alpha, df=df).value, lambda: stats.t.isf(alpha / 2, df)
-
-
 def adjustments(count, _):
     p = np.random.default_rng(0).random(count) ** 2
     return lambda: statbook.adjust("bh", p).adjusted, lambda: multipletests(p, method="fdr_bh")[1]
 
 
 def table_jobs():
-    for count in (1, 90_000):
-        yield Job("Python", f"t critical values, {count:,}", partial(t_critical_values, count), both)
+    for name, *calls in distributions.JOBS:
+        yield Job("Python", f"distributions, {name}", lambda _, calls=calls: list(filter(None, calls)), uses_blas=False)
     for count in (20, 1_000_000):
         yield Job("Python", f"adjust, bh, {count:,} tests", partial(adjustments, count), both)
 
