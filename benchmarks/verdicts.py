@@ -2,7 +2,7 @@
 
     python -m benchmarks.verdicts [RUNS]
 
-Each row of the table is RUNS (200) comparisons of all the methods. "Held out" tests the method with the least
+Each row of the table is RUNS (500) comparisons of all the methods. "Held out" tests the method with the least
 cross-validated error on the rows that chose it, and "test rows" tests that method on a quarter that was set aside.
 """
 
@@ -77,4 +77,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 500)

@@ -23,12 +23,12 @@ _FEW_PARTED = 0.05  # of the pairs of replicates: two samples may have the same 
 _KEPT_TOGETHER = Note(
     "replicate_rows",
     "Some rows look like repeated measurements of one sample, so each sample's rows share a fold. "
-    "Set cv.method to choose the folds yourself.",
+    "To change that, choose how rows are held out (cv.method).",
 )
 _PARTED = Note(
     "replicate_rows",
     "Some rows look like repeated measurements of one sample, and these folds part them, so the held-out error may "
-    "flatter the fit. Leave out cv.method, or give each row's sample as its group.",
+    "flatter the fit. Use the default folds (no cv.method), or hold out whole samples (cv.method groups).",
 )
 
 
@@ -47,7 +47,9 @@ def choose_scheme(data: Dataset, split: Split, scaled_features: Callable[[], Flo
     if split.method is not None:
         return _as_named(data, split, split.method, groups)
     if groups is not None:
-        detail = "Groups need cv.method: groups holds out each of them, and forward takes them as periods in time."
+        detail = (
+            "Groups may be held out whole (cv.method groups), or be periods in time (cv.method forward). Say which."
+        )
         raise InputError(detail, "cv", "groups", code="not_applicable", remedies=_uses_of_groups(split))
     return _safest(data, split, find_replicates(scaled_features(), _responses(data)))
 
@@ -67,7 +69,8 @@ def _as_named(data: Dataset, split: Split, method: SplitMethod, groups: Indices 
         raise InputError(f"Groups do not apply when cv.method is {method}.", "cv", "groups", code="not_applicable")
     if method == "groups" and groups is None:
         remedy = split.remedy("Use the default folds", method=None)
-        raise InputError("cv.method groups needs cv.groups or cv.group_column.", "cv", "groups", remedies=[remedy])
+        detail = "To hold out whole groups, choose the column that holds them (cv.group_column), or send cv.groups."
+        raise InputError(detail, "cv", "groups", remedies=[remedy])
     if method != "forward" or groups is not None or (dates := data.dates) is None:
         return Scheme(method, groups)
     if dates.doubt:
@@ -84,7 +87,7 @@ def _safest(data: Dataset, split: Split, samples: Indices | None) -> Scheme:
             shuffle = split.remedy("Shuffle the rows all the same", method="kfold", gap=None)
             split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[shuffle])
             message = f"Each fold trains on the past and predicts the next stretch, because {order}."
-            note = Note("time_order", f"{message} If their order does not matter, set cv.method to kfold.")
+            note = Note("time_order", f"{message} If their order does not matter, shuffle them (cv.method kfold).")
             return Scheme("forward", periods, dates.column, samples is not None, [note, *notes])
     if split.gap is not None:
         forward = split.remedy("Take the rows to be in time order", method="forward", seed=None)

@@ -43,7 +43,10 @@ def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
         return notes
     if not (evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out)):
         return []
-    advice = "If the rows are in time order, use cv.method forward; if they come in batches, use groups."
+    advice = (
+        "If the rows are in time order, hold them out in that order (cv.method forward). If they come in batches, "
+        "hold out whole groups (cv.method groups)."
+    )
     return [Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {advice}")]
 
 

@@ -48,7 +48,9 @@ def notes_on_related_rows(data: Dataset, scheme: Scheme, tested: Indices) -> lis
         cause, advice = f"Some test rows have {relatives} among the training rows", "List whole groups"
     else:
         return []
-    return [Note("test_rows_related", f"{cause}, so test_rmse may flatter. {advice}, or give test_fraction.")]
+    return [
+        Note("test_rows_related", f"{cause}, so the test error may flatter. {advice}, or give a share (test_fraction).")
+    ]
 
 
 def _groups(data: Dataset, scheme: Scheme) -> Indices:
