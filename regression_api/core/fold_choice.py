@@ -51,7 +51,7 @@ def choose_scheme(data: Dataset, split: Split, scaled_features: Callable[[], Flo
             "Groups may be held out whole (cv.method groups), or be periods in time (cv.method forward). Say which."
         )
         raise InputError(detail, "cv", "groups", code="not_applicable", remedies=_uses_of_groups(split))
-    return _safest(data, split, find_replicates(scaled_features(), _responses(data)))
+    return _safest(data, split, scaled_features())
 
 
 def notes_on_parted_replicates(data: Dataset, scaled_features: Floats, folds: Folds) -> list[Note]:
@@ -78,25 +78,37 @@ def _as_named(data: Dataset, split: Split, method: SplitMethod, groups: Indices 
     return Scheme(method, dates.ranks, dates.column)
 
 
-def _safest(data: Dataset, split: Split, samples: Indices | None) -> Scheme:
-    notes, dates = [] if samples is None else [_KEPT_TOGETHER], data.dates
-    if dates and dates.in_order:
-        periods = dates.ranks if samples is None else _last_period_of_each(samples, dates.ranks)
-        if np.count_nonzero(periods < periods.max() - 1) >= 2:  # a training set, and then two periods to hold out
-            order = f"the rows run in the order of the dates in {quote(dates.column)}"
-            shuffle = split.remedy("Shuffle the rows all the same", method="kfold", gap=None)
-            split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[shuffle])
-            message = f"Each fold trains on the past and predicts the next stretch, because {order}."
-            note = Note("time_order", f"{message} If their order does not matter, shuffle them (cv.method kfold).")
-            return Scheme("forward", periods, dates.column, samples is not None, [note, *notes])
+def _safest(data: Dataset, split: Split, scaled_features: Floats) -> Scheme:
+    if forward := _over_dates(data, split, scaled_features):
+        return forward
     if split.gap is not None:
-        forward = split.remedy("Take the rows to be in time order", method="forward", seed=None)
-        split.refuse_given("to shuffled folds", "gap", remedies=[forward])
-    return Scheme("kfold") if samples is None else Scheme("groups", samples, of_replicates=True, notes=notes)
+        remedy = split.remedy("Take the rows to be in time order", method="forward", seed=None)
+        split.refuse_given("to shuffled folds", "gap", remedies=[remedy])
+    if (samples := find_replicates(scaled_features, _responses(data))) is None:
+        return Scheme("kfold")
+    return Scheme("groups", samples, of_replicates=True, notes=[_KEPT_TOGETHER])
+
+
+def _over_dates(data: Dataset, split: Split, scaled_features: Floats) -> Scheme | None:
+    """Return forward folds if the rows run in the order of their dates, and have enough of them."""
+    if not ((dates := data.dates) and dates.in_order):
+        return None
+    # Samples that merely share a response must stay apart, or the earlier one would be predicted from its future.
+    samples = find_replicates(scaled_features, _responses(data), may_merge_samples=False)
+    periods = dates.ranks if samples is None else _last_period_of_each(samples, dates.ranks)
+    if np.count_nonzero(periods < periods.max() - 1) < 2:  # a training set, and then two periods to hold out
+        return None
+    order = f"the rows run in the order of the dates in {quote(dates.column)}"
+    shuffle = split.remedy("Shuffle the rows all the same", method="kfold", gap=None)
+    split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[shuffle])
+    message = f"Each fold trains on the past and predicts the next stretch, because {order}."
+    note = Note("time_order", f"{message} If their order does not matter, shuffle them (cv.method kfold).")
+    notes = [note] if samples is None else [note, _KEPT_TOGETHER]
+    return Scheme("forward", periods, dates.column, samples is not None, notes)
 
 
 def _last_period_of_each(samples: Indices, periods: Indices) -> Indices:
-    """Give each row the period of its sample's last measurement, so that no fold parts a sample or trains ahead."""
+    """Give each row the period of its sample's last measurement, so that no fold parts a sample."""
     last = np.zeros(samples.max() + 1, dtype=np.intp)
     np.maximum.at(last, samples, periods)
     return np.unique(last[samples], return_inverse=True)[1]

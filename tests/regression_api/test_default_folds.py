@@ -108,3 +108,9 @@ def test_dated_replicates_share_a_fold_too(api, sample, days, method):
     result = api.fit("ridge", **table(scans(sample).assign(day=np.datetime64("2020-01-01") + days)), exclude=["day"])
     assert result["cv"]["method"] == method
     assert shares_folds(result, sample)
+
+
+def test_dated_samples_that_only_share_a_response_keep_their_own_dates(api):
+    frame = scans(np.arange(72) // 3).assign(day=pd.date_range("2020-01-01", periods=72))
+    frame.loc[69:, "y"] = frame.y[0]
+    assert_array_equal(api.fit("ridge", **table(frame))["cv"]["fold_of_row"], np.repeat(forward(24), 3))

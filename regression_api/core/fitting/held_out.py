@@ -39,15 +39,15 @@ def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
     notes, is_listed = list(scheme.notes), split is not None and split.pairs is not None
     if is_listed or (split and split.method):
         notes += notes_on_parted_replicates(setup.data, setup.unweighted_features(), setup.make_folds())
-    if notes or is_listed or scheme.method in ("groups", "forward"):
+    if is_listed or scheme.method in ("groups", "forward"):
         return notes
     if not (evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out)):
-        return []
+        return notes
     advice = (
         "If the rows are in time order, hold them out in that order (cv.method forward). If they come in batches, "
         "hold out whole groups (cv.method groups)."
     )
-    return [Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {advice}")]
+    return [*notes, Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {advice}")]
 
 
 def _correlated_errors(setup: Setup, held_out: HeldOut) -> str | None:

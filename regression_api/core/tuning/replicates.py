@@ -30,14 +30,14 @@ class _Evidence(NamedTuple):
     pairs: Indices  # two rows of numbers: some rows, and a replicate of each
 
 
-def find_replicates(x: Floats, y: Floats) -> Indices | None:
+def find_replicates(x: Floats, y: Floats, may_merge_samples: bool = True) -> Indices | None:
     """Return a group for each row, from 0, if some rows have the same response and are far nearer than other rows.
 
-    Each sample's rows are in one group, which may hold other samples with that response too.
+    Each sample's rows are in one group, which with `may_merge_samples` may hold others with that response too.
     """
     if (found := _probe(x, y)) is None:
         return None
-    if _are_many(found.response):  # a response with many values can be kept whole, so that no stray scan is missed
+    if may_merge_samples and _are_many(found.response):  # keeping each response whole misses no stray scan
         return found.response
     groups = _link(x - x @ found.drifts @ found.drifts.T, found.response, found.reach)
     return groups if _are_many(groups) else None
