@@ -38,24 +38,24 @@ class Health(Schema):
     """The service is up."""
 
     status: str
-    """Always `ok`."""
+    """The status is always `ok`."""
 
 
 @service.get("/healthz")
 async def health() -> Health:
-    """Answers while the process lives."""
+    """Check that the HTTP process is alive."""
     return Health(status="ok")
 
 
 @service.get("/readyz")
 def ready() -> Health:
-    """Answers from a worker process, so it is a 503 while no small request could be served."""
+    """Check that a worker can compute. The answer is a 503 while no small request could be served."""
     return Health(status="ok")
 
 
 @service.get("/metrics", response_class=PlainTextResponse)
 async def metrics() -> Response:
-    """Request counts and durations in Prometheus' text format."""
+    """Get the counts and durations of requests, in Prometheus' text format."""
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -24,7 +24,7 @@ _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 
 
 class Observer:
-    """ASGI middleware. It also turns a fault of ours into a problem response."""
+    """ASGI middleware that records each request, and turns a fault of ours into a problem response."""
 
     def __init__(self, app: ASGIApp, access_log: bool) -> None:
         self._app = app

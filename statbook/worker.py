@@ -11,7 +11,7 @@ from statbook_kit.http.pool.worker import work
 
 PACKAGES = ("tables_api", "regression_api", "statbook_kit")
 # What those packages import only when they need it, to spare the HTTP process and callers from Python.
-LATE_IMPORTS = ("pyarrow.parquet", "scipy.ndimage", "scipy.optimize")
+LATE_IMPORTS = ("pyarrow.parquet", "scipy.ndimage", "scipy.optimize", "xlrd")
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
@@ -25,7 +25,7 @@ def import_everything() -> None:
 
 
 def tune_memory() -> None:
-    """Call it after the imports."""
+    """Set the allocator and the garbage collector up for large requests. Call it after the imports."""
     if platform.libc_ver()[0] == "glibc":
         # Reuse freed arrays' memory, in one pool for all threads, rather than fault in new pages for each.
         tune = ctypes.CDLL(None).mallopt

@@ -27,7 +27,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def paced(steps: Iterable[Step], total: int, remedy: str, size: Callable[[Step], int] = lambda _: 1) -> Iterator[Step]:
-    """The same steps, whose `size`s add up to `total`. Outside a `time_limit`, nothing is refused."""
+    """Yield the steps, whose `size`s add up to `total`, and refuse to go on if their pace would miss the deadline.
+
+    Outside a `time_limit`, nothing is refused.
+    """
     limit, started, done = _limit.get(), time.monotonic(), 0
     for step in steps:
         if limit and done and (taken := time.monotonic() - started) > _SHORTEST_TRIAL_SECONDS:

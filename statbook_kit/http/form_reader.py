@@ -53,7 +53,7 @@ def read_form(body: memoryview, content_type: str, schema: type[Request], limits
 
 @cache
 def form_fields(schema: type[BaseModel]) -> dict[str, FormField]:
-    """How each field is written in a form. Empty for a schema that holds no file, and so takes no form."""
+    """Say how each field is written in a form. A schema that holds no file takes no form, and so has none."""
     document = schema.model_json_schema()
     fields = {name: form_field(field, document.get("$defs", {})) for name, field in document["properties"].items()}
     return fields if FormField("file") in fields.values() else {}

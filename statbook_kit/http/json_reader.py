@@ -36,7 +36,7 @@ def read_json(body: memoryview, schema: type[Request], limits: Limits) -> Reques
 
 
 def parse_field(text: memoryview, name: str, schema: type[BaseModel], limits: Limits) -> Any:
-    """One of the schema's fields from its own JSON text, ready for `validated`."""
+    """Read one of the schema's fields from its own JSON text, ready for `validated`."""
     return _parse(text, field_shapes(schema)[name], (name,), limits)
 
 
@@ -61,7 +61,7 @@ def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
 
 
 def parse_plainly(text: bytes, where: Where = ()) -> Any:
-    """The same fields, with Python lists for arrays."""
+    """Read the same fields without simdjson, with Python lists for arrays."""
     try:
         fields = pydantic_core.from_json(text)  # lets NaN through, so that the schema can point at its cell
     except ValueError as error:
@@ -146,7 +146,7 @@ class _Unpacker:
         return numbers.reshape(rows, -1) if rectangular else None
 
     def _list(self, value: Any, where: Where) -> list[Any]:
-        """Item by item where they are objects, to find repeated keys."""
+        """Convert a list. Objects in it are converted one by one, so that a repeated key is found."""
         if self._too_long_for_simdjson:
             return orjson.loads(value.mini)
         if not len(value) or not isinstance(value[0], simdjson.Array | simdjson.Object):
@@ -171,7 +171,7 @@ class _Unpacker:
 
     @cached_property
     def _too_long_for_simdjson(self) -> bool:
-        """Its conversions overrun their buffer on an array of 2²⁴ items."""
+        """Say whether an array may have 2²⁴ items, on which pysimdjson's conversions overrun their buffer."""
         return len(self.body) >= 2**25 and count_of(",", self.body) >= 2**24 - 1
 
 

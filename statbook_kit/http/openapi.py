@@ -75,12 +75,12 @@ def _polish_body(body: Json, schemas: Json) -> None:
     form_name = name.removesuffix("Request") + "Form"
     schemas[form_name] = request | {
         "title": form_name,
-        "description": "A table as a file, with the JSON request's other fields. An empty field counts as absent.",
+        "description": "The same request as a form, with the table as a file. An empty field counts as absent.",
         "properties": files | in_form,
         "required": [*files, *request.get("required", ())],
     }
     # With a required body of two media types, openapi-python-client 0.29 writes a module that can't be imported.
-    body |= {"required": False, "description": "Required: either JSON or a form."}
+    body |= {"required": False, "description": "A body is required, either as JSON or as a form."}
     content[FORM] = {
         "schema": {"$ref": f"#/components/schemas/{form_name}"},
         "encoding": {key: {"style": "form", "explode": True} for key, field in fields.items() if field.repeats},
@@ -102,7 +102,7 @@ def _in_a_form(schema: Json, field: FormField) -> Json:
     if field.kind == "file":
         return schema | {"format": "binary"}
     if field.kind == "json":
-        schema = {"type": "string", "description": f"{schema['description']} As JSON text."}
+        schema = {"type": "string", "description": f"{schema['description']} Write it as JSON text."}
     return deepcopy(schema) | ({} if "default" in schema else {"example": [] if field.repeats else ""})
 
 
@@ -132,6 +132,9 @@ def _simplify(schema: Json, optional: bool) -> None:
         schema |= only
     if width := {"number": "double", "integer": "int64"}.get(schema.get("type", "")):
         schema["format"] = width
+    for bound in ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"):
+        if abs(schema.get(bound, 0)) >= 2**63:  # a C# client would hold it as an integer, and not compile
+            del schema[bound]
     if width == "int64":  # FastAPI writes every bound as a float
         schema |= {key: int(schema[key]) for key in ("minimum", "maximum") if key in schema}
     if "items" in schema:

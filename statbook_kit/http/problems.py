@@ -36,7 +36,7 @@ class FieldError(Schema):
     """One mistake in a request."""
 
     pointer: str | None = None
-    """Where it is in the body, as a JSON pointer such as `/x/2/1`."""
+    """Where the mistake is in the body, as a JSON pointer such as `/x/2/1`."""
     parameter: str | None = None
     """The query or path parameter at fault."""
     detail: str
@@ -124,7 +124,7 @@ class Fault(NamedTuple):
 
     kind: str
     traceback: list[str]
-    detail: str = "A fault in statbook."  # for the caller
+    detail: str = "statbook has a fault."  # for the caller
 
     @staticmethod
     def of(error: BaseException) -> "Fault":
@@ -144,7 +144,7 @@ def as_problem(error: ProblemError | InputError) -> ProblemError:
 
 
 def invalid(error: ValidationError, schema: type[BaseModel], in_body: bool = True) -> ProblemError:
-    """pydantic's findings in our words, with nothing of the input but the offending name or cell."""
+    """Put pydantic's findings in our words, with nothing of the input but the offending name or cell."""
     details = error.errors(include_url=False)
     details.sort(key=lambda detail: detail["type"] != "extra_forbidden")  # a typo explains a missing field
     (where, first), *more = (_reworded(detail, schema, in_body) for detail in details[:MOST_ERRORS])

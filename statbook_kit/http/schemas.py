@@ -49,7 +49,7 @@ class Note(Schema):
     code: str
     """A stable name for programs, such as `grid_edge`. More may be added."""
     message: str
-    """The same for people."""
+    """The note in words, for people."""
 
 
 class QuerySchema(Schema):
@@ -84,7 +84,7 @@ def _optional_fields(schema: type[BaseModel]) -> frozenset[str]:
 
 
 def to_json(response: BaseModel) -> bytes:
-    """Arrays are written straight from their buffers."""
+    """Write a response as JSON. Its arrays are written straight from their buffers."""
     return orjson.dumps(response, default=_writable, option=orjson.OPT_SERIALIZE_NUMPY)
 
 

@@ -83,6 +83,7 @@ def test_what_java_adds_to_a_stored_model_changes_nothing(api, method, setting, 
 def test_the_rules_for_generated_clients():
     for node in nodes(DOCUMENT):
         assert not {"anyOf", "oneOf", "prefixItems"} & set(node)
+        assert all(abs(bound) < 2**63 for key, bound in node.items() if key.lower().endswith(("minimum", "maximum")))
         for kind, width in (("number", "double"), ("integer", "int64")):
             if node.get("type") in (kind, [kind, "null"]):
                 assert node["format"] == width
