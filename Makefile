@@ -23,11 +23,11 @@ coverage: .venv/installed-run  ## how often intervals cover, and flags are false
 bench: .venv/installed-bench  ## speed beside the usual libraries, over HTTP and from Python, the worst ratio first
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-load: .venv/installed-bench  ## behaviour under overload
+load: .venv/installed-bench  ## behaviour under overload; ARGS picks strains by name (needs Linux and nginx)
 	$(BIN)/python -m benchmarks.load $(ARGS)
 
-clients: .venv/installed-test  ## generate the Python and TypeScript clients into build/, and try them and Java
-	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh
+clients: .venv/installed-test  ## generate clients into build/, and call the service with each; ARGS picks languages
+	PATH="$(CURDIR)/$(BIN):$$PATH" openapi/clients.sh $(ARGS)
 
 openapi: .venv/installed-run  ## rewrite the committed OpenAPI document
 	$(BIN)/statbook openapi > openapi/openapi.json
