@@ -8,7 +8,6 @@ import { element, fill } from "../shared/dom.js";
 import { listed, quoted } from "../shared/format.js";
 
 const MOST_WITHOUT_FILTER = 12;
-const MOST_BESIDE_SPECTRUM = 10;
 
 export class FeatureList {
   #list;
@@ -191,7 +190,7 @@ function questionAbout(counting, features) {
 
 function besideSpectrum(ticked, untouched) {
   const names = namesOf(untouched.filter((row) => row.kind === "number" && !row.in_spectrum));
-  if (!ticked.some((row) => row.in_spectrum) || !names.length || names.length > MOST_BESIDE_SPECTRUM) return [];
+  if (!ticked.some((row) => row.in_spectrum) || !names.length) return [];
   const advice = "Untick any that a new sample would not come with, or the error will look too small.";
   return [{ message: `Beside the spectrum, the features include ${listed(names.map(quoted))}. ${advice}` }];
 }
