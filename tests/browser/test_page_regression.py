@@ -89,9 +89,8 @@ def test_transforms_and_folds(page):
     tool = Tool(page, "regression")
     tool.paste(table)
     tool.open("More options")
-    for kind in ("snv", "polynomial"):
-        tool.view.get_by_label("The transform to add").select_option(kind)
-        tool.button("Add").click()
+    for label in ("Standard normal variate", "Powers and products"):
+        tool.button(f"Add: {label}").click()
     tool.button("Remove").first.click()
     tool.tick("batch").uncheck()
     tool.submit(method="pls", columns="a:b", degree="30", cv__method="groups", cv__group_column="batch")
@@ -152,8 +151,7 @@ def test_the_folds_and_the_columns_of_a_transform_are_the_services_own(page):
     tool = Tool(page, "regression")
     tool.paste(table)
     tool.open("More options")
-    tool.view.get_by_label("The transform to add").select_option("snv")
-    tool.button("Add").click()
+    tool.button("Add: Standard normal variate").click()
     tool.submit(method="ridge", targets="fat")
     expected = tool.post("ridge", csv=table, targets=["fat"], transforms=[{"kind": "snv"}])
     assert [float(row[1]) for row in tool.csv("Coefficients")[2:]] == expected["model"]["equations"][0]["coefficients"]

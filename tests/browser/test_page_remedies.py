@@ -92,6 +92,7 @@ DOUBTS = {
     "doubtful_rows": shops(ROWS) + "\nTotal,9,9,9,9",
     "doubtful_column": WITH_COUNTER,
     "doubtful_value": WITH_NINES,
+    "similar_levels": as_text(["g", *NAMES], [["xXz"[at % 3], *row] for at, row in enumerate(ROWS)]),
     "second_table": f"{TABLE}\n\nLast year\n{as_text(NAMES, linear_rows(15, 3, seed=1))}",
     "doubtful_decimal": "a;y\n" + "".join(f"{at % 5 + 1},{at}00;{at * at}\n" for at in range(1, 10)),
 }

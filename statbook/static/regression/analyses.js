@@ -86,7 +86,7 @@ async function fitToAllRows(job, method) {
 }
 
 async function collinearity(job) {
-  const { answer, curl } = await ask(job, "collinearity", job.body);
+  const { answer, curl } = await ask(job, "collinearity", { include: ["rows"], ...job.body });
   return [collinearityReport(answer, job), curl];
 }
 

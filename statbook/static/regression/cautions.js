@@ -5,16 +5,20 @@ import { quoted } from "../shared/format.js";
 import { warnings } from "../shared/view.js";
 import { rowNames } from "./rows.js";
 
+// A comparison with a test set, and the fit to all rows, may word these with different figures.
+const SAID_ONCE = ["dominant_rows", "dependent_rows", "time_order", "replicate_rows"];
+
 /** `answers` are the service's answers about one table. What several of them say is said once. */
 export function cautions(answers, job) {
   const notes = [...answers.flatMap((answer) => answer.warnings), ...(job.features?.warnings ?? [])];
-  const distinct = new Map(notes.map((note) => [note.code === "dominant_rows" ? note.code : note.message, note]));
+  const distinct = new Map(notes.map((note) => [SAID_ONCE.includes(note.code) ? note.code : note.message, note]));
+  const relevant = [...distinct.values()].filter(({ code }) => code !== "no_joint_test"); // the page shows none
   const { rows } = answers.find((answer) => answer.rows) ?? {};
   const dominant = answers.findLast((answer) => answer.dominant_rows?.length)?.dominant_rows;
   const outlying = answers.flatMap((answer) => answer.fits?.[0].outlying_rows ?? []);
   const refit = (unwanted) => refitWithout(unwanted, rows, job);
   return [
-    warnings([...distinct.values()], ({ code }) => code === "dominant_rows" && dominant && refit(dominant)),
+    warnings(relevant, { dominant_rows: dominant && refit(dominant), dependent_rows: refitInTimeOrder(job) }),
     // One mistyped value can double every method's error, so it is said beside the headline.
     outlying.length > 0 &&
       paragraph(
@@ -37,6 +41,11 @@ function refitWithout(unwanted, rows, { body, reading, view }) {
   return view.remedyButton(remedy, "Refit without these rows");
 }
 
+function refitInTimeOrder({ view }) {
+  const remedy = { description: "Hold out rows in time order", fields: { cv: { method: "forward" } } };
+  return view.remedyButton(remedy, remedy.description);
+}
+
 /** Choosing a column of groups or clusters leaves its tick as it is, so the result says what that tick means. */
 function secondRole({ body, features, view }) {
   const roles = { groups: body.cv?.group_column, clusters: body.cluster_column };
@@ -46,6 +55,7 @@ function secondRole({ body, features, view }) {
     const how = hasDummies ? "with a dummy variable for each level but the first" : "as a number, not as a category";
     const remedy = { description: `Leave ${quoted(name)} out of the features`, fields: { exclude: [name] } };
     const sentence = `${quoted(name)} gives the ${role}, and is also a feature, ${how}.`;
-    return paragraph("warning", sentence, view.remedyButton(remedy, "Refit without it"));
+    const isPanel = role === "clusters" && hasDummies;
+    return paragraph(isPanel ? "hint" : "warning", sentence, view.remedyButton(remedy, "Refit without it"));
   });
 }

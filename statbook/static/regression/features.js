@@ -73,7 +73,7 @@ export class FeatureList {
     const names = namesOf(ticked);
     const hasRole = ({ name }) => withRoles.includes(name);
     const isNamedCategory = (row) =>
-      row.kind === "identifier" || (row.kind === "category" ? hasRole(row) : this.#choices.category.get(row.name));
+      this.#choices.category.get(row.name) || row.kind === "identifier" || (row.kind === "category" && hasRole(row));
     const categorical = namesOf(ticked.filter(isNamedCategory));
     const fields = categorical.length ? { categorical } : {};
 
@@ -89,7 +89,7 @@ export class FeatureList {
     return { names, fields: { ...fields, features: names }, warnings: besideSpectrum(ticked, untouched) };
   }
 
-  /** Tick as a remedy's fields say. Returns the changes, or null if they name a column that is not in the list. */
+  /** Tick as a remedy's fields say. Returns the changes, or null if ticks can't say it. */
   write({ features, exclude, categorical }) {
     const [wanted, unwanted, categories] = [features, exclude ?? [], categorical].map((each) => this.#named(each));
     if ([wanted, unwanted, categories].includes(null)) return null;
@@ -104,9 +104,9 @@ export class FeatureList {
       if (use !== undefined && (use !== this.#isTicked(row) || this.#isInDoubt(row))) set(row, "use", use);
       const isCategory = categories?.has(name);
       const differs = categories && isCategory !== Boolean(this.#choices.category.get(name));
-      if (row.category && differs && use !== false) set(row, "category", isCategory);
+      if (differs && use !== false) set(row, "category", isCategory);
     }
-    return changes;
+    return changes.length ? changes : null;
   }
 
   /** The columns in a request's list, where `first:last` is a range. Null if one is unknown. */

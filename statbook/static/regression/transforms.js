@@ -1,7 +1,7 @@
 // The steps applied to the features, which the user adds and removes.
 
 import { areEqual } from "../shared/answers.js";
-import { fromTemplate } from "../shared/dom.js";
+import { button, fromTemplate } from "../shared/dom.js";
 import { controlsIn, labelOf, valuesIn } from "../shared/fields.js";
 import { asTyped } from "../shared/typed.js";
 
@@ -20,12 +20,13 @@ export class TransformList {
   constructor(fieldset, onChange) {
     this.#steps = fieldset.querySelector(".steps");
     this.#onChange = onChange;
-    const menu = fieldset.querySelector("select");
-    menu.append(...Object.entries(TRANSFORMS).map(([kind, label]) => new Option(label, kind)));
-    fieldset.querySelector(".add").addEventListener("click", () => {
-      this.#show([...this.#steps.children, this.#step(menu.value)]);
-      onChange();
-    });
+    for (const [kind, label] of Object.entries(TRANSFORMS)) {
+      const add = () => {
+        this.#show([...this.#steps.children, this.#step(kind)]);
+        onChange();
+      };
+      fieldset.querySelector(".add").append(button(`+ ${label}`, add, { "aria-label": `Add: ${label}` }));
+    }
   }
 
   /** Returns the steps that there were, in words. */

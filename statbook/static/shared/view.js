@@ -176,9 +176,9 @@ export class View {
   }
 }
 
-/** The service's warnings, as elements. `buttonFor(warning)` may give one a button. */
-export function warnings(notes = [], buttonFor = () => null) {
-  return notes.map((note) => paragraph("warning", note.message, buttonFor(note)));
+/** The service's warnings, as elements. `buttons` may hold one for a warning's code. */
+export function warnings(notes = [], buttons = {}) {
+  return notes.map(({ code, message }) => paragraph("warning", message, buttons[code]));
 }
 
 /** A message that starts with the name of the field at fault gets that control's label in its place. */
