@@ -142,6 +142,7 @@ def test_the_button_covers_no_control(page):
     page.evaluate("scrollTo(0, 0)")
     box, button = tool.field("penalty").bounding_box(), tool.button("Fit").bounding_box()
     assert box["y"] + box["height"] < button["y"]
+    expect(tool.button("Fit")).to_be_in_viewport()
 
 
 def test_a_file_in_any_encoding_is_named_and_previewed(page):

@@ -127,7 +127,20 @@ def test_a_lasso_names_the_rows_that_it_flags_and_says_what_it_does_not_check(pa
     tool.paste("shop,a,b,c\nLeeds,0,0,99\nYork,99,0,0\nHull,0,1,0")
     tool.submit()
     expect(tool.sentence).to_contain_text("A lasso's flags check only the terms that it kept")
-    expect(tool.result).to_contain_text("unlike the training rows: York (line 3).")
+    expect(tool.result).to_contain_text("The flags are on York (line 3).")
+
+
+def test_a_total_among_new_rows_can_be_left_out_of_their_score(page):
+    tool = Tool(page, "regression")
+    tool.paste(TABLE)
+    tool.submit(method="ols")
+    tool = Tool(page, "predict")
+    rows = [[f"shop {at}", *row] for at, row in enumerate(OTHER_ROWS)]
+    tool.paste(as_text(["shop", *NAMES], [*rows, ["Total", 9, 9, 9, 99]]))
+    tool.submit()
+    tool.press("Leave out these rows")
+    expect(tool.figure).to_have_text("12 rows predicted")
+    expect(tool.answers).to_have_text(["Leave out Total (line 14)"])
 
 
 def test_a_cut_answer_is_called_that_and_can_be_asked_for_again(page):

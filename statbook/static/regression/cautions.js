@@ -3,7 +3,7 @@
 import { paragraph } from "../shared/dom.js";
 import { quoted } from "../shared/format.js";
 import { warnings } from "../shared/view.js";
-import { rowNames } from "./rows.js";
+import { leavingOut, rowNames } from "./rows.js";
 
 // A comparison with a test set, and the fit to all rows, may word these with different figures.
 const SAID_ONCE = ["dominant_rows", "dependent_rows", "time_order", "replicate_rows"];
@@ -16,7 +16,7 @@ export function cautions(answers, job) {
   const { rows } = answers.find((answer) => answer.rows) ?? {};
   const dominant = answers.findLast((answer) => answer.dominant_rows?.length)?.dominant_rows;
   const outlying = answers.flatMap((answer) => answer.fits?.[0].outlying_rows ?? []);
-  const refit = (unwanted) => refitWithout(unwanted, rows, job);
+  const refit = (unwanted) => job.view.remedyButton(leavingOut(unwanted, rows, job), "Refit without these rows");
   return [
     warnings(relevant, { dominant_rows: dominant && refit(dominant), dependent_rows: refitInTimeOrder(job) }),
     // One mistyped value can double every method's error, so it is said beside the headline.
@@ -29,16 +29,6 @@ export function cautions(answers, job) {
       ),
     secondRole(job),
   ];
-}
-
-function refitWithout(unwanted, rows, { body, reading, view }) {
-  // Without their lines, rows are named as the service's warning has just named them.
-  const names = rows ? rowNames(rows, unwanted, reading.format) : "the rows that dominate the others";
-  const remedy = {
-    description: `Leave out ${names}`,
-    fields: { exclude_rows: [...new Set([...(body.exclude_rows ?? []), ...unwanted])] },
-  };
-  return view.remedyButton(remedy, "Refit without these rows");
 }
 
 function refitInTimeOrder({ view }) {

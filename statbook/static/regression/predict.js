@@ -81,7 +81,7 @@ async function answer(signal) {
   const request = { path: "v1/regression/predict", body };
   const found = await call(request, signal);
   const inputs = `${description} New rows: ${source.name}.`;
-  return [predictionReport(found, model, inputs, reading.format), curlPanel(request)];
+  return [predictionReport(found, inputs, { body, reading, view }), curlPanel(request)];
 }
 
 whenFileChosen(document.getElementById("model-file"), openModel);

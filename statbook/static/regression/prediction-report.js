@@ -4,11 +4,12 @@ import { paragraph } from "../shared/dom.js";
 import { counted, percent, shown, shownWithin } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
 import { warnings } from "../shared/view.js";
-import { rowColumns, rowNames } from "./rows.js";
+import { leavingOut, rowColumns, rowNames } from "./rows.js";
 
 const ROUNDING = 1e-9; // of the error: the training rows' bias is 0, but for this
 
-export function predictionReport(answer, model, inputs, tableFormat) {
+export function predictionReport(answer, inputs, job) {
+  const { body: { model }, reading: { format: tableFormat, doubtful_rows: doubtful }, view } = job;
   const { predictions, outside = [], rows, skipped_rows: skipped } = answer;
   const done = counted(predictions[0].values.length - skipped.length, "row");
   const areScores = model.method === "pca";
@@ -21,11 +22,12 @@ export function predictionReport(answer, model, inputs, tableFormat) {
     paragraph("figure", `${done} ${areScores ? "scored" : "predicted"}`),
     paragraph("sentence", sentences.join(" ")),
     paragraph("hint", inputs),
-    flagged.length > 0 &&
-      paragraph("warning", `Don't rely on a row that is unlike the training rows: ${named(flagged)}.`),
     skipped.length > 0 &&
       paragraph("warning", `There is no result for ${named(skipped.map(({ row }) => row))}. The notes below say why.`),
-    warnings(answer.warnings),
+    warnings(answer.warnings, {
+      outside_rows: ` The flags are on ${named(flagged)}.`,
+      doubtful_rows: view.remedyButton(leavingOut(doubtful, rows, job), "Leave out these rows"),
+    }),
     predictionsListing(answer, areScores, tableFormat),
   ];
 }

@@ -21,3 +21,13 @@ export function rowNames({ labels, lines } = {}, rows, tableFormat) {
   };
   return listed(rows.map(nameOf), MOST_NAMED);
 }
+
+/** The remedy that adds some of those rows to the ones that a job's request leaves out. */
+export function leavingOut(unwanted, rows, { body, reading }) {
+  // Curves come without their rows' lines, which the service's warning has just given.
+  const names = rows ? rowNames(rows, unwanted, reading.format) : "the rows that dominate the others";
+  return {
+    description: `Leave out ${names}`,
+    fields: { exclude_rows: [...new Set([...(body.exclude_rows ?? []), ...unwanted])] },
+  };
+}

@@ -40,16 +40,10 @@ export class Answers {
   }
 
   add({ description, fields }) {
-    const changes = [];
     const groups = Map.groupBy(Object.entries(fields), ([field]) => this.#writers.get(field) ?? field);
-    for (const [writer, entries] of groups) {
-      const values = Object.fromEntries(entries);
-      const written = typeof writer === "function" ? writer(values) : this.#writeToControls(...entries[0]);
-      changes.push(...(written ?? []));
-      for (const [field, value] of entries) {
-        if (!written || this.#withoutControl.has(field)) changes.push(this.#keep(field, written ? undefined : value));
-      }
-    }
+    const changes = [...groups].flatMap(([writer, entries]) =>
+      typeof writer === "function" ? this.#writeWith(writer, entries) : this.#writeToControls(...entries[0]),
+    );
     this.#given.push({ description, fields, changes });
     this.draw();
   }
@@ -96,26 +90,35 @@ export class Answers {
     return descriptions;
   }
 
-  #keep(field, value) {
-    const kept = this.#withoutControl;
-    const set = (each) => (each === undefined ? kept.delete(field) : kept.set(field, each));
-    return change(field, () => kept.get(field), set, value);
+  /** Lay `value` over the field. With `value` undefined, the field is the form's again. */
+  #lay(field, value) {
+    const laid = this.#withoutControl;
+    if (value === undefined && !laid.has(field)) return [];
+    const set = (each) => (each === undefined ? laid.delete(field) : laid.set(field, each));
+    return [change(field, () => laid.get(field), set, value)];
+  }
+
+  #writeWith(write, entries) {
+    const written = write(Object.fromEntries(entries));
+    return [...(written ?? []), ...entries.flatMap(([field, value]) => this.#lay(field, written ? undefined : value))];
   }
 
   /** The controls can hold a value if reading them back gives that value. */
   #writeToControls(field, value) {
-    const all = controlsIn(this.#form).filter((control) => fieldOf(control) === field);
-    if (!all.length) return null;
     // Of several controls with one name, such as each method's penalty, only the one in sight is meant.
-    const controls = all.filter((control) => control.name !== field || applies(control));
-    const changes = controls.map((control) => {
-      const part = control.name === field ? value : value?.[control.name.slice(field.length + 1)];
-      return changeControl(control, asTyped(part));
-    });
+    const isMeant = (control) => fieldOf(control) === field && (control.name !== field || applies(control));
+    const controls = controlsIn(this.#form).filter(isMeant);
+    const write = (whole) =>
+      controls.map((control) => {
+        const part = control.name === field ? whole : whole?.[control.name.slice(field.length + 1)];
+        return changeControl(control, asTyped(part));
+      });
+    const changes = write(value);
     showWhatApplies(this.#form);
-    if (readsAs(filledIn(this.#form).filter((control) => fieldOf(control) === field), field, value)) return changes;
+    const isHeld = controls.length > 0 && readsAs(filledIn(this.#form).filter(isMeant), field, value);
+    if (isHeld) return [...changes, ...this.#lay(field, undefined)];
     for (const each of changes) each.undo();
-    return null;
+    return [...write(null), ...this.#lay(field, value)]; // emptied, so that they don't show what is not sent
   }
 }
 

@@ -176,9 +176,9 @@ export class View {
   }
 }
 
-/** The service's warnings, as elements. `buttons` may hold one for a warning's code. */
-export function warnings(notes = [], buttons = {}) {
-  return notes.map(({ code, message }) => paragraph("warning", message, buttons[code]));
+/** The service's warnings. `endings` may hold, for a warning's code, a button or a sentence to add. */
+export function warnings(notes = [], endings = {}) {
+  return notes.map(({ code, message }) => paragraph("warning", message, endings[code]));
 }
 
 /** A message that starts with the name of the field at fault gets that control's label in its place. */
