@@ -1,4 +1,4 @@
-"""Counting a character in a large text, several times faster than `bytes.count` does."""
+"""Counts a character in a large text, several times faster than `bytes.count` does."""
 
 import numpy as np
 

@@ -24,8 +24,8 @@ def read_csv(
 
     `wanted` are names that the header should have, `delimiter` separates the cells (a space means any gap), and
     `decimal` is "point" or "comma". `missing` lists what marks a missing value, in place of NA and the like.
-    With `header` false the columns are named column1, column2 and so on. With `keep_all_rows`, no row below the
-    header is taken for a total, a note or units. `exclude_rows` are rows to leave out, counting from 0, and `lines`,
+    With `header` false the columns are named column1, column2 and so on. With `keep_all_rows`, every row that holds
+    numbers is an observation, even a total. `exclude_rows` are rows to leave out, counting from 0, and `lines`,
     such as "31:41", is the part of the text to read.
     """
     reading = Reading(

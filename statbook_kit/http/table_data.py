@@ -34,24 +34,27 @@ class TableData(BodySchema):
     """A table as a file: delimited text, a workbook (xlsx, xls, ods), Parquet, Arrow, Stata or SPSS, or one of those
     alone in a gzip or zip. In JSON, send its bytes in base64."""
     encoding: str | None = Field(None, max_length=40)
-    """The encoding of a text `file`, such as utf-8, cp1252 or gbk. Default: found from its bytes."""
+    """The encoding of a text, Stata or SPSS `file`, such as utf-8, cp1252 or gbk. By default it is found."""
     sheet: Name | None = None
-    """The sheet of a workbook to read. Default: the first."""
+    """The sheet of a workbook to read. By default it is the first that is visible."""
     delimiter: str | None = Field(None, pattern=r"^[,;|\t ]$")
-    """What separates cells in text: a comma, semicolon, bar, tab, or a space for any gap. Default: found from it."""
+    """The separator of cells in text: a comma, semicolon, bar, tab, or a space for any gap. By default it is found."""
     decimal: Literal["point", "comma"] | None = None
-    """The decimal mark in a table's text. Default: found from the cells."""
+    """The decimal mark in a table's text. By default it is found from the cells."""
     missing: Items[str] | None = None
-    """What marks a missing value, beside an empty cell. Default: null, NA, N/A, #N/A, #NULL!, NaN, `.` and `..`."""
+    """The cells that mean a missing value, as an empty one always does. By default they are null, NA, N/A, #N/A,
+    #NULL!, NaN, `.` and `..`."""
     header: bool | None = None
-    """Whether text or a sheet has a header. Without one, columns are named column1, column2, … Default: found."""
+    """Whether the text or sheet has a header. Without one, the columns are named column1, column2 and so on.
+    By default this is found from the first rows."""
     keep_all_rows: bool | None = None
-    """Take no row below the header for a total, a mean, a note or units. Default: false."""
+    """If true, every row that holds numbers is an observation, even one that looks like a summary or a further
+    header. By default it is false."""
     exclude_rows: Items[Annotated[int, Field(ge=0, lt=2**31)]] | None = None
-    """Rows to leave out. They count from 0 over the rows of data, as in `outlying_rows` and `dropped_rows`."""
+    """The rows to leave out. They count from 0 over the rows of data, as in `outlying_rows` and `dropped_rows`."""
     lines: str | None = Field(None, max_length=40, examples=["31:41"])
     """The part of a text or sheet to read, as first:last, starting at the header. The numbers are those that an editor
-    or a spreadsheet shows. Leave out the last to read to the end. Default: all of it."""
+    or a spreadsheet shows. Leave out the last to read to the end. By default all of it is read."""
 
 
 def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **leniency: bool) -> "Table":
@@ -83,7 +86,7 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
 
 
 def form_of(body: TableData, lists: Sequence[str] = ()) -> str:
-    """Which form the data came in, having refused the fields of the others. `lists` are an operation's own forms."""
+    """Return the data's form, and refuse the fields of the others. `lists` are an operation's own forms."""
     fields = vars(body)
     known = [form for form in (*lists, *_FIELDS_OF_FORM) if form in fields]
     forms = [form for form in known if fields[form] is not None]

@@ -1,4 +1,4 @@
-"""What every reader gives: a header and the cells below it, not yet interpreted."""
+"""Defines what every reader gives: a header and the cells below it, not yet interpreted."""
 
 import datetime
 import math
@@ -32,7 +32,7 @@ class Reading:
     missing: Sequence[str] | None = None  # what marks a missing value, in place of NA and the like
     header: bool | None = None
     header_optional: bool = False  # a first row that looks like data is data, rather than an error
-    keep_all_rows: bool = False  # take no row for a total, a note or units
+    keep_all_rows: bool = False  # every row that holds numbers is an observation
     exclude_rows: Sequence[int] = ()  # rows that are not observations, counting from 0
     lines: str | None = None  # the part of a text or sheet that holds the table, such as "31:41"
     max_cells: float = math.inf
@@ -47,7 +47,7 @@ class Reading:
         return max(BYTES_PER_CELL * self.max_cells, 2**20)
 
     def span(self) -> range:
-        """The numbers of the lines to read, counting from 1."""
+        """Return the numbers of the lines to read, counting from 1."""
         if ends := re.fullmatch(r" *(\d{0,9}) *: *(\d{0,9}) *", ":" if self.lines is None else str(self.lines)):
             first, last = int(ends[1] or 1), int(ends[2] or 2**40)
             if 1 <= first <= last:
@@ -84,7 +84,7 @@ class Origin:
         return self.format in ("text", "workbook")
 
     def place(self, line: int) -> str:
-        """As the user's editor or spreadsheet numbers it."""
+        """Name a line as the user's editor or spreadsheet numbers it."""
         return {"text": f"line {line}", "workbook": f"row {line}"}.get(self.format, f"row {line} (counting from 0)")
 
 
@@ -126,7 +126,7 @@ def joined(columns: Sequence[pa.Array]) -> pa.Array:
 
 
 def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[object]], lines: Indices) -> Cells:
-    """Cells that are Python's numbers, strings, truths, dates, durations or None. A duration is its seconds."""
+    """Gather Python's numbers, strings, truths, dates, durations and None as cells. A duration is its seconds."""
     typed, texts = np.full((len(names), len(lines)), np.nan), dict[int, pa.Array]()
     for position, cells in enumerate(columns):
         types = set(map(type, cells)) - {type(None)}
@@ -164,7 +164,7 @@ def as_text(cell: object) -> str:
 
 
 def _as_doubles(cells: Sequence[object], has_integers: bool) -> Floats | None:
-    """None if that might round an integer."""
+    """Return None if that might round an integer."""
     try:
         numbers = np.fromiter(cells, float, len(cells))
     except OverflowError:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,200.5, 1.200,5, $40, (40) and 12.5%."""
+"""Reads numbers as people write them: 1,200.5, 1.200,5, $40, (40) and 12.5%."""
 
 import re
 from typing import Literal
@@ -43,7 +43,7 @@ _EITHER = re.compile("|".join(_GRAMMARS.values()), re.ASCII)
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark."""
+    """Tell whether a cell is a number with either decimal mark."""
     return len(cell) < 100 and _EITHER.match(cell) is not None
 
 
@@ -52,7 +52,7 @@ def shortest(number: float) -> str:
 
 
 def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
-    """NaN where a cell is not a number with that decimal mark. Words and plain numbers skip the full grammar."""
+    """Give NaN where a cell is not a number with that decimal mark. Words and plain numbers skip the full grammar."""
     values = _cast_all(_with_points(text, mark))
     if values is None:
         is_word = with_byte(text, 1, _LETTERS) | with_byte(text, -1, _LETTERS)
@@ -63,7 +63,7 @@ def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
 
 
 def _with_points(text: pa.Array, mark: DecimalMark) -> pa.Array:
-    """As Arrow reads plain numbers. Beside decimal commas, a number with a point is not plain."""
+    """Write decimal marks as the points that Arrow reads. Beside decimal commas, a number with a point is not plain."""
     return text if mark == "point" else translated(text, b".,", b"_.")
 
 

@@ -1,4 +1,4 @@
-"""Searching the cells of an Arrow array of text. Its bytes are far quicker to look through than its cells."""
+"""Searches the cells of an Arrow array of text. Its bytes are far quicker to look through than its cells."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from statbook_kit.counting import count_of
 
 
 def matches(text: pa.Array, pattern: str, among: Mask | None = None) -> Mask:
-    """The cells that have a regular expression in them. If `among` is given, no others are searched."""
+    """Find the cells that have a regular expression in them. If `among` is given, no others are searched."""
     if among is None or among.all():
         return as_mask(pc.match_substring_regex(text, pattern))
     found = np.zeros(len(text), dtype=bool)
@@ -20,7 +20,7 @@ def matches(text: pa.Array, pattern: str, among: Mask | None = None) -> Mask:
 
 
 def containing(text: pa.Array, characters: str) -> Mask:
-    """The cells that have any of a few ASCII characters."""
+    """Find the cells that have any of a few ASCII characters."""
     found, codes = np.zeros(len(text), dtype=bool), _codes(text)
     for character in characters:
         if count_of(character, codes.data):
@@ -29,7 +29,7 @@ def containing(text: pa.Array, characters: str) -> Mask:
 
 
 def with_byte(text: pa.Array, place: int, wanted: bytes) -> Mask:
-    """The cells whose byte at `place`, which counts as an index does, is one of `wanted`."""
+    """Find the cells whose byte at `place`, which counts as an index does, is one of `wanted`."""
     codes, bounds = _codes(text), _bounds(text)
     if not len(codes):
         return np.zeros(len(text), dtype=bool)
@@ -40,14 +40,14 @@ def with_byte(text: pa.Array, place: int, wanted: bytes) -> Mask:
 
 
 def translated(text: pa.Array, old: bytes, new: bytes) -> pa.Array:
-    """With each ASCII character of `old` replaced by its partner in `new`."""
+    """Replace each ASCII character of `old` by its partner in `new`."""
     validity, offsets, data = pa.concat_arrays([text]).buffers()  # a copy, without the rest of a slice's array
     changed = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(old, new)))
     return pa.Array.from_buffers(text.type, len(text), [validity, offsets, changed])
 
 
 def trimmed(text: pa.Array) -> pa.Array:
-    """Without spaces around its cells."""
+    """Remove the spaces around each cell."""
     lowest = _codes(text).view(np.int8).min(initial=127)  # as signed bytes, all that is not ASCII is below a space
     return pc.utf8_trim_whitespace(text) if lowest <= ord(" ") else text
 
@@ -57,7 +57,7 @@ def as_mask(truths: pa.Array) -> Mask:
 
 
 def _bounds(text: pa.Array) -> NDArray[np.int64]:
-    """Where each cell of a `large_string` array starts among its bytes, and where the last ends."""
+    """Find where each cell of a `large_string` array starts among its bytes, and where the last ends."""
     if not len(text):
         return np.zeros(1, dtype=np.int64)
     return np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)

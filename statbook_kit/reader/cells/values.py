@@ -1,4 +1,4 @@
-"""What each cell holds: a number, a word or nothing."""
+"""Decides what each cell holds: a number, a word or nothing."""
 
 import string
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Values:
 
 
 def read_values(cells: Cells, reading: Reading) -> Values:
-    """Takes over `cells.typed`, to spare a copy."""
+    """Read every cell. The result takes over `cells.typed`, to spare a copy."""
     numbers, columns, text = cells.typed, cells.text_columns, trimmed(cells.text)
     holds = np.zeros(numbers.shape, dtype=np.int8)
     if cells.origin.format != "text" and not (finite := np.isfinite(numbers)).all():

@@ -1,1 +1,1 @@
-"""Bytes as cells: a reader for each format, and what finds the separator and the header."""
+"""Turns bytes into cells. There is a reader for each format, and modules that find the separator and the header."""

@@ -44,9 +44,7 @@ def from_arrow(
     is_plain, notes = list(map(_is_plain, table.schema.types)), list[Note]()
     if not all(is_plain):
         listed = quote_all(name for name, plain in zip(table.column_names, is_plain, strict=True) if not plain)
-        notes.append(
-            Note("column_left_out", f"These columns hold lists, objects or bytes, and are left out: {listed}.")
-        )
+        notes.append(Note("column_left_out", f"Columns of lists, objects or bytes are left out: {listed}."))
         table = table.select(np.flatnonzero(is_plain).tolist())
     typed, texts = np.empty((table.num_columns, table.num_rows)), dict[int, pa.Array]()
     for position, column in enumerate(table.columns):
@@ -93,7 +91,7 @@ def read_parquet(data: bytes, reading: Reading) -> Table:
         check_size(about.num_rows, about.num_columns, reading.max_cells, "file")
         groups = list(map(about.row_group, range(about.num_row_groups)))
         _check_room(max((group.total_byte_size for group in groups), default=0), reading)
-        # As dictionaries, repeated strings can be measured before they are written out.
+        # As dictionaries, repeated strings can be measured before they are written out. Arrow can't read DELTA so.
         strings = [
             column.path
             for at, column in enumerate(about.schema)
@@ -117,28 +115,29 @@ def _gathered(batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: Rea
     """
     schema.names  # noqa: B018 (raises here if a name is not UTF-8)
     coded = [at for at, kind in enumerate(schema.types) if pa.types.is_dictionary(kind)]
-    kept, rows, size, dictionaries = list[pa.RecordBatch](), 0, 0, dict[int, tuple[object, pa.Array, pa.Array]]()
+    kept, rows, size = list[pa.RecordBatch](), 0, 0
+    dictionaries, texts = dict[int, pa.Array](), dict[int, pa.Array]()  # each column's latest, as sent and as text
     for batch in batches:
         check_size(rows := rows + batch.num_rows, len(schema), reading.max_cells, "file")
         batch.validate()
         unpacked = size
         for at in coded:
             codes, words = batch.column(at).indices, batch.column(at).dictionary
-            place = [len(words), *(part and part.address for part in words.buffers())]
-            if at not in dictionaries or dictionaries[at][0] != place:
+            if at not in dictionaries or _place_of(dictionaries[at]) != _place_of(words):
                 words.validate(full=True)
-                dictionaries[at] = (
-                    place,
-                    words,
-                    _as_text(words) if _is_plain(words.type) else pa.nulls(len(words), "binary"),
-                )
-            text = dictionaries[at][2]
-            _check_room(unpacked := unpacked + (pc.sum(pc.binary_length(text).take(codes)).as_py() or 0), reading)
-            batch = batch.set_column(at, schema.field(at).name, text.take(codes))
+                dictionaries[at] = words
+                texts[at] = _as_text(words) if _is_plain(words.type) else pa.nulls(len(words), "binary")
+            _check_room(unpacked := unpacked + (pc.sum(pc.binary_length(texts[at]).take(codes)).as_py() or 0), reading)
+            batch = batch.set_column(at, schema.field(at).name, texts[at].take(codes))
         _check_room(size := size + batch.get_total_buffer_size(), reading)
         batch.validate(full=True)  # Arrow's reader trusts the offsets in a file
         kept.append(batch)
     return pa.Table.from_batches(kept, None if kept else schema).replace_schema_metadata(schema.metadata)
+
+
+def _place_of(cells: pa.Array) -> list[int]:
+    """Say where an array is in memory, since comparing its cells would take as long as reading them."""
+    return [len(cells), *(part.address for part in cells.buffers() if part)]
 
 
 def _check_room(size: int, reading: Reading) -> None:

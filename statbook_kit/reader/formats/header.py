@@ -39,8 +39,9 @@ class Header(NamedTuple):
 def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
     """`rows` are the first that are not empty. The header has the wanted names, or else is the first that is full."""
     if not rows:
-        what = ("The sheet" if origin.sheet else origin.field) + (f", in lines {reading.lines}," * bool(reading.lines))
-        raise InputError(f"{what} is empty. Send a header row and the data.", origin.field, code="empty_table")
+        part = f", in lines {reading.lines}," if reading.lines else ""
+        detail = f"{'The sheet' if origin.sheet else origin.field}{part} is empty. Send a header row and the data."
+        raise InputError(detail, origin.field, code="empty_table")
     at = None if reading.header is False else _header_row(rows, reading, origin)
     if at is None:
         names = [f"column{number}" for number in range(1, max(len(row.stored) for row in rows) + 1)]
@@ -99,9 +100,10 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     if not spanned or is_title or is_data or not any(is_number(cell) for row in rows[2:5] for cell in row.cells):
         return None
     below = [lower[at] for at in spanned]
-    needs_heading = len(set(below)) < len(below) or any(map(is_number, below))
+    if len(set(below)) < len(below) or any(map(is_number, below)):
+        lower = [f"{headings[at]} {cell}".strip() if at in spanned else cell for at, cell in enumerate(lower)]
     return [
-        f"{headings[at] * needs_heading} {lower[at]}".strip() if at in spanned else name or upper[at] or lower[at]
+        lower[at] if at in spanned else name or upper[at] or lower[at]
         for at, name in enumerate(names + [""] * (len(upper) - len(names)))
     ]
 

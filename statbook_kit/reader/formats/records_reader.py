@@ -1,4 +1,4 @@
-"""A list of JSON objects as a table."""
+"""Reads a list of JSON objects as a table."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -23,7 +23,7 @@ def read_records(records: Records, reading: Reading | None = None) -> Table:
 
 
 def _lined_up(records: Records, keys: list[str]) -> Sequence[object]:
-    """The values as they would be if every record had all of `keys`, in that order."""
+    """Return the values as they would be if every record had all of `keys`, in that order."""
     column_of = {key: column for column, key in enumerate(keys)}
     rows = np.repeat(np.arange(len(records)), list(map(len, records.keys)))
     columns = np.fromiter(map(column_of.__getitem__, chain.from_iterable(records.keys)), np.intp)

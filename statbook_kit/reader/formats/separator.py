@@ -35,12 +35,12 @@ def find_separator(lines: list[str], reading: Reading) -> str | None:
         return in_every_line[0]
     even = {mark: rows for mark in marks if (rows := _even_rows(_split(lines, mark)))}
     best = max(even, key=lambda mark: len(even[mark]), default=None)
-    marked = len(even[best]) if best and _has_numbers(even[best][1:]) else 0
+    marked = len(even[best]) if best and _has_numbers(even[best]) else 0
     is_one_name = lines[0].strip() in reading.wanted[:1] and " " in lines[0].strip()
     # Spaces stand inside many cells, so they separate only if that gives numbers, and any marks are just in titles.
     if 4 * marked <= len(lines) and not is_one_name:
         spaced = _best_gaps([line.encode() for line in lines])[1]
-        if _has_numbers(spaced[1:] or spaced) and len(spaced) > max(marked, len(lines) > 1):
+        if _has_numbers(spaced) and len(spaced) > max(marked, len(lines) > 1):
             return " "
     return best
 
@@ -79,16 +79,19 @@ def _even_rows(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _has_numbers(rows: list[list[str]]) -> bool:
-    return any(is_number(cell.strip()) for row in reversed(rows) for cell in row)
+    """The first of several rows doesn't count, since it may be a title with a year in it."""
+    return any(is_number(cell.strip()) for row in reversed(rows[1:] or rows) for cell in row)
 
 
 def _commas_are_decimal(lines: list[str], said_so: bool) -> bool:
     """Tell one column of numbers, or numbers between spaces, from whole numbers between commas."""
     with_comma = list[str]()
-    for word in (word for line in lines for word in line.split() if "," in word):
-        if word.count(",") > 1 or word[-1] == "," or not is_number(word):
+    for word in (word for line in lines for word in line.split() if "," in word[:-1]):  # a title's comma ends a word
+        if word.count(",") > 1 or not is_number(word):
             return False
         with_comma.append(word)
+    if not with_comma:
+        return False
     if said_so or any("," not in line for line in lines):
         return True
     no_whole_numbers = any(re.search(r"^-?,|,0\d", word) for word in with_comma)

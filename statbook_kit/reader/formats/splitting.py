@@ -1,4 +1,4 @@
-"""The lines below a header as cells. Each row keeps the number of its line.
+"""Splits the lines below a header into cells. Each row keeps the number of its line.
 
 Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and all of a
 text that is short or very wide.
@@ -101,7 +101,8 @@ def _packed(rows: Iterable[list[str]], n_columns: int) -> tuple[pa.Array, list[i
     for cells in rows:
         counts.append(len(cells) or n_columns)  # an empty line is not uneven
         if len(cells) != n_columns:
-            spills += [len(counts) - 1] * bool("".join(cells[n_columns:]).strip())
+            if "".join(cells[n_columns:]).strip():
+                spills.append(len(counts) - 1)
             cells = cells[:n_columns] + [""] * (n_columns - len(cells))
         pending += cells
         if len(pending) > BATCH_CELLS:  # Python's strings take several times the memory
@@ -143,12 +144,13 @@ def _breaks_above(text: pa.Array, lines: Indices, separator: str, width: int, or
 
 
 def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    """Whether a cell's later lines have about a row's worth of separators, and numbers between them."""
-    later = [line for line in re.split(_BREAK, cell)[1:] if line.strip()]
-    if not later or cell.count(separator) < (width - 1) * max(len(later) / 2, 1):
+    """Tell swallowed rows from prose: each has a row's separators, with numbers between them."""
+    counts = [line.count(separator) for line in re.split(_BREAK, cell)[1:] if line.strip()]
+    is_whole_rows = cell.count(separator) == (width - 1) * len(counts)  # from a quote to the next in its column
+    if not counts or not (is_whole_rows or 2 * sum(count in (width - 1, width) for count in counts) >= len(counts)):
         return False
     pieces = (piece.strip() for line in cell.splitlines()[:5] for piece in line.split(separator))
-    return any(map(is_number, pieces))
+    return sum(map(is_number, pieces)) > (width > 3)  # prose may well have one year between commas
 
 
 def _without_late_quotes(text: pa.Array) -> pa.Array:

@@ -42,29 +42,26 @@ def read_workbook(data: bytes, reading: Reading, sheet: str | None) -> Table:
 
     def offers() -> list[Remedy]:
         """Find the other sheets that could hold the table."""
-        found = list[str]()
+        remedies = list[Remedy]()
         for name in others:
             with suppress(InputError):
-                found += [name] * _could_be_meant(
-                    _cells(workbook, survey, reading, replace(origin, sheet=name)), reading
-                )
-        return list(map(_reading_of, found))
+                if _could_be_meant(_cells(workbook, survey, reading, replace(origin, sheet=name)), reading):
+                    remedies.append(_reading_of(name))
+        return remedies
 
     try:
         cells = _cells(workbook, survey, reading, origin)
         if not others or _could_be_meant(cells, reading) or not (remedies := offers()):
             return tabulate(cells, reading)
+        if len(cells.lines) and _has_names(cells, reading):  # a table may have only text
+            remedies.append(_reading_of(origin.sheet or ""))
     except InputError as error:
         if error.code != "empty_table" or not (remedies := offers()):
             error.remedies = error.remedies or offers()
             raise
-    else:
-        remedies += [_reading_of(origin.sheet or "")] * (len(cells.lines) > 0 and _has_names(cells, reading))
-    detail = (
-        f"The first sheet, {quote(origin.sheet or '')}, doesn't seem to hold the table. Name the one to read in sheet"
-    )
     choices = quote_all(remedy.fields["sheet"] for remedy in remedies)
-    raise InputError(f"{detail}: {choices}.", "sheet", code="which_sheet", remedies=remedies)
+    detail = f"The first sheet, {quote(origin.sheet or '')}, doesn't seem to hold the table."
+    raise InputError(f"{detail} Choose the sheet to read: {choices}.", "sheet", code="which_sheet", remedies=remedies)
 
 
 def _reading_of(sheet: str) -> Remedy:

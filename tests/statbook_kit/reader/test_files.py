@@ -594,6 +594,16 @@ def test_short_and_long_texts_are_split_alike(rows):
 
 @pytest.mark.parametrize("separator", [";", "\t", " "])
 def test_a_comma_in_a_title_is_not_the_separator(separator):
-    rows = [["kind", "size", "weight"], *(["ab"[at % 2], "large", f"{at},5"] for at in range(12))]
+    rows = [["kind", "size", "weight", "site"], *(["ab"[at % 2], "large", f"{at},5", "x"] for at in range(12))]
     table = read_file(b"Table 1, 2024\n\n" + as_text(rows, separator=separator))
     assert (table.names, table.numbers[2, :2].tolist()) == (rows[0], [0.5, 1.5])
+
+
+def test_prose_in_quotes_is_not_taken_for_swallowed_rows():
+    prose = '"On May 3, 2011, a laptop was lost.\nIt held names, dates, towns, streets, codes, and more."'
+    assert read_file(f"x,y,note\n1,2,{prose}\n2,3,a\n3,5,a\n".encode()).lines.tolist() == [2, 4, 5]
+
+
+@pytest.mark.parametrize("text", ["0.001, 0.5, 0.04", "0.001, 0.5, 0.04\n0.2, 0.3, 0.1", "0.001; 0.5; 0.04"])
+def test_a_space_after_each_mark_is_not_the_separator(text):
+    assert read_file(text.encode(), Reading(header=False)).numbers[:, 0].tolist() == [0.001, 0.5, 0.04]
