@@ -27,7 +27,7 @@ def choose_columns(table: Table, **roles: str | None) -> list[int]:
     unnamed = [field for field in roles if field not in named]
     left = [column for column in numeric_columns(table) if column not in named.values()] if unnamed else []
     if unnamed and not len(unnamed) == len(left) == 1:
-        raise which_column_error(table, unnamed, left)
+        raise _which_column_error(table, unnamed, left)
     columns = [named[field] if field in named else left[0] for field in roles]
     if len(set(columns)) < len(columns):
         detail = f"{' and '.join(roles)} name the same column. Name one for each."
@@ -36,7 +36,7 @@ def choose_columns(table: Table, **roles: str | None) -> list[int]:
     return columns
 
 
-def which_column_error(table: Table, fields: list[str], candidates: list[int]) -> InputError:
+def _which_column_error(table: Table, fields: list[str], candidates: list[int]) -> InputError:
     """Offer each candidate for the last of `fields`."""
     names, roles = [table.names[column] for column in candidates], " and ".join(fields)
     if len(names) < len(fields):

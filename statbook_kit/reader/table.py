@@ -115,7 +115,8 @@ class Table:
     def doubt(self) -> str:
         """A sentence that names the rows in `doubts`."""
         each = (f"{self.place(row)} ({quote(self.row_text(row))}) {why}" for row, why in self.doubts.items())
-        return f"Not every row may be an observation: {listed(each, len(self.doubts))}."
+        start = "A row may not be an observation" if len(self.doubts) == 1 else "Some rows may not be observations"
+        return f"{start}: {listed(each, len(self.doubts))}."
 
     def with_rows(self, rows: Indices) -> "Table":
         if len(rows) == self.n_rows:

@@ -39,7 +39,8 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
     values = table.numbers[columns[:: math.ceil(len(columns) / COLUMNS_SEEN)]]
     labelled, perhaps = _labelled_rows(table)
     adding_up = set(compress(labelled, _add_up(table, values, labelled)))
-    doubts = {row: "is labelled as a summary but does not add up" for row in labelled if row not in adding_up}
+    why = "is labelled as a summary" + (" but does not add up" if len(labelled) <= MOST_ROWS_EXAMINED else "")
+    doubts = {row: why for row in labelled if row not in adding_up}
     if perhaps and all(islice(_add_up(table, values, perhaps | labelled), len(perhaps))):
         doubts |= dict.fromkeys(perhaps, "adds up as a summary does")
 
