@@ -33,7 +33,7 @@ def of_data(data: Dataset, notes: Sequence[Note], include: Include) -> Fields:
     return {
         "n_rows": data.sample.n,
         "dropped_rows": data.dropped_rows,
-        "dominant_rows": data.dominant_rows,
+        "dominant_rows": data.dominant_rows if len(data.dominant_rows) else None,
         "warnings": warnings(notes),
         "rows": row_labels(data.source) if "rows" in include else None,
     }

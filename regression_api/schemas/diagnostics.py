@@ -44,8 +44,8 @@ class DataResult(Schema):
     dropped_rows: Integers
     """The rows that were left out, as for a missing value or by `exclude_rows`. They count from 0 over the non-empty
     data rows."""
-    dominant_rows: Integers
-    """The rows that the warning `dominant_rows` names, numbered in the same way. The list is usually empty."""
+    dominant_rows: Integers | None = None
+    """The rows that the warning `dominant_rows` names, numbered in the same way. It is absent without that warning."""
     warnings: list[Note]
     """What to know before relying on the result."""
     rows: Rows = None

@@ -104,9 +104,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if given.names == self._inputs and given.numbers is not None:
             new = NewRows(given.numbers, given.n_rows)
         else:
-            table, _ = given.table([category.column for category in model.categories])
-            # A frame's other columns are not the responses, which only `score` is given.
-            new = from_table(replace(model, target_names=[]), table, skip_bad_rows=skip_bad_rows)
+            with frames.remedies_within("skip_bad_rows"):
+                table, _ = given.table([category.column for category in model.categories])
+                # A frame's other columns are not the responses, which only `score` is given.
+                new = from_table(replace(model, target_names=[]), table, skip_bad_rows=skip_bad_rows)
         new = prediction.with_features(new, model, skip_bad_rows)
         if new.skipped:
             found = f"{len(new.skipped):,} of {new.n_rows:,} rows are skipped, and predicted as NaN."

@@ -1,7 +1,8 @@
 """An array or a data frame as numbers, or as the table that the service would have read from a file."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -40,13 +41,7 @@ class Given:
         """The cells, if every column is numeric. Some may be missing or infinite."""
         if isinstance(self.cells, np.ndarray):
             return self.cells if self.cells.dtype == float else None
-        if _is_pandas(self.cells):  # narwhals takes longer to list the types than a small fit takes
-            types = set(self.cells.dtypes.to_numpy())
-            if all(isinstance(kind, np.dtype) for kind in types):
-                return self.cells.to_numpy(float) if all(kind.kind in "fiu" for kind in types) else None
-        if all(kind.is_float() or kind.is_integer() for kind in self._types):
-            return self._frame.to_numpy().astype(float, copy=False)
-        return None
+        return self._doubles(self.cells) if set(self._kinds) <= set("fiu") else None
 
     @cached_property
     def numbers(self) -> Floats | None:
@@ -73,11 +68,7 @@ class Given:
         place = {name: index for index, name in enumerate(self.names)}
         if names == self.names or not place.keys() >= set(names):
             return self
-        places = [place[name] for name in names]
-        if isinstance(self.cells, np.ndarray):
-            return Given(self.cells[:, places], names, self.is_named)
-        cells = self.cells.take(places, axis=1) if _is_pandas(self.cells) else self._frame[:, places].to_native()
-        return Given(cells, names, self.is_named)
+        return Given(self._columns_at([place[name] for name in names]), names, self.is_named)
 
     def table(self, categorical: Collection[str] = (), exclude_rows: Sequence[int] = ()) -> tuple[Table, list[str]]:
         """Return the table, and the columns of truths that it holds as 1 and 0: all that are not in `categorical`."""
@@ -100,19 +91,37 @@ class Given:
         return tabulate(cells, reading)
 
     @cached_property
-    def _frame(self) -> nw.DataFrame[Any]:
-        return nw.from_native(self.cells, eager_only=True)
+    def _kinds(self) -> list[str]:
+        """numpy's letter for the type of each of a frame's columns, such as "f" for floats and "i" for integers."""
+        if _is_pandas(self.cells):  # narwhals takes longer to list pandas' types than a small fit takes
+            return [kind.kind for kind in self.cells.dtypes.to_numpy()]
+        types = nw.from_native(self.cells, eager_only=True).schema.dtypes()
+        return ["f" if kind.is_float() else "i" if kind.is_integer() else "O" for kind in types]
 
-    @cached_property
-    def _types(self) -> list[nw.dtypes.DType]:
-        return self._frame.schema.dtypes()
+    def _columns_at(self, places: list[int]) -> Any:
+        if isinstance(self.cells, np.ndarray):
+            return self.cells[:, places]
+        if _is_pandas(self.cells):
+            return self.cells.take(places, axis=1)
+        return nw.from_native(self.cells, eager_only=True)[:, places].to_native()
+
+    @staticmethod
+    def _doubles(frame: Any) -> Floats:
+        if not _is_pandas(frame):
+            return nw.from_native(frame, eager_only=True).to_numpy().astype(float, copy=False)
+        try:
+            return frame.to_numpy(float)
+        except (TypeError, ValueError):  # a column holds pandas' NA. Looking for that first would copy every frame
+            return frame.to_numpy(float, na_value=np.nan)
 
     def _arrow_columns(self) -> list[pa.Array]:
         """The floats are taken in one step, since pandas is slow to hand over a column, and spectra have hundreds."""
-        floats = [place for place, kind in enumerate(self._types) if kind.is_float()]
-        others = [place for place, kind in enumerate(self._types) if not kind.is_float()]
-        columns = list(map(pa.array, self._frame[:, floats].to_numpy().T)) if floats else []
-        columns += [_as_arrow(self._frame[:, place]) for place in others]
+        floats = [place for place, kind in enumerate(self._kinds) if kind == "f"]
+        others = [place for place, kind in enumerate(self._kinds) if kind != "f"]
+        columns = list(map(pa.array, self._doubles(self._columns_at(floats)).T)) if floats else []
+        frame = nw.from_native(self.cells, eager_only=True)
+        labels = frame.columns
+        columns += [_as_arrow(frame.get_column(labels[place])) for place in others]
         return [columns[place] for place in np.argsort(floats + others)]
 
 
@@ -142,6 +151,16 @@ def numbers(values: Any, name: str, **rules: Any) -> Floats:
     except ValueError as error:
         code: ErrorCode = "missing_value" if "NaN" in str(error) else "invalid_request"
         raise InputError(f"{name} must hold finite numbers, in rows. {error}", name, code=code) from None
+
+
+@contextmanager
+def remedies_within(*options: str) -> Iterator[None]:
+    """Keep only the remedies that set those options. The reader also offers ones for files, which Python lacks."""
+    try:
+        yield
+    except InputError as error:
+        error.remedies = [remedy for remedy in error.remedies if remedy.fields.keys() <= set(options)]
+        raise
 
 
 def _as_arrow(column: nw.Series[Any]) -> pa.Array:

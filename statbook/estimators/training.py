@@ -15,7 +15,7 @@ from regression_api.core.folds import Split, SplitOptions
 from regression_api.data.features import notes_on_spectrum
 from regression_api.data.roles import to_dataset
 from statbook.estimators.dated_index import IndexedRows
-from statbook.estimators.frames import Given, numbers
+from statbook.estimators.frames import Given, numbers, remedies_within
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, quote, refuse_given, require
 from statbook_kit.notes import Note
@@ -24,6 +24,7 @@ from statbook_kit.reader.table import Table
 from statbook_kit.row_numbers import checked_rows
 
 _CV_FIELDS = [field.name for field in fields(SplitOptions)]
+_REMEDIES_OF_A_FIT = ("features", "exclude", "categorical", "exclude_rows", "cluster_column", "weight_column", "cv")
 
 
 def dataset(x: Given, y: Any, roles: Mapping[str, Any], exclude_rows: Any = None) -> Dataset:
@@ -104,9 +105,10 @@ def _from_numbers(x: Given, responses: Floats) -> Dataset | None:
 
 
 def _from_table(x: Given, responses: Floats, roles: Mapping[str, Any], excluded: Sequence[int]) -> Dataset:
-    table, truths = x.table(roles.get("categorical", ()), excluded)
-    # A question about a column would come and go with the rows in each of scikit-learn's folds.
-    found = to_dataset(table, **roles, responses=(_stand_ins(responses), responses), ask=False)
+    with remedies_within(*_REMEDIES_OF_A_FIT):
+        table, truths = x.table(roles.get("categorical", ()), excluded)
+        # A question about a column would come and go with the rows in each of scikit-learn's folds.
+        found = to_dataset(table, **roles, responses=(_stand_ins(responses), responses), ask=False)
     found = _with_truths_as_categories(found, truths, table)
     if len(found.dropped_rows) > len(excluded):
         raise _gap_error(table, found, np.setdiff1d(found.dropped_rows, excluded))

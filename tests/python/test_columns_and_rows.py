@@ -106,3 +106,18 @@ def test_a_gap_is_refused_with_the_rows_to_exclude():
         OLS().fit(frame, y)
     assert refusal.value.code == "missing_value"
     assert OLS().fit(frame, y, **refusal.value.remedies[0].fields).result_.n_rows == len(frame.dropna())
+
+
+@pytest.mark.parametrize("kind", ["Float64", "float64[pyarrow]", "float32"])
+@pytest.mark.parametrize("beside", [{}, {"shop": list("ab") * 30}])
+def test_a_gap_in_any_kind_of_number_is_found(kind, beside):
+    frame = FRAME.mask(FRAME > 2).astype(kind).assign(**beside)
+    predictions = OLS().fit(FRAME.assign(**beside), y).predict(frame, skip_bad_rows=True)
+    assert_array_equal(np.isnan(predictions), frame.isna().any(axis=1))
+
+
+def test_remedies_name_only_options_that_python_has():
+    with pytest.raises(InputError) as refusal:
+        OLS().fit(FRAME.assign(noise=[*FRAME.noise[:59], "n/a"]).to_numpy(), y)
+    offered = {field for remedy in refusal.value.remedies for field in remedy.fields}
+    assert {"exclude_rows"} <= offered <= {"exclude_rows", "exclude", "categorical"}

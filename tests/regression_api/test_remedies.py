@@ -74,7 +74,7 @@ def test_excluding_a_dominant_row_of_a_matrix_gives_the_fit_without_it(api):
     x, y = np.vstack([100 * X.std(axis=0) + X[0], X]), np.vstack([Y[:1], Y])
     rows = api.fit("ridge", x=x, y_matrix=y)["dominant_rows"]
     without = api.fit("ridge", x=x, y_matrix=y, exclude_rows=rows)
-    assert (rows, without["dropped_rows"], without["dominant_rows"]) == ([0], [0], [])
+    assert (rows, without["dropped_rows"], without.get("dominant_rows")) == ([0], [0], None)
     assert_allclose(estimates(without), estimates(api.fit("ridge", **MATRIX)))
     predicted = api.fit("predict", model=without["model"], x=x, y_matrix=y, exclude_rows=rows)["predictions"][0]
     assert predicted["values"][0] is None
