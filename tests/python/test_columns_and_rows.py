@@ -119,5 +119,4 @@ def test_a_gap_in_any_kind_of_number_is_found(kind, beside):
 def test_remedies_name_only_options_that_python_has():
     with pytest.raises(InputError) as refusal:
         OLS().fit(FRAME.assign(noise=[*FRAME.noise[:59], "n/a"]).to_numpy(), y)
-    offered = {field for remedy in refusal.value.remedies for field in remedy.fields}
-    assert {"exclude_rows"} <= offered <= {"exclude_rows", "exclude", "categorical"}
+    assert [remedy.fields for remedy in refusal.value.remedies] == [{"exclude": ["x1"]}]  # and no `missing`
