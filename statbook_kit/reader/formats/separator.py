@@ -61,7 +61,7 @@ def _best_gaps(lines: list[bytes]) -> tuple[_Gaps, list[list[str]]]:
         kinds.append(_EACH_SPACE)
     if sum(any(map(is_number, row[:-1])) for row in words) <= len(words) / 2:
         kinds.append(_LAST_GAP)
-    return max(((gaps, _even_rows(rows(gaps))) for gaps in kinds), key=lambda each: len(each[1]))
+    return max(((gaps, _even_rows(rows(gaps), is_gap=True)) for gaps in kinds), key=lambda each: len(each[1]))
 
 
 def _split(lines: Iterable[str], mark: str) -> list[list[str]]:
@@ -69,12 +69,16 @@ def _split(lines: Iterable[str], mark: str) -> list[list[str]]:
     return [next(csv_rows([line], mark))[:_CELLS_SEEN] or [""] for line in lines]
 
 
-def _even_rows(rows: list[list[str]]) -> list[list[str]]:
-    """Return the rows of the commonest width, or none if most rows are a single number."""
+def _even_rows(rows: list[list[str]], is_gap: bool = False) -> list[list[str]]:
+    """Return the rows of the commonest width. There are none if the text is a single column."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if sum(len(row) == 1 and is_number(row[0].strip()) for row in rows) >= widths.total():
         return []
     width = max(widths, key=widths.__getitem__)
+    first = next(at for at, row in enumerate(rows) if len(row) == width)
+    # Below a header that is not split, cells such as "Shop 1" or "1 200" are one column.
+    if is_gap and first and len(rows[first - 1]) < max(width - 1, 2) and _has_numbers([rows[first]]):
+        return []
     return [row for row in rows if len(row) == width]
 
 

@@ -607,3 +607,9 @@ def test_prose_in_quotes_is_not_taken_for_swallowed_rows():
 @pytest.mark.parametrize("text", ["0.001, 0.5, 0.04", "0.001, 0.5, 0.04\n0.2, 0.3, 0.1", "0.001; 0.5; 0.04"])
 def test_a_space_after_each_mark_is_not_the_separator(text):
     assert read_file(text.encode(), Reading(header=False)).numbers[:, 0].tolist() == [0.001, 0.5, 0.04]
+
+
+@pytest.mark.parametrize("cells", [["1 200", "3 400", "5 600"], ["Shop 1", "Shop 2", "Shop 1"]])
+def test_spaces_inside_the_cells_of_one_column_do_not_split_it(cells):
+    table = read_file("\n".join(["x", *cells]).encode())
+    assert (table.names, table.text(0).to_pylist()) == (["x"], cells)
