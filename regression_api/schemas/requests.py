@@ -1,6 +1,7 @@
 """What the requests share. An option that applies only sometimes has no default, or generated clients would send it."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -30,12 +31,18 @@ class CrossValidation(WithOptions, SplitOptions):
 class FeaturesRequest(PredictorData, WithOptions):
     transforms: Items[Transform] | None = Field(None, max_length=100)
     """Steps that are applied in order to each row's features. A model stores them, and repeats them on new rows."""
-    include: Annotated[Items[Any] | None, INCLUDE] = None
+    include: Annotated[Sequence[str] | None, INCLUDE] = None  # each operation narrows this to what it can include
 
 
 class FitRequest(FitData, FeaturesRequest):
     cv: CrossValidation | None = None
     """How to cross-validate. When nothing is to be chosen, that runs only if this or `include` asks for it."""
+
+
+class PlainFitRequest(FitRequest):
+    """The request of a method that can include only what every fit can."""
+
+    include: Annotated[Items[Literal["fitted", "held_out", "uncertainty", "rows", "plots"]] | None, INCLUDE] = None
 
 
 class PenaltyRequest(FitRequest, PenaltyOptions):

@@ -1,20 +1,20 @@
 """Least squares over HTTP."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from regression_api import intake, responses
 from regression_api.core import ols
 from regression_api.schemas.examples import CSV, example
 from regression_api.schemas.fits import EACH_FIT, FitResult, TargetFit
-from regression_api.schemas.requests import INCLUDE, FitRequest
+from regression_api.schemas.requests import PlainFitRequest
 from statbook_kit.http.arrays import Integers, Vector, VectorWithNulls
 from statbook_kit.http.operation import CurrentLimits, operations
-from statbook_kit.http.schemas import Items, Name, Names, Schema
+from statbook_kit.http.schemas import Name, Names, Schema
 
 router = operations("/v1/regression", "regression")
 
 
-class OlsRequest(FitRequest, ols.OlsOptions):
+class OlsRequest(PlainFitRequest, ols.OlsOptions):
     """Send the data in exactly one form: a matrix, a table or moments."""
 
     model_config = example(csv=CSV, targets=["sales"], se_type="hc1")
@@ -28,7 +28,6 @@ class OlsRequest(FitRequest, ols.OlsOptions):
     row_weights: Vector | None = None
     """For weighted least squares: a positive weight for each row sent."""
     weight_column: Annotated[Name | None, ols.WEIGHT_COLUMN] = None
-    include: Annotated[Items[Literal["fitted", "held_out", "uncertainty", "rows", "plots"]] | None, INCLUDE] = None
 
 
 class JointHypothesis(Schema):
