@@ -23,6 +23,7 @@ VALUE, P = "/v1/critical-value?distribution=", "/v1/p-value?distribution="
         (P + "durbin-watson-lower&n=30&k=2&statistic=1.28373", "p from 0.006", "inconclusive"),
         (VALUE + "tolerance&n=10", "3.39343", "With 95% confidence, at least 95% of a normal population lies within"),
         (VALUE + "grubbs&n=10", "2.28995", "an outlier when G is above 2.28995"),
+        (P + "kolmogorov-smirnov&n=10&statistic=0.3", "p = 0.2705", "of 0.3 or more"),
         (P + "qlr&restrictions=3&statistic=900", "p < 1e-30", "below 1e-30"),
         (P + "chi2&df=1&statistic=1500", "p = 10^(-327.4073)", "of 1500 or more"),
     ],

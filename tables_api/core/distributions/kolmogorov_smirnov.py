@@ -1,6 +1,7 @@
 """The Kolmogorov–Smirnov statistics D and D⁺, for one sample from a continuous distribution that is given in full."""
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -8,6 +9,7 @@ from scipy import special
 from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import DOWN_TO_1E_30, SLACK, Family, from_log, sides
+from tables_api.core.distributions.wording import Wording, chance, rejection
 from tables_api.core.numerics import crossings
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers
@@ -44,13 +46,13 @@ def _is_left_to_scipy(value: Numbers, tail: Tail, n: Numbers) -> bool:
 def _probability(d: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, Numbers]:
     if _is_left_to_scipy(d, tail, n) and (p := special.smirnov(int(n), d)) > _SMALLEST_P:
         return p, math.log(p)
-    return from_log(by_shape(lambda d, n: _log_tail(tail, d, n), [], [d, n], 1024))
+    return from_log(by_shape(partial(_log_tail, tail), [], [d, n], 1024))
 
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, None]:
     if _is_left_to_scipy(level, tail, n):
         return special.smirnovi(int(n), level), None
-    return by_shape(lambda level, n: _solve(tail, level, n), [], [level, n], 1024), None
+    return by_shape(partial(_solve, tail), [], [level, n], 1024), None
 
 
 FAMILY = Family(
@@ -64,6 +66,7 @@ FAMILY = Family(
     quantile=_quantile,
     possible=lambda d, tail, n: (d >= (0.5 / n / SLACK if tail == "two-sided" else 0)) & (d <= 1),
     why_impossible="D is from 1/(2n) to 1, and the one-sided D⁺ from 0 to 1. Don't multiply it by √n",
+    wording=Wording(rejection, partial(chance, is_distance=True)),
     p_range=DOWN_TO_1E_30,
 )
 

@@ -58,10 +58,13 @@ def rejects_when(found: CriticalValue, level: float, region: str) -> str:
     return f"{test} rejects the null hypothesis when the statistic is {region}."
 
 
-def chance(found: PValue, statistic: float, parameters: dict[str, Any]) -> Explanation:
+def chance(found: PValue, statistic: float, parameters: dict[str, Any], is_distance: bool = False) -> Explanation:
+    """A statistic that `is_distance` is extreme only when it is large, even in a two-sided test."""
     observed = spell(statistic)
     regions = {"upper": f"of {observed} or more", "lower": f"of {observed} or less"}
-    region = regions.get(found.tail, f"at least as extreme as {observed}, in either direction,")
+    region = regions.get(
+        "upper" if is_distance else found.tail, f"at least as extreme as {observed}, in either direction,"
+    )
     text = f"If the null hypothesis is true, a statistic {region} has probability {p_in_words(found)}."
     return Explanation(p_headline(found), text)
 

@@ -48,7 +48,7 @@ class Variable:
 
 
 def _t_tail(x: Numbers, upper: bool, df: Numbers) -> Numbers:
-    if not upper:
+    if not upper:  # asked for only where the upper tail is near 1, so the beta variable is small
         return _tail_by_beta(x * x, False, 1.0, df)
     if isinstance(x, float) or len(x) < t_surface.SHORTEST_BATCH:
         return 2 * special.stdtr(df, -x)
