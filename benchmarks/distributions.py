@@ -1,18 +1,14 @@
-"""The CPU time of look-ups and tables from Python, beside the fastest library that does the same work.
+"""The look-ups and tables that `benchmarks.speed` times from Python, beside the fastest library for the same work.
 
 Every call starts with statbook's caches empty.
 """
 
 import math
-import sys
-import time
-import warnings
 from functools import partial
 
 import numpy as np
 from scipy import stats
 from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
-from threadpoolctl import threadpool_limits
 
 from benchmarks import scipy_tails
 from tables_api.core.distributions import critical_value, dunnett, mann_whitney, p_value, studentized_range, wilcoxon
@@ -153,31 +149,3 @@ JOBS = [
     *_laboratory_jobs(),
     *((f"the {name} table", partial(_default_table, name), None) for name in PAGES),
 ]
-
-
-def seconds(call):
-    """Return the least CPU time of three rounds, each of which repeats a quick call for about 20 ms."""
-
-    def timed(repeats):
-        started = time.process_time()
-        for _ in range(repeats):
-            call()
-        return (time.process_time() - started) / repeats
-
-    repeats = math.ceil(0.02 / max(timed(1), 2e-5))
-    return min(timed(repeats) for _ in range(3))
-
-
-def main(word=""):
-    threadpool_limits(1)
-    warnings.simplefilter("ignore")
-    print("| Job | statbook, ms | Library, ms | Ratio |\n|---|--:|--:|--:|")
-    for name, ours, theirs in JOBS:
-        if word in name:
-            our_time, their_time = seconds(ours), theirs and seconds(theirs)
-            beside = f"{their_time * 1e3:,.3f} | {their_time / our_time:,.1f}×" if theirs else "|"
-            print(f"| {name} | {our_time * 1e3:,.3f} | {beside} |")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -97,12 +97,13 @@ def _choose_column(body: AdjustRequest, table: Table, label: int | None) -> tupl
         return series.choose_columns(table, p_column=body.p_column)[0], False
     numeric = [column for column in series.numeric_columns(table) if column != label]
     named = [column for column, name in enumerate(table.names) if column != label and _P_NAME.fullmatch(name)]
-    if len(both := set(named).intersection(numeric)) == 1:
-        return both.pop(), False
+    if len(usable := [column for column in named if table.counts.numbers[column] or not numeric]) == 1:
+        return usable[0], False
     if len(numeric) == 1 and not named:  # beside p-values that can't be read, it is probably something else
         return numeric[0], bool(_STATISTIC_NAME.fullmatch(table.names[numeric[0]]))
     for column in numeric:
         series.check_not_split(table, column)
+    table.check_unique(numeric)
     raise _which_column(table, numeric)
 
 
@@ -148,7 +149,8 @@ def _outside_0_to_1(values: Floats) -> Mask:
 
 def _label_column(table: Table, results: int) -> int | None:
     """Return the first other column whose values all differ, or else the first of text."""
-    others = [column for column in range(len(table.names)) if column != results]
+    in_order = dict.fromkeys([*table.saved_index, *range(len(table.names))])  # pandas saves its index last
+    others = [column for column in in_order if column != results]
     count = np.count_nonzero(table.observed)
     for column in others:
         if not table.counts.gaps[column] and _count_distinct(table, column) == count:

@@ -1,5 +1,6 @@
 """Lists of results as people paste them: no row is lost or misread."""
 
+import pandas as pd
 import pytest
 
 ADJUST = "/v1/multiple-testing/adjust"
@@ -62,6 +63,8 @@ def test_a_column_of_statistics(api):
         ({"csv": "a,b\n0.1,0.2\n0.3,0.4"}, "'a', 'b'"),
         ({"csv": "0.5\n2.5"}, "statistic_column"),
         ({"csv": "name,effect,p\na,0.2,n.s.\nb,0.3,n.s.\nc,0.9,*"}, "not clear which column"),
+        ({"csv": "name,p\na,NA\nb,NA"}, "'p' has no numbers"),
+        ({"csv": "p,p\n0.1,0.2\n0.3,0.4"}, "used 2 times"),
         ({"csv": "1 2 3"}, "p_column"),
         ({"csv": "p\n0.5", "p_values": [0.1]}, "exactly one"),
         ({"p_values": [0.1], "p_column": "p"}, "does not apply"),
@@ -132,6 +135,12 @@ def test_a_row_that_is_left_out_keeps_its_place_and_is_no_test(api):
     assert (result["adjusted_p_values"], result["n_tests"], result["warnings"]) == ([0.02, None, 0.04], 2, [])
     result = api.ok(ADJUST, {"method": "bonferroni", "csv": "GeneA 0.5\nGeneB\nGeneC 0.04"})
     assert (result["adjusted_p_values"], len(result["warnings"])) == ([1, None, 0.08], 1)
+
+
+def test_a_data_frame_is_labelled_by_its_index_and_may_hold_p_values_as_text(api):
+    frame = pd.DataFrame({"estimate": [1.5, 0.2], "p": ["<0.001", "0.6"]}, index=["weight", "power"])
+    result = api.upload(ADJUST, frame.to_parquet(), method="holm").json()
+    assert (result["rejected_labels"], result["p_values"]) == (["weight"], [0.001, 0.6])
 
 
 def test_storey_is_bh_on_a_list_that_was_cut_off(api):
