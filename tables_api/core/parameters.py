@@ -10,7 +10,7 @@ import numpy as np
 
 from statbook_kit.errors import InputError, clip, require
 from statbook_kit.names import choose_name
-from tables_api.core.numerics.numbers import Numbers, pick
+from tables_api.core.numerics.numbers import Numbers, is_whole, pick
 
 INFINITE = 1e30  # JSON can't spell infinity
 
@@ -39,7 +39,7 @@ class Number:
         value = as_numbers(given, self.name)
         is_of_its_kind = value >= 0
         if self.whole:
-            is_of_its_kind &= value.is_integer() if type(value) is float else value == np.floor(value)
+            is_of_its_kind &= is_whole(value)
         is_ordinary = is_of_its_kind & (value >= self.low) & (value <= self.high) & (value < INFINITE)
         if is_ordinary is True or np.all(is_ordinary):
             return value

@@ -19,7 +19,9 @@ _LARGE_SHAPE = 1e5
 def gamma_chance(x: Numbers, upper: bool, shape: Numbers) -> Numbers:
     """Return P(G ≥ x) or P(G ≤ x). Below 1e-150 it may have lost its digits."""
     p = special.gammaincc(shape, x) if upper else special.gammainc(shape, x)
-    cut_short = (shape > _LARGE_SHAPE) & (x < shape - 4 * shape**0.5)  # where scipy stops its series too soon
+    if (is_large := shape > _LARGE_SHAPE) is False or not np.any(is_large):
+        return p
+    cut_short = is_large & (x < shape - 4 * shape**0.5)  # where scipy stops its series too soon
     return replaced(p, cut_short, lambda *at: np.exp(_careful_gamma(upper, *at)), x, shape)
 
 

@@ -36,6 +36,10 @@ def at_most(values: Numbers, limit: float) -> Numbers:
     return np.minimum(values, limit) if isinstance(values, np.ndarray) else min(values, limit)
 
 
+def is_whole(values: Numbers) -> Numbers:
+    return values.is_integer() if isinstance(values, float) else values == np.floor(values)
+
+
 def smaller(first: Numbers, second: Numbers) -> Numbers:
     return pick(first < second, first, second)
 
