@@ -10,6 +10,7 @@ from benchmarks.data import independent, spectra
 from regression_api.core import lasso, ols, pcr, pls, ridge
 from regression_api.core.algebra import spectrum
 from regression_api.core.algebra.design import Design
+from regression_api.core.algebra.stack import Stack
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from tests.oracles.regression import exact_fit, refit, splits_of
@@ -130,11 +131,20 @@ def components_beyond_the_rank():
     return count
 
 
+def flags_from_rounding():
+    """Count the new rows that Q flags, although they lie in the plane of the training rows."""
+    x, y = independent(2040, 2)
+    x = x @ np.random.default_rng(0).normal(size=(2, 5))
+    model = fit("pcr", x[:40], y[:40], 2, uncertainty=True).model
+    return np.count_nonzero(model.assess(10 * x[40:]).q > model.uncertainty.regions[0].q_limit)
+
+
 # The threshold, a value that turns it off, the error that it prevents, and a tolerance between the two outcomes.
 GUARDS = [
     ("algebra.spectrum.TRUSTED_CONDITION", 1e15, lambda: fitted_error("ridge", *graded(30, 6, 1e6), 1e-11), 1e-8),
     ("algebra.spectrum.TRUSTED_CONDITION", 1e15, lambda: singular_values_error(*nearly_dependent(1e-3, 1e-5)), 1e-9),
     ("algebra.stack._LEAST_RETAINED", 1e-300, lambda: held_out_error("ridge", *with_outlier(1e5), 1e-8), 1e-11),
+    ("fitting.regions._ROUNDING", 0, flags_from_rounding, 0),
     ("tuning.leave_one_out._LEAST_SLACK", -np.inf, lambda: held_out_error("ols", *with_outlier(1e7)), 1e-10),
     ("solvers.ridge.UNCORRECTED_CONDITION", np.inf, lambda: held_out_error("ridge", *graded(30, 6, 1e6), 1e-11), 3e-8),
     ("solvers.ridge._CORRECTABLE_CONDITION", 1e300, lambda: held_out_error("ridge", *graded(30, 6, 1e10), 1e-15), 1e-6),
@@ -173,12 +183,15 @@ def test_the_answer_is_right_only_with_the_guard(monkeypatch, guard, off, error,
     assert error() > tolerance
 
 
-@pytest.mark.parametrize("gaps", [(1e-3,), (1e-2, 1e-4, 1e-6), (1e-5, 1e-5, 1e-5)])
+@pytest.mark.parametrize("gaps", [(1e-3,), (1e-2, 1e-4, 1e-6), (2e-2, 3e-6), (1e-5, 1e-5, 1e-5)])
 def test_small_components_that_are_measured_again_keep_their_digits(monkeypatch, gaps):
     x, y = nearly_dependent(*gaps)
     stable = Design(Dataset.from_arrays(x, y).sample).stable_spectrum
     monkeypatch.setattr(spectrum, "from_rows", None)
-    found, tolerance = Design(Dataset.from_arrays(x, y).sample).spectrum, 30 * stable.error
+    design = Design(Dataset.from_arrays(x, y).sample)
+    found, tolerance = design.spectrum, 30 * stable.error
+    basis = design.x @ found.directions / found.values
+    assert np.abs(basis.T @ basis - np.eye(24)).max() < 3 * found.error
     assert np.abs(found.values / stable.values - 1).max() < tolerance
     assert np.abs(found.directions.T @ found.directions - np.eye(24)).max() < 1e-14
     assert relative_error(found.least_squares, stable.least_squares) < 30 * tolerance
@@ -188,3 +201,35 @@ def test_small_components_that_are_measured_again_keep_their_digits(monkeypatch,
 def test_a_dependence_within_the_rounding_of_far_columns_is_no_small_component():
     x, y = nearly_dependent(0)
     assert Design(Dataset.from_arrays(x + 1e11, y).sample).spectrum.rank == 23
+
+
+def test_an_eigenvalue_that_the_rows_do_not_confirm_is_rounding():
+    design = Design(Dataset.from_arrays(*nearly_dependent(0)).sample)
+    rounded = design.gram + 1e-12 * np.trace(design.gram) * np.eye(24)
+    assert spectrum.from_cross_products(rounded, design.cross, 0, design.rows) is None
+
+
+def test_a_feature_that_varies_only_by_rounding_in_one_training_set_is_constant_there():
+    x, y = independent(30, 3)
+    x[:, 2], x[7, 2] = np.where(y[:, 0] > 0, 0.1 + 0.2, 0.3), 0.3 + 3e-15
+    expected = refit("lasso", np.delete(x[:, :2], 7, axis=0), np.delete(y, 7, axis=0), 0.1)(x[[7], :2])
+    assert fit("lasso", x, y, 0.1, cv=Split("loo")).held_out[7] == pytest.approx(expected[0])
+
+
+@pytest.mark.parametrize("method", ["ridge", "pcr"])
+@pytest.mark.parametrize("gap", [1e-5, 1e-6])
+def test_one_row_may_be_all_that_tells_two_features_apart(method, gap):
+    """The whole table is well conditioned, so its cross-products can't correct the one training set that is not."""
+    x, y = independent(60, 6)
+    x[:, 5] = x[:, 0] + gap * x[:, 5] + 0.1 * (np.arange(60) == 3)
+    assert held_out_error(method, x, y, 1e-14 if method == "ridge" else 6) < 5e-7
+
+
+def test_rounding_is_judged_by_the_size_of_what_was_subtracted():
+    x, y = independent(30, 4)
+    x[3] *= 50
+    design = Design(Dataset.from_arrays(x, y).sample)
+    stack = Stack(design, [np.array([3])])
+    before = np.linalg.norm(design.x * stack.rescale_x[0], 2) ** 2
+    after = np.linalg.eigvalsh(stack.gram)[:, -1]
+    assert 10 * after[0] < before <= stack.before_subtraction(after)[0]

@@ -143,12 +143,9 @@ class Design:
         """XX′."""
         return self.x @ self.x.T
 
-    @cached_property
+    @property
     def root(self) -> Floats:
-        """Few rows R with R′R = X′X, found without the loss of digits that forming X′X brings."""
-        known = vars(self).get("spectrum")
-        if known and known.rank == self.p and self.standardize:  # only QR respects columns of very different sizes
-            return (known.directions * known.values).T
+        """Few rows R with R′R = X′X. They come from a QR decomposition, so they have digits that X′X has lost."""
         return self._condensed_rows[:, : self.p]
 
     @cached_property
