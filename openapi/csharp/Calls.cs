@@ -22,7 +22,7 @@ var request = new RidgeRequest
     File = File.ReadAllBytes(args[1]),
     Targets = ["sales"],
     Penalty = 0,
-    Include = [RidgeRequestIncludeItem.Uncertainty],
+    Include = [RidgeRequestIncludeItem.RIDGE_INCLUDE_UNCERTAINTY],
 };
 var fit = await regression.FitRidgeAsync(request);
 if (fit.TryUnprocessableContent(out var problem) && problem.Code == "doubtful_rows")

@@ -34,7 +34,7 @@ public class Calls {
             ._file(Files.readAllBytes(Path.of(arguments[1])))
             .targets(List.of("sales"))
             .penalty(0.0)
-            .addIncludeItem(RidgeRequestIncludeItem.UNCERTAINTY);
+            .addIncludeItem(RidgeRequestIncludeItem.RIDGE_INCLUDE_UNCERTAINTY);
         RidgeResult fit;
         try {
             fit = regression.fitRidge(request);

@@ -1,5 +1,6 @@
 """Turns FastAPI's OpenAPI document into one from which generators make clean clients."""
 
+import re
 from copy import deepcopy
 from typing import Any
 
@@ -110,13 +111,16 @@ def _take_out_enums(name: str, schema: Json) -> Json:
     """Return each enum that is optional, or in a list, as a schema of its own, and leave a reference to it.
 
     Without a name, openapi-generator's C# client crashes on the first kind if it is not set, and misspells the second.
+    Its Go client puts the constants of all named enums in one package, so each constant needs a name of its own.
     """
     enums = {}
     for key, field in schema["properties"].items():
         value, suffix = (field["items"], "Item") if "items" in field else (field, "")
         if "enum" in value and (suffix or key not in schema.get("required", ())):
             own_name = name + key.title().replace("_", "") + suffix
-            enums[own_name] = {"type": value.pop("type"), "enum": value.pop("enum")}
+            words = [f"{name.removesuffix('Request')}_{key}_{word}" for word in value["enum"]]
+            constants = [re.sub(r"\W", "_", word).upper() for word in words]
+            enums[own_name] = {"type": value.pop("type"), "enum": value.pop("enum"), "x-enum-varnames": constants}
             value["$ref"] = f"#/components/schemas/{own_name}"
     return enums
 

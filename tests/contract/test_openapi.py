@@ -96,6 +96,9 @@ def test_the_rules_for_generated_clients():
             not re.search("(Request|Form|Step)$|^(Block|CrossValidation|Transform)$", name)
         ), name
         assert all(field.get("description") for field in schema["properties"].values()), name
+    named = [schema for schema in DOCUMENT["components"]["schemas"].values() if "enum" in schema]
+    constants = [constant for schema in named for constant in schema["x-enum-varnames"]]
+    assert len(set(constants)) == len(constants)
     for _, _, operation in OPERATIONS:
         assert re.fullmatch("[a-z_]{1,20}", operation["operationId"])
         assert all(parameter["description"] for parameter in operation.get("parameters", ()))
