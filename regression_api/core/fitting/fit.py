@@ -23,7 +23,7 @@ _DOUBTFUL_MOMENTS = 1e-9  # the smallest eigenvalue over the largest
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Fit:
-    """Arrays have one entry or row for each response; those with a row for each observation have a column for each."""
+    """An array has an entry or a row for each response, or a column for each if its rows are the observations."""
 
     model: Model
     n_rows: int

@@ -76,9 +76,8 @@ class Setup:
         self.split, self.uncertainty = extras.cv, extras.uncertainty
         self._folds: Folds | None = None
 
-        self.design = Design(
-            data.sample if weights is None else data.sample.with_weights(weights), standardize, intercept
-        )
+        sample = data.sample if weights is None else data.sample.with_weights(weights)
+        self.design = Design(sample, standardize, intercept)
         if not (varies := self.design.centred_targets.varies).all():
             name = quote(data.target_names[int(np.argmin(varies))])
             detail = f"The response {name} is constant, so there is nothing to explain. Check that column."
@@ -153,15 +152,12 @@ class Setup:
         else:
             found = find_dependence(design, spectrum)
             involved, redundant = ([self.kept_names[at] for at in some] for some in (found.involved, found.redundant))
-            detail = (
-                f"These features are linearly dependent (rank {spectrum.rank} of {design.p}): {quote_all(involved)}."
-            )
+            rank = f"rank {spectrum.rank} of {design.p}"
+            detail = f"These features are linearly dependent ({rank}): {quote_all(involved)}."
             choices = [[name] for name in involved[::-1]] if len(redundant) == 1 else [redundant]
         if not design.tall:
-            detail, choices = (
-                f"{design.n} rows can't determine {design.p + design.intercept} coefficients. {detail}",
-                [],
-            )
+            detail = f"{design.n} rows can't determine {design.p + design.intercept} coefficients. {detail}"
+            choices = []
         if len(self.data.dropped_rows) > design.n:
             detail = f"{len(self.data.dropped_rows)} rows were left out. {detail}"
         remedies = [*remedies, *_ways_to_leave_out(self.data, choices)]
