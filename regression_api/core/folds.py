@@ -1,9 +1,9 @@
 """Which rows each fold holds out, and which it trains on."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -94,10 +94,8 @@ class Split(SplitOptions):
 
     def remedy(self, description: str, **changes: object) -> Remedy:
         """Return a remedy that sets the request's whole `cv` to this one with those changes."""
-        given: Mapping[str, Any] = {
-            option.name: getattr(self, option.name) for option in fields(SplitOptions)
-        } | changes
-        plain = {name: np.asarray(value).tolist() for name, value in given.items() if value is not None}
+        given: dict[str, object] = {option.name: getattr(self, option.name) for option in fields(SplitOptions)}
+        plain = {name: np.asarray(value).tolist() for name, value in (given | changes).items() if value is not None}
         return Remedy(description, {"cv": plain})
 
     def refuse_given(self, reason: str, *names: str, remedies: Sequence[Remedy] = ()) -> None:
