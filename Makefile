@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test sweep coverage bench load clients openapi constraints
+.PHONY: run test sweep coverage verdicts bench load clients openapi constraints
 
 run: .venv/installed-run  ## serve on http://127.0.0.1:8000
 	$(BIN)/statbook serve $(ARGS)
@@ -19,6 +19,9 @@ sweep: .venv/installed-test  ## tails against mpmath, at length
 
 coverage: .venv/installed-run  ## how often intervals cover, and flags are false alarms
 	$(BIN)/python -m benchmarks.coverage $(ARGS)
+
+verdicts: .venv/installed-run  ## how often a comparison claims to beat the mean on noise
+	$(BIN)/python -m benchmarks.verdicts $(ARGS)
 
 bench: .venv/installed-bench  ## speed beside the usual libraries, over HTTP and from Python, the worst ratio first
 	$(BIN)/python -m benchmarks.speed $(ARGS)
