@@ -65,7 +65,7 @@ def from_cross_products(gram: Floats, cross: Floats, floor: float, rows: Floats 
     # The other components keep as many digits as a QR decomposition would leave the smallest.
     trusted = min(math.sqrt(eigenvalues[0] / eigenvalues[-1]), TRUSTED_CONDITION)
     kept = max(int(np.count_nonzero(eigenvalues > eigenvalues[0] / trusted)), size - most_doubtful)
-    if eigenvalues[kept - 1] < eigenvalues[0] / TRUSTED_CONDITION:
+    if eigenvalues[kept - 1] <= eigenvalues[0] / TRUSTED_CONDITION:
         return None
     return _remeasured(eigenvalues[:kept], vectors, cross, rows, least)
 
