@@ -64,7 +64,7 @@ def test_fits(api, operation):
         body = data.draw(st.fixed_dictionaries({}, optional=OPTIONS[operation])) | {"x": columns(data, rows, features)}
         if operation not in ("pca", "collinearity"):
             body["y_matrix"] = columns(data, rows, responses)
-        if (result := answer(api, operation, body, answered)) and "model" in result:
+        if (result := answer(api, operation, body, answered)) and "fits" in result:
             predictions = api.fit("predict", model=result["model"], x=body["x"], y_matrix=body["y_matrix"])
             for trained, scored, y in zip(result["fits"], predictions["predictions"], body["y_matrix"].T, strict=True):
                 assert scored["rmse"] == pytest.approx(trained["rmse"], rel=1e-6, abs=1e-6 * np.abs(y).max())

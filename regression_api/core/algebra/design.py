@@ -80,7 +80,8 @@ class Design:
         self.in_use: slice | Indices = slice(None)  # where the columns of `rows` are in the sample
         if self.p < sample.n_features:
             self.in_use = np.r_[self.kept, sample.n_features : rows.shape[1]]
-            centre, lengths, rounding, varies = (each[self.in_use] for each in (centre, lengths, rounding, varies))
+            centre, lengths, rounding = centre[self.in_use], lengths[self.in_use], rounding[self.in_use]
+            varies = varies[self.in_use]
 
         # 3. Scale.
         spread = np.where(varies, lengths / math.sqrt(self.divisor), 1)
