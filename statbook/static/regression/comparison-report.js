@@ -86,8 +86,9 @@ export function comparisonReport({ methods, best, skipped, plots, test_rows: tes
     disclosure(`${methodName(method)} could not be fitted`, paragraph("hint", reason));
   const alternatives = others.map(({ method }) => button(methodName(method), () => fitWith(method)));
   return [
-    element("div", { class: "beside" }, table, gallery(plots)),
+    table,
     skipped.map(whyNot),
     others.length > 0 && buttonRow(element("span", { class: "hint" }, "Use another:"), alternatives),
+    gallery(plots),
   ];
 }

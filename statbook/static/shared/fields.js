@@ -51,12 +51,12 @@ function defaultOf(control) {
 }
 
 /** Whether the control holds something other than what it starts with. */
-export function isSet(control) {
+function isSet(control) {
   return textOf(control) !== "" && control.value !== defaultOf(control);
 }
 
 /** What a control holds, in words: "Folds: 5". */
-export function described(control) {
+function described(control) {
   return `${labelOf(control)}: ${control.selectedOptions?.[0].text ?? control.value.trim()}`;
 }
 

@@ -26,8 +26,10 @@ export function shownWithin(error) {
 /** 0.05 is "5%". A share that is short of the whole gets the digits that it takes to show that. */
 export function percent(share, digits = MOST_DIGITS) {
   const hundredths = Number((100 * share).toPrecision(digits));
-  if (hundredths !== 100 || share >= 1 - Number.EPSILON) return `${hundredths}%`.replace(/^-/, "−");
-  return digits < MOST_DIGITS ? percent(share, digits + 1) : "over 99.9999999999%";
+  if (hundredths === 100 && share < 1 - Number.EPSILON) {
+    return digits < MOST_DIGITS ? percent(share, digits + 1) : "over 99.9999999999%";
+  }
+  return `${digits === MOST_DIGITS || hundredths === 100 ? hundredths : shown(hundredths, digits)}%`;
 }
 
 /** "1 row", "1,500 rows". */
