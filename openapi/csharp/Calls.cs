@@ -16,13 +16,16 @@ var json = provider.GetRequiredService<JsonSerializerOptionsProvider>().Options;
 var answer = await provider.GetRequiredService<ILookupsApi>().CriticalValueAsync("t", df: 1e30, alpha: 1e-50);
 Expect(answer.Ok()!.VarCriticalValue, 14.979477571624336);
 
+var catalogue = await provider.GetRequiredService<ITablesApi>().ListTablesAsync();
+if (!catalogue.Ok()!.Tables.Any(table => table.Name == "t")) throw new Exception(catalogue.RawContent);
+
 // The file ends in a total that doesn't add up, so the service asks what to do with that row.
 var request = new RidgeRequest
 {
     File = File.ReadAllBytes(args[1]),
     Targets = ["sales"],
     Penalty = 0,
-    Include = [RidgeRequestIncludeItem.RIDGE_INCLUDE_UNCERTAINTY],
+    Include = [RidgeRequest.IncludeEnum.uncertainty],
 };
 var fit = await regression.FitRidgeAsync(request);
 if (fit.TryUnprocessableContent(out var problem) && problem.Code == "doubtful_rows")

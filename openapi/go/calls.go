@@ -46,7 +46,7 @@ func main() {
 	expect(answer(lookup.Execute()).GetCriticalValue(), 14.979477571624336)
 
 	// The file ends in a total that doesn't add up, so the service asks what to do with that row.
-	request := statbook.RidgeRequest{Targets: []string{"sales"}, Include: []statbook.RidgeRequestIncludeItem{statbook.RIDGE_INCLUDE_UNCERTAINTY}}
+	request := statbook.RidgeRequest{Targets: []string{"sales"}, Include: []string{"uncertainty"}}
 	request.SetFile(base64.StdEncoding.EncodeToString(must(os.ReadFile(os.Args[2]))))
 	request.SetPenalty(0)
 	fit, _, err := client.RegressionAPI.FitRidge(ctx).RidgeRequest(request).Execute()

@@ -14,7 +14,6 @@ import statbook.model.PredictRequest;
 import statbook.model.Problem;
 import statbook.model.Remedy;
 import statbook.model.RidgeRequest;
-import statbook.model.RidgeRequestIncludeItem;
 import statbook.model.RidgeResult;
 
 public class Calls {
@@ -34,7 +33,7 @@ public class Calls {
             ._file(Files.readAllBytes(Path.of(arguments[1])))
             .targets(List.of("sales"))
             .penalty(0.0)
-            .addIncludeItem(RidgeRequestIncludeItem.RIDGE_INCLUDE_UNCERTAINTY);
+            .addIncludeItem(RidgeRequest.IncludeEnum.uncertainty);
         RidgeResult fit;
         try {
             fit = regression.fitRidge(request);

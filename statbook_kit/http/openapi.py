@@ -37,7 +37,8 @@ def polish(document: Json) -> Json:
             _polish_operation(operation, schemas)
     for name, schema in list(schemas.items()):
         if not name.endswith("Form"):
-            schemas |= _take_out_enums(name, schema)
+            schemas |= _take_out_optional_enums(name, schema)
+            _spell_listed_enums(schema)
     document["components"]["schemas"] = dict(sorted(schemas.items()))
     return document
 
@@ -107,22 +108,30 @@ def _in_a_form(schema: Json, field: FormField) -> Json:
     return deepcopy(schema) | ({} if "default" in schema else {"example": [] if field.repeats else ""})
 
 
-def _take_out_enums(name: str, schema: Json) -> Json:
-    """Return each enum that is optional, or in a list, as a schema of its own, and leave a reference to it.
+def _take_out_optional_enums(name: str, schema: Json) -> Json:
+    """Return each optional enum as a schema of its own, and leave a reference to it.
 
-    Without a name, openapi-generator's C# client crashes on the first kind if it is not set, and misspells the second.
-    Its Go client puts the constants of all named enums in one package, so each constant needs a name of its own.
+    openapi-generator's C# client crashes if an optional enum without a name is not set. Its Go client puts the
+    constants of all named enums in one package, so each constant needs a name of its own.
     """
     enums = {}
     for key, field in schema["properties"].items():
-        value, suffix = (field["items"], "Item") if "items" in field else (field, "")
-        if "enum" in value and (suffix or key not in schema.get("required", ())):
-            own_name = name + key.title().replace("_", "") + suffix
-            words = [f"{name.removesuffix('Request')}_{key}_{word}" for word in value["enum"]]
+        if "enum" in field and key not in schema.get("required", ()):
+            own_name = name + key.title().replace("_", "")
+            words = [f"{name.removesuffix('Request')}_{key}_{word}" for word in field["enum"]]
             constants = [re.sub(r"\W", "_", word).upper() for word in words]
-            enums[own_name] = {"type": value.pop("type"), "enum": value.pop("enum"), "x-enum-varnames": constants}
-            value["$ref"] = f"#/components/schemas/{own_name}"
+            enums[own_name] = {"type": field.pop("type"), "enum": field.pop("enum"), "x-enum-varnames": constants}
+            field["$ref"] = f"#/components/schemas/{own_name}"
     return enums
+
+
+def _spell_listed_enums(schema: Json) -> None:
+    """In a list, the C# client reads and writes an enum by its constant's name, so that name must be the value."""
+    for items in (field["items"] for field in schema["properties"].values() if "enum" in field.get("items", ())):
+        if all(word.isidentifier() for word in items["enum"]):
+            items["x-enum-varnames"] = items["enum"]
+        else:
+            del items["enum"]
 
 
 def _simplify(schema: Json, optional: bool) -> None:

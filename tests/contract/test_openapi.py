@@ -91,7 +91,8 @@ def test_the_rules_for_generated_clients():
         if "enum" in schema:
             continue
         for key, field in {} if name.endswith("Form") else schema["properties"].items():
-            assert "enum" not in field.get("items", {} if key in schema.get("required", ()) else field), name
+            assert "enum" not in field or key in schema.get("required", ()), name
+            assert field.get("items", {}).get("enum") == field.get("items", {}).get("x-enum-varnames"), name
         assert schema["additionalProperties"] == (
             not re.search("(Request|Form|Step)$|^(Block|CrossValidation|Transform)$", name)
         ), name
