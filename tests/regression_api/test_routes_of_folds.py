@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
 from regression_api.core import lasso, ols, pcr, pls, ridge
-from regression_api.core.algebra import design, spectrum
+from regression_api.core.algebra import design, shifted_systems, spectrum
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from regression_api.core.solvers import pcr as pcr_solver
@@ -93,6 +93,13 @@ def test_forward_folds_need_no_decomposition_of_their_rows(monkeypatch, kind, me
     monkeypatch.setattr(spectrum, "from_rows", lambda *given: decomposed.append(given) or from_rows(*given))
     assert_curve_is_the_refits(method, x, y, setting, Split("forward"), splits=list(TimeSeriesSplit().split(x)))
     assert len(decomposed) <= 1  # the returned model's
+
+
+@pytest.mark.parametrize(("kind", "shape"), [(independent, (70, 9, 2)), (spectra, (122, 50, 2)), (spectra, (50, 120))])
+def test_ridge_on_a_tridiagonal_matrix_equals_refitting(refitted, monkeypatch, kind, shape):
+    monkeypatch.setattr(shifted_systems, "_LARGEST_DIAGONALISED", 1)
+    assert_curve_is_the_refits("ridge", *kind(*shape), {"penalties": np.geomspace(1e4, 1e-9, 8)})
+    assert refitted == []
 
 
 def test_pcr_finds_only_the_few_components_that_it_needs(refitted, monkeypatch):

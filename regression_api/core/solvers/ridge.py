@@ -10,6 +10,7 @@ from regression_api.core.algebra.normal_equations import (
     count_unknowns,
     smaller_side,
 )
+from regression_api.core.algebra.shifted_systems import ShiftedSystems, decompose
 from regression_api.core.algebra.stack import Product, Stack
 from regression_api.core.solvers.path import Forecast, Method, Path
 from statbook_kit.arrays import Floats, Mask
@@ -17,6 +18,7 @@ from statbook_kit.errors import InputError
 
 _CORRECTABLE_CONDITION = 3e14  # up to here, each correction gains at least a digit
 _DEPENDENT_ROWS_CONDITION = 1e9  # dependent rows leave errors in b that no residual shows
+_WORTH_A_CORE = 80  # unknowns
 _MOST_CORRECTIONS = 8
 _SETTLED = 2e-7  # a correction this small beside the held-out errors is the last
 
@@ -44,37 +46,35 @@ class RidgeMethod(Method):
         return 3 * size * size + (2 * size + design.p) * len(self.grid) * design.q
 
     def most_stack_cells(self, design: Design) -> int:
-        """Ridge's stacks are smaller, because each set's decomposition is long enough to be worth another core."""
-        return super().most_stack_cells(design) // 2
+        """Ridge's stacks are smaller where each set's decomposition is long enough to be worth another core."""
+        return super().most_stack_cells(design) // (2 if design.most_components >= _WORTH_A_CORE else 1)
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         side, shifts = smaller_side(stack), self._shifts(stack.design)
-        eigenvalues, axes = np.linalg.eigh(side.invertible_matrix())
+        systems = decompose(side.invertible_matrix())
 
         # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
-        largest, smallest = stack.before_subtraction(eigenvalues[:, -1]), eigenvalues[:, :1] + shifts
-        sound = smallest[:, -1] > np.maximum(largest / _correctable_condition(side, eigenvalues), stack.noise_floor)
+        largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
+        sound = smallest[:, -1] > np.maximum(largest / _correctable_condition(side, systems), stack.noise_floor)
         sound &= shifts[-1] > 0 or not isinstance(side, RowSide)  # least squares has no single fit to wide data
         doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
 
-        # 2. Along the eigenvectors, each penalty's solution is a division. Arrays are now sets × steps × responses ×
-        #    unknowns. An unsound set gets a shift that is safe, and its answer is not used.
-        shifts = (shifts + ((2 * largest + 1) * ~sound)[:, None])[..., None, None]
-        divisors = eigenvalues[:, None, None] + shifts
-        along_axes = (side.right_side @ axes)[:, None] / divisors
+        # 2. Solve for every penalty, as sets × steps × responses × unknowns. An unsound set gets a shift that is safe,
+        #    and its answer is not used.
+        shifts = shifts + ((2 * largest + 1) * ~sound)[:, None]
         if not doubtful.any():
-            return Forecast(Path(axes, np.moveaxis(along_axes, -1, 1)), side.predictors(held_x), sound)
+            axes, weights = systems.solve_factored(side.right_side[:, None], shifts)
+            return Forecast(Path(axes, np.moveaxis(weights, -1, 1)), side.predictors(held_x), sound)
+        unknowns = systems.solve(side.right_side[:, None], shifts)
 
         # 3. Correct the doubtful steps, which are the last, by solving again for what the rows show to be missing.
         #    Stop when that no longer moves the held-out predictions.
-        unknowns = _at_each_step(lambda vectors: vectors @ axes.mT, along_axes)
         coefficients, first = _at_each_step(side.coefficients, unknowns).copy(), int(doubtful.argmax())
         for _ in range(_MOST_CORRECTIONS):
             last = np.s_[:, first:]
             missing = side.right_side[:, None] - _at_each_step(side.left_side, coefficients[last])
-            missing -= shifts[last] * unknowns[last]
-            along_axes = _at_each_step(lambda vectors: vectors @ axes, missing) / divisors[last]
-            correction = _at_each_step(lambda vectors: vectors @ axes.mT, along_axes)
+            missing -= shifts[:, first:, None, None] * unknowns[last]
+            correction = systems.solve(missing, shifts[last])
             change = _at_each_step(side.coefficients, correction)
             unknowns[last] += correction
             coefficients[last] += change
@@ -100,9 +100,9 @@ class OlsMethod(RidgeMethod):
         return Path(None, (standardized.spectrum.least_squares * rescale[:, None])[:, None])
 
 
-def _correctable_condition(side: Side, eigenvalues: Floats) -> Floats:
+def _correctable_condition(side: Side, systems: ShiftedSystems) -> Floats:
     """Find for each training set the largest condition number that corrections can make up for."""
-    dependent_rows = isinstance(side, RowSide) & (eigenvalues[:, 0] < eigenvalues[:, -1] / _CORRECTABLE_CONDITION)
+    dependent_rows = isinstance(side, RowSide) & (systems.smallest < systems.largest / _CORRECTABLE_CONDITION)
     return np.where(dependent_rows, _DEPENDENT_ROWS_CONDITION, _CORRECTABLE_CONDITION)
 
 
