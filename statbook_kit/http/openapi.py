@@ -105,7 +105,8 @@ def _in_a_form(schema: Json, field: FormField) -> Json:
         return schema | {"format": "binary"}
     if field.kind == "json":
         schema = {"type": "string", "description": f"{schema['description']} Write it as JSON text."}
-    return deepcopy(schema) | ({} if "default" in schema else {"example": [] if field.repeats else ""})
+    own = {key: deepcopy(value) for key, value in schema.items() if key != "examples"}
+    return own if "default" in own else own | {"example": [] if field.repeats else ""}
 
 
 def _take_out_optional_enums(name: str, schema: Json) -> Json:
