@@ -150,8 +150,15 @@ def tuned_pcr(x, y, most, splits):
 
 
 def ols(x, y, se_type="classical"):
-    fit = sm.OLS(y[:, 0], sm.add_constant(x)).fit(cov_type="nonrobust" if se_type == "classical" else se_type.upper())
-    summary = [fit.params, fit.tvalues, fit.pvalues, *fit.conf_int().T, [fit.rsquared_adj, fit.fvalue, fit.f_pvalue]]
+    """Here `x` may be a frame, and `y` is one response."""
+    fit = sm.OLS(y, sm.add_constant(x)).fit(cov_type="nonrobust" if se_type == "classical" else se_type.upper())
+    summary = [
+        fit.params,
+        fit.tvalues,
+        fit.pvalues,
+        np.ravel(fit.conf_int()),
+        [fit.rsquared_adj, fit.fvalue, fit.f_pvalue],
+    ]
     return fit.bse, np.concatenate(summary)
 
 

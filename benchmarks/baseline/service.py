@@ -160,7 +160,7 @@ def ols(data: Data) -> Answer:
     x, y = data.arrays()
     if "uncertainty" in data.include:
         return answer(*libraries.ols_with_intervals(x, y, data.splits(x)))
-    return answer(*libraries.ols(x, y, data.se_type))
+    return answer(*libraries.ols(x, y[:, 0], data.se_type))
 
 
 @app.post("/v1/regression/compare")

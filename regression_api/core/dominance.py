@@ -6,7 +6,8 @@ from statbook_kit.arrays import Floats, Indices
 from statbook_kit.reader.thresholds import FEWEST_ROWS_DOMINATED
 
 _MANY_ROWS = 1000  # with more, it pays to rule out columns without copying them
-_BLOCK_CELLS = 2**15  # stay in the cache
+_BLOCK_ROWS = 1000
+_LEAST_UNCANCELLED = 1e-9  # of a column's uncentred squares. Less variation than this may be their rounding
 
 
 def find_dominant_rows(rows: Floats, columns: Indices) -> Indices:
@@ -35,10 +36,13 @@ def _holders(rows: Floats) -> Indices:
 
 @np.errstate(all="ignore")
 def _could_be_held(rows: Floats, columns: Indices) -> Indices:
-    """Return the columns in which one block of rows holds about half of the variation, or whose squares overflow."""
-    span = rows[:, columns[0] : columns[-1] + 1]
-    mean, step = np.ones(len(rows)) @ span / len(rows), min(_BLOCK_CELLS // span.shape[1] + 16, len(rows) // 8)
-    blocks = (span[first : first + step] - mean for first in range(0, len(rows), step))
-    squares = np.array([np.einsum("ij,ij->j", block, block) for block in blocks])[:, columns - columns[0]]
-    is_spread = (2.1 * squares.max(axis=0) < squares.sum(axis=0)) & (squares.max(axis=0) > 1e-250)
+    """Return the columns in which one block of rows holds about half of the variation, or whose sums can't tell."""
+    blocks = np.array_split(rows[:, columns[0] : columns[-1] + 1], max(len(rows) // _BLOCK_ROWS, 8))
+    sizes = np.array([[len(block)] for block in blocks])
+    parts = np.array([(np.ones(len(block)) @ block, np.einsum("ij,ij->j", block, block)) for block in blocks])
+    sums, squares = parts[..., columns - columns[0]].transpose(1, 0, 2)
+    mean = sums.sum(axis=0) / len(rows)
+    variation = squares - 2 * mean * sums + sizes * mean**2
+    total = variation.sum(axis=0)
+    is_spread = (2.1 * variation.max(axis=0) < total) & (total > _LEAST_UNCANCELLED * squares.sum(axis=0) + 1e-250)
     return columns[~is_spread]

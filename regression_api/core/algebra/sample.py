@@ -9,6 +9,8 @@ from regression_api.core.algebra.numerics import EPSILON
 from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices
 
+_ROWS_FOR_ESTIMATE = 500  # these put a mean so near the truth that the correction restores every digit
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -70,7 +72,8 @@ class Sample:
 
     def centred(self) -> tuple[Floats, Floats, Floats]:
         """Return the centred rows, and the mean as an estimate and a correction, which together outdo one double."""
-        mean = self._mean()
+        step = len(self.rows) // _ROWS_FOR_ESTIMATE if self.has_plain_rows else 0
+        mean = self.rows[::step].mean(axis=0) if step > 1 else self._mean()
         rows = self.minus(mean)
         correction = self.intercept_column @ rows / self.total_weight
         rows -= self.repeated(correction)
