@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: statbook
-          image: statbook:0.2.0  # push the image to your registry, and name it here
+          image: statbook:0.3.0  # push the image to your registry, and name it here
           ports:
             - {name: http, containerPort: 8000}
           env:

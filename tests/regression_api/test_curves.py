@@ -153,3 +153,8 @@ def test_a_dominant_point_is_named_and_can_be_left_out(api, as_table):
     again = api.fit("curves", **body, exclude_rows=first["dominant_rows"])
     assert again["dropped_rows"] == [4]
     assert_allclose(again["curves"][0]["parameters"], [2, 3])
+
+
+def test_calendar_years_are_named_as_the_reason_for_skipping_s2(api):
+    skipped = api.fit("curves", x=1990 + X, y=X**2, families=["s2", "linear"])["skipped"]
+    assert "Count x from its first value" in skipped[0]["reason"]

@@ -41,7 +41,7 @@ def _logistic(line: Floats) -> Floats:
 X = Transform(lambda x: x)
 LOG_X = Transform(np.log, "x above 0")
 INVERSE_X = Transform(lambda x: 1 / x, "x other than 0")
-EXP_MINUS_X = Transform(lambda x: np.exp(-x), "x above −660")
+EXP_MINUS_X = Transform(lambda x: np.exp(-x), "x between about −660 and 700. Count x from its first value")
 
 IDENTITY = Link(lambda line: line, np.ones_like, lambda y: y)
 EXP = Link(np.exp, np.exp, np.log, "y above 0")

@@ -81,7 +81,8 @@ def fit(
         family = FAMILIES[name]
         try:
             exempt = (xs == 0) & (family.defined_at_zero and estimation == "nonlinear")
-            if not (exempt | (np.abs(family.transform.apply(xs)) <= LARGEST_VALUE)).all():
+            u = family.transform.apply(xs)
+            if not (exempt | (np.abs(u) <= LARGEST_VALUE)).all() or not u.any():
                 raise UnfitError(f"it needs {family.transform.needs}")
             line = fit_line(family.transform, family.link, family.degree or degree)
             curves.append(_curve(name, line, xs, ys, setup.design.targets.spread[0]))
