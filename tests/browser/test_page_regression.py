@@ -134,6 +134,7 @@ def test_a_panel_regression_keeps_its_dummy_variables(page):
     tool.submit()
     expect(tool.result).to_contain_text("“state” gives the clusters, and is also a feature, with a dummy variable")
     expect(tool.listing("Coefficients").locator("tbody th").nth(1)).to_have_text("tax")
+    expect(tool.result.locator(".listing, .plots").first).to_contain_text("Coefficients")
     coefficients = {name: cells for name, *cells in tool.csv("Coefficients")}
     assert float(coefficients["tax"][0]) == pytest.approx(-1, abs=0.1)
     assert float(coefficients["tax"][2]) > 0
@@ -142,6 +143,19 @@ def test_a_panel_regression_keeps_its_dummy_variables(page):
     tool.press("Refit without it")
     expect(tool.tick("state")).not_to_be_checked()
     assert float(tool.csv("Coefficients")[2][1]) > 0
+
+
+def test_clustered_rows_are_not_offered_as_a_time_series(page):
+    rows = [[f"s{at // 10}", x, round(y + 5 * (at // 10 % 2), 2)] for at, (x, _, y) in enumerate(linear_rows(100, 2))]
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["state", "x", "y"], rows))
+    tool.tick("state").uncheck()
+    tool.submit(method="ols")
+    expect(tool.button("Hold out rows in time order")).to_be_visible()
+    tool.open("More options")
+    tool.submit(se_type="cluster", cluster_column="state")
+    expect(tool.result).to_contain_text("Neighbouring rows' errors")
+    expect(tool.button("Hold out rows in time order")).to_have_count(0)
 
 
 def test_the_folds_and_the_columns_of_a_transform_are_the_services_own(page):

@@ -108,6 +108,25 @@ def test_the_verdict_on_noise_and_on_a_relation_that_turns_round(page):
     expect(tool.sentence).not_to_contain_text("within one standard error")
 
 
+def test_a_mistyped_value_that_lets_the_mean_win_is_named(page):
+    rows = linear_rows(40, 3)
+    rows[7][-1] = 4000
+    tool = Tool(page, "regression")
+    tool.paste(as_text(NAMES, rows))
+    tool.submit()
+    expect(tool.figure).to_have_text("No method clearly beats the mean")
+    expect(tool.result).to_contain_text("check them for typing errors: line 9")
+    tool.press("Refit without these rows")
+    expect(tool.figure).to_contain_text("does best")
+
+
+def test_rounding_is_not_shown_as_a_share_explained(page):
+    Tool(page, "regression")
+    script = "async (values) => { const { explained } = await import('./static/shared/format.js');"
+    shown = page.evaluate(script + " return values.map((each) => explained(each)) }", [4e-16, -4e-16, 2e-5, None])
+    assert shown == ["0%", "0%", "0.00200%", "–"]
+
+
 def test_a_curve_over_calendar_years_is_printed_so_that_it_gives_its_forecast(page):
     rows = [[year, round(50 + 0.7 * (year - 2000) ** 3 + (year % 3) / 100, 2)] for year in range(2005, 2021)]
     tool = Tool(page, "regression")

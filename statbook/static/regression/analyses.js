@@ -52,7 +52,7 @@ async function compare(job) {
   const { answer, curl } = await (hasTest
     ? askWithUncertainty(job, "compare", job.body, include)
     : ask(job, "compare", { include, ...job.body }));
-  const refit = await fitToAllRows(job, answer.best);
+  const refit = await (answer.best === "mean" ? outliersOfRunnerUp(job, answer) : fitToAllRows(job, answer.best));
   const { tableName } = job;
   const onAllRows = refit.model && { model: refit.model, rows: refit.n_rows, tableName };
   const { model } = answer.methods.find(({ method }) => method === answer.best);
@@ -75,7 +75,6 @@ async function compare(job) {
 
 /** If this fails, the comparison still stands. */
 async function fitToAllRows(job, method) {
-  if (method === "mean") return { warnings: [] };
   const { test_fraction, test_rows, methods, ...body } = job.body;
   try {
     return (await fitModel(job, method, body)).answer;
@@ -83,6 +82,13 @@ async function fitToAllRows(job, method) {
     if (!(error instanceof Mistake)) throw error;
     return { warnings: [{ message: `The best method could not be fitted on its own. ${error.message}` }] };
   }
+}
+
+/** One mistyped value can be the whole reason that nothing beats the mean, and only a fit names such rows. */
+async function outliersOfRunnerUp(job, { methods }) {
+  const [runnerUp] = methods.filter(({ method }) => method !== "mean").sort((a, b) => a.cv_rmse - b.cv_rmse);
+  const { fits } = runnerUp ? await fitToAllRows(job, runnerUp.method) : {};
+  return { fits, warnings: [] };
 }
 
 async function collinearity(job) {

@@ -31,7 +31,9 @@ export function cautions(answers, job) {
   ];
 }
 
-function refitInTimeOrder({ view }) {
+/** Clustered rows come in batches, such as a panel's states, so their order is not that of time. */
+function refitInTimeOrder({ view, body }) {
+  if (body.cluster_column) return null;
   const remedy = { description: "Hold out rows in time order", fields: { cv: { method: "forward" } } };
   return view.remedyButton(remedy, remedy.description);
 }

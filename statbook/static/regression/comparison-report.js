@@ -1,7 +1,7 @@
 // The methods side by side.
 
 import { button, buttonRow, disclosure, element, paragraph } from "../shared/dom.js";
-import { counted, listed, percent, shown } from "../shared/format.js";
+import { counted, explained, listed, shown, withoutRounding } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, methodName, modelName, settingOf } from "./names.js";
@@ -20,7 +20,7 @@ export function comparisonSummary(answer, job) {
 }
 
 function failsTheTest({ test_r_squared: rSquared }) {
-  return typeof rSquared === "number" && rSquared <= 0;
+  return typeof rSquared === "number" && withoutRounding(rSquared) <= 0;
 }
 
 function verdict(best) {
@@ -39,14 +39,14 @@ function aboutTheMean({ cv_rmse: error, test_rmse: testError }, { target }) {
 
 function aboutTheBest(best, methods, { target }) {
   const { cv_rmse: error, test_rmse: testError } = best;
-  const beatsTheMean = (each) => each.cv_r_squared > 0 && !failsTheTest(each);
+  const beatsTheMean = (each) => withoutRounding(each.cv_r_squared) > 0 && !failsTheTest(each);
   const isClose = (other) => other !== best && other.cv_rmse <= error + best.cv_se && beatsTheMean(other);
   const close = beatsTheMean(best) ? methods.filter(isClose).map(({ method }) => methodName(method)) : [];
   return [
     `${modelName(best)} predicts ${target} with a typical error (RMSE) of ${shown(error, 3)} on held-out rows`,
     testError === undefined
-      ? `(R² ${percent(best.cv_r_squared, 3)}).`
-      : `and ${shown(testError, 3)} on the test rows (R² ${percent(best.test_r_squared, 3)}).`,
+      ? `(R² ${explained(best.cv_r_squared)}).`
+      : `and ${shown(testError, 3)} on the test rows (R² ${explained(best.test_r_squared)}).`,
     againstTheMean(best),
     testError === undefined
       ? "Trust the held-out error, and not the error on the rows that were fitted."
@@ -65,7 +65,6 @@ function againstTheMean(best) {
 
 export function comparisonReport({ methods, best, skipped, plots, test_rows: testRows }, { fitWith }) {
   const others = methods.filter(({ method }) => method !== best && method !== "mean");
-  const asShare = (rSquared) => (rSquared === null ? shown(null) : percent(rSquared, 3));
   const table = listing({
     title: "On the same folds",
     fileName: "comparison",
@@ -73,9 +72,9 @@ export function comparisonReport({ methods, best, skipped, plots, test_rows: tes
       { name: "Method", values: methods.map(({ method }) => methodName(method)) },
       { name: "Held-out error", values: methods.map((each) => each.cv_rmse) },
       { name: "± SE", values: methods.map((each) => each.cv_se) },
-      { name: "Held-out R²", values: methods.map((each) => each.cv_r_squared ?? null), format: asShare },
+      { name: "Held-out R²", values: methods.map((each) => each.cv_r_squared ?? null), format: explained },
       { name: "Test error", values: testRows && methods.map((each) => each.test_rmse) },
-      { name: "Test R²", values: testRows && methods.map((each) => each.test_r_squared ?? null), format: asShare },
+      { name: "Test R²", values: testRows && methods.map((each) => each.test_r_squared ?? null), format: explained },
       { name: "p against the mean", values: methods.map((each) => each.p_value ?? null), format: (p) => shown(p, 2) },
       { name: "Setting", values: methods.map(settingOf) },
     ],

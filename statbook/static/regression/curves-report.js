@@ -1,7 +1,7 @@
 // Curves in one predictor, the closest first.
 
 import { disclosure, paragraph } from "../shared/dom.js";
-import { counted, listed, percent, shown } from "../shared/format.js";
+import { counted, explained, listed, shown } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { cautions } from "./cautions.js";
@@ -14,7 +14,7 @@ export function curvesReport(answer, job) {
   const whyNot = ({ reason }) => paragraph("hint", reason);
   return [
     paragraph("figure", `The ${best.family} curve is closest`),
-    paragraph("sentence", `${best.fitted_equation}. Its R² is ${percent(best.r_squared, 4)}.`),
+    paragraph("sentence", `${best.fitted_equation}. Its R² is ${explained(best.r_squared, 4)}.`),
     body.x_new?.length > 0 && paragraph("sentence", forecast(best, job)),
     paragraph(
       "hint",
@@ -42,7 +42,7 @@ function curvesListing(curves, newX) {
     columns: [
       column("Family", (curve) => curve.family),
       column("Equation", (curve) => curve.fitted_equation),
-      column("R²", (curve) => curve.r_squared, (share) => percent(share, 4)),
+      column("R²", (curve) => curve.r_squared, (share) => explained(share, 4)),
       column("SSE", (curve) => curve.sse),
       ...newX.map((x, at) => column(`y at ${x}`, (curve) => curve.predictions[at], (y) => shown(y, 6))),
       column("Formula", (curve) => curve.equation),

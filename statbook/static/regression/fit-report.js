@@ -1,7 +1,7 @@
-// A fit, for reading: its held-out error first, then plots, coefficients and rows.
+// A fit, for reading: its held-out error first, then its plots, coefficients and rows.
 
 import { disclosure, paragraph } from "../shared/dom.js";
-import { counted, percent, shown, shownWithin } from "../shared/format.js";
+import { counted, explained, shown, shownWithin } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, modelName } from "./names.js";
@@ -17,7 +17,7 @@ export function fitSummary({ model, fits: [fit], cv, n_rows: rows }, job) {
   const sentences = [
     `${modelName(model)}${isTuned ? `, chosen by ${rule},` : ""} predicts ${fit.target}`,
     `with a typical error (RMSE) of ${shown(fit.cv_rmse, 3)} on held-out rows.`,
-    `On the rows it was fitted to, the error is ${shown(fit.rmse, 3)} and R² is ${percent(fit.r_squared, 3)}.`,
+    `On the rows it was fitted to, the error is ${shown(fit.rmse, 3)} and R² is ${explained(fit.r_squared)}.`,
     model.method === "lasso" && featuresKept(model),
   ];
   return [
@@ -39,9 +39,9 @@ function featuresKept({ equations: [{ coefficients }] }) {
 export function fitDetails(answer, { reading: { format } }) {
   const outliers = answer.fits[0].outlying_rows?.length;
   const rowsTitle = `Each row's prediction${outliers ? ` (${counted(outliers, "outlier")})` : ""}`;
+  const [plots, table] = [gallery(answer.plots), coefficients(answer)];
   return [
-    gallery(answer.plots),
-    coefficients(answer),
+    answer.model.method === "ols" ? [table, plots] : [plots, table], // least squares is run for its coefficients
     disclosure(rowsTitle, eachRow(answer, format)),
     answer.cv?.grid.length > 1 && disclosure("Each setting's error", eachSetting(answer)),
   ];

@@ -3,6 +3,7 @@
 import { Mistake } from "../shared/api.js";
 import { applies, controlsIn, offer, reset, valuesIn } from "../shared/fields.js";
 import { Source } from "../shared/source.js";
+import { mostlyAlike } from "../shared/table-input.js";
 import { View } from "../shared/view.js";
 import { analyse } from "./analyses.js";
 import { exampleCsv } from "./example.js";
@@ -41,7 +42,7 @@ function onRead(reading) {
   if (!reading) return [];
   const names = reading.columns.map(({ name }) => name);
   target.dropGuess();
-  const cleared = isOtherTable && !mostlyAlike(names, knownColumns) ? forgetChoices() : [];
+  const cleared = isOtherTable && !mostlyAlike(knownColumns, names) ? forgetChoices() : [];
   [knownColumns, isOtherTable] = [names, false];
   for (const menu of choices.querySelectorAll("[data-columns]")) {
     cleared.push(...offer(menu, names.map((name) => new Option(name, name))));
@@ -54,11 +55,6 @@ function onRead(reading) {
 
 function forgetChoices() {
   return [...reset([fields.targets, ...controlsIn(options)]), ...features.forgetChoices(), ...transforms.clear()];
-}
-
-function mostlyAlike(names, earlier) {
-  const known = new Set(earlier);
-  return 2 * names.filter((name) => known.has(name)).length > Math.max(names.length, earlier.length);
 }
 
 /** The target and a column of weights are not offered as features. */

@@ -7,7 +7,7 @@ const LONGEST_INLINE = 20_000; // longer JSON goes in a file beside the command
 
 export function curlPanel(request) {
   const attachments = new Map();
-  const words = ["curl", quoted(urlOf(request)), ...bodyOptions(request.body, attachments)];
+  const words = ["curl", forShell(urlOf(request)), ...bodyOptions(request.body, attachments)];
   const command = element("pre", { tabindex: 0 }, words.join(" "));
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(command);
@@ -28,17 +28,17 @@ function bodyOptions(body, attachments) {
   if (body.file) return formParts(body).map(([name, value]) => formOption(name, value, attachments));
   const json = JSON.stringify(body);
   if (json.length > LONGEST_INLINE) attachments.set("request.json", json);
-  return ["-H 'Content-Type: application/json'", `-d ${attachments.size ? "@request.json" : quoted(json)}`];
+  return ["-H 'Content-Type: application/json'", `-d ${attachments.size ? "@request.json" : forShell(json)}`];
 }
 
 function formOption(name, value, attachments) {
-  if (value instanceof File) return `-F ${quoted(`${name}=@"${value.name.replace(/["\\]/g, "\\$&")}"`)}`;
+  if (value instanceof File) return `-F ${forShell(`${name}=@"${value.name.replace(/["\\]/g, "\\$&")}"`)}`;
   // Unlike -F, this gives no meaning to the @, < or ; in a column's name.
-  if (value.length <= LONGEST_INLINE) return `--form-string ${quoted(`${name}=${value}`)}`;
+  if (value.length <= LONGEST_INLINE) return `--form-string ${forShell(`${name}=${value}`)}`;
   attachments.set(`${name}.json`, value);
-  return `-F ${quoted(`${name}=<${name}.json`)}`;
+  return `-F ${forShell(`${name}=<${name}.json`)}`;
 }
 
-function quoted(text) {
+function forShell(text) {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -32,6 +32,16 @@ export function percent(share, digits = MOST_DIGITS) {
   return `${digits === MOST_DIGITS || hundredths === 100 ? hundredths : shown(hundredths, digits)}%`;
 }
 
+/** A fit that is just the mean has an R² of 0, which rounding may leave at 4e-16. */
+export function withoutRounding(rSquared) {
+  return Math.abs(rSquared) < 10 ** -MOST_DIGITS ? 0 : rSquared;
+}
+
+/** An R² as a percentage, or a dash if there is none. */
+export function explained(rSquared, digits = 3) {
+  return typeof rSquared === "number" ? percent(withoutRounding(rSquared), digits) : shown(null);
+}
+
 /** "1 row", "1,500 rows". */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -158,7 +158,11 @@ function isCorrection(before, after) {
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   if (2 * (head + tail) >= Math.max(before.length, after.length)) return true;
 
-  const [earlier, lines] = [before, after].map((text) => text.trim().split("\n"));
+  return mostlyAlike(...[before, after].map((text) => text.split("\n").filter(Boolean)));
+}
+
+/** Whether two lists, of a table's lines or of its columns' names, have most of their items in common. */
+export function mostlyAlike(earlier, now) {
   const known = new Set(earlier);
-  return 2 * lines.filter((line) => line && known.has(line)).length > Math.max(earlier.length, lines.length);
+  return 2 * now.filter((item) => known.has(item)).length > Math.max(earlier.length, now.length);
 }
