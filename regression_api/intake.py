@@ -120,8 +120,11 @@ def _from_moments(body: FeaturesRequest) -> Dataset:
     data = moments.from_blocks(blocks, features, targets)
     include = body.include or ()
     if needing := [position for position, extra in enumerate(include) if extra in _NEED_ROWS]:
-        detail = f"{include[needing[0]]} can't be had from moments. Leave it out, or send the rows."
-        remedy = Remedy("Do without it", {"include": [extra for extra in include if extra not in _NEED_ROWS] or None})
+        detail = f"Moments are not enough to include {include[needing[0]]}. Leave it out, or send the rows."
+        remedy = Remedy(
+            "Include only what moments can give",
+            {"include": [extra for extra in include if extra not in _NEED_ROWS] or None},
+        )
         raise InputError(detail, "include", needing[0], code="needs_rows", remedies=[remedy])
     return data
 
@@ -139,5 +142,5 @@ def _true_responses(body: PredictRequest, n_rows: int, n_targets: int) -> Floats
 
 def _required(names: list[str] | None, field: str, meaning: str) -> list[str]:
     if names is None:
-        raise InputError(f"{field} is required. It gives {meaning}.", field)
+        raise InputError(f"The request needs {field}, which gives {meaning}.", field)
     return names

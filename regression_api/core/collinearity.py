@@ -99,7 +99,7 @@ def _dependencies(setup: Setup, eigenvalues: Floats, exact: Dependence | None) -
     for component in small[: _MOST_DEPENDENCIES - len(found)]:
         add(eigenvalues[component], design.spectrum.directions[:, component], _LEAST_WEIGHT)
     if (count := len(small) + design.p - design.spectrum.rank) > len(found):
-        return found, [Note("dependencies_cut", f"Only the tightest {len(found)} of {count} are listed.")]
+        return found, [Note("dependencies_cut", f"Only the tightest {len(found)} of {count} dependencies are listed.")]
     return found, []
 
 

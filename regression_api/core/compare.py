@@ -13,7 +13,7 @@ from regression_api.core.algebra.numerics import length_of
 from regression_api.core.dataset import Dataset, refuse_failures
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Extras, Setup
-from regression_api.core.fitting.test_set import notes_on_related_rows, set_aside
+from regression_api.core.fitting.test_set import set_aside
 from regression_api.core.fitting.verdict import PairedTest, against_the_mean
 from regression_api.core.folds import Scheme, Split
 from regression_api.core.methods import METHODS
@@ -114,8 +114,14 @@ def compare_with(
     options = checked(CompareOptions, options)
     asked = _checked_methods(options.methods)
     _check_one_response(data)
-    training, tested, scheme_of_all = _training_and_test_rows(data, options, extras)
-    training = training.transformed(transforms, max_cells)
+    if data.block_of_row is not None:
+        detail = "A comparison needs each row's held-out error, which moments can't give. Send the rows."
+        raise InputError(detail, "blocks", code="needs_rows")
+    parts = None
+    if options.test_rows is not None or options.test_fraction is not None:
+        parts = set_aside(Setup(data, extras), options.test_rows, options.test_fraction)
+    training = (parts.training if parts else data).transformed(transforms, max_cells)
+    tested = parts.tested if parts else np.empty(0, dtype=np.intp)
     if transforms:
         check_expansion(data.sample.n, len(training.feature_names), max_cells)
     test = data.sample.rows[tested]
@@ -125,6 +131,7 @@ def compare_with(
     setup = Setup(training, replace(extras, held_out=True), standardize=options.standardize)
     mean = _mean(setup)  # this makes the folds, so that a mistake in them is the request's and not one method's
     fits, skipped = _fit_each(setup, asked, mean)
+    on_held_out_rows = {name: _on_held_out_rows(setup, fit, mean) for name, fit in fits.items()}
 
     def test_errors(fit: Fit) -> Floats:
         return test[:, -1] - fit.model.predict_from_features(x_test)[:, 0]
@@ -132,18 +139,18 @@ def compare_with(
     def entry(name: str, fit: Fit) -> Entry:
         assert fit.cv_se is not None
         test_rmse = test_r_squared = None
-        if scheme_of_all is None:
-            paired = _on_held_out_rows(setup, fit, mean)
-        else:
+        paired = on_held_out_rows[name]
+        cv_r_squared = 0.0 if paired.is_the_mean else 1 - (_cv_rmse(fit) / _cv_rmse(mean)) ** 2
+        if parts:
             errors, errors_of_mean = test_errors(fit), test_errors(mean)
-            paired = against_the_mean(errors, errors_of_mean, scheme_of_all, tested)
+            paired = against_the_mean(errors, errors_of_mean, parts.scheme, tested)
             test_rmse = length_of(errors) / math.sqrt(len(errors))
-            test_r_squared = _r_squared(length_of(errors), length_of(errors_of_mean))
+            test_r_squared = _r_squared(errors_of_mean if paired.is_the_mean else errors, errors_of_mean)
         return Entry(
             method=name,
             cv_rmse=_cv_rmse(fit),
             cv_se=float(fit.cv_se[0]),
-            cv_r_squared=1 - (_cv_rmse(fit) / _cv_rmse(mean)) ** 2,
+            cv_r_squared=cv_r_squared,
             test_rmse=test_rmse,
             test_r_squared=test_r_squared,
             p_value=None if fit is mean else paired.p_value,
@@ -152,9 +159,8 @@ def compare_with(
 
     best = min(fits, key=lambda name: _cv_rmse(fits[name]))
     notes = list(fits[best].notes)
-    if scheme_of_all and options.test_rows is not None:
-        notes += notes_on_related_rows(data, scheme_of_all, tested)
-    if not _on_held_out_rows(setup, fits[best], mean).t > 1:
+    notes += [note for note in (parts.notes if parts else ()) if note not in notes]
+    if not on_held_out_rows[best].t > 1:
         message = "On the held-out rows, no method beats the mean by more than one standard error"
         notes.append(Note("no_better_than_mean", f"{message}, so there is no good evidence that the features predict."))
         best = "mean" if "mean" in fits else best
@@ -180,17 +186,6 @@ def _check_one_response(data: Dataset) -> None:
         ]
         detail = f"A comparison takes one response, and there are {len(names)}. Compare each in turn."
         raise InputError(detail, "targets", code="which_column", remedies=remedies)
-
-
-def _training_and_test_rows(
-    data: Dataset, options: CompareOptions, extras: Extras
-) -> tuple[Dataset, Indices, Scheme | None]:
-    """Return the data to train on, the test rows among those in use and, if there are any, all rows' scheme."""
-    if options.test_rows is None and options.test_fraction is None:
-        return data, np.empty(0, dtype=np.intp), None
-    data.require_rows("A test set", "test_fraction" if options.test_rows is None else "test_rows")
-    scheme = Setup(data, extras).scheme
-    return *set_aside(data, extras.cv or Split(), scheme, options.test_rows, options.test_fraction), scheme
 
 
 def _mean(setup: Setup) -> Fit:
@@ -225,7 +220,7 @@ def _cv_rmse(fit: Fit) -> float:
     return fit.cv_rmse[0]
 
 
-def _r_squared(error: float, error_of_mean: float) -> float | None:
+def _r_squared(errors: Floats, errors_of_mean: Floats) -> float | None:
     """There is none if the mean makes no error on these rows."""
-    r_squared = 1 - np.square(np.divide(error, error_of_mean))
+    r_squared = 1 - np.square(np.divide(length_of(errors), length_of(errors_of_mean)))
     return float(r_squared) if np.isfinite(r_squared) else None

@@ -7,10 +7,10 @@ import numpy as np
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Scheme, Split, SplitMethod, groups_of
 from regression_api.core.tuning.replicates import find_replicates, sample_of_replicates
-from regression_api.core.tuning.training_sets import Folds
-from statbook_kit.arrays import Floats, Indices
+from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.notes import Note
+from statbook_kit.times import Dates
 
 _GROUPS = ("groups", "group_column")
 _OPTIONS_NOT_FOR: dict[SplitMethod, tuple[str, ...]] = {
@@ -27,8 +27,9 @@ _KEPT_TOGETHER = Note(
 )
 _PARTED = Note(
     "replicate_rows",
-    "Some rows look like repeated measurements of one sample, and these folds part them, so the held-out error may "
-    "flatter the fit. Use the default folds (no cv.method), or hold out whole samples (cv.method groups).",
+    "Some rows look like repeated measurements of one sample, and some of them are trained on while others are "
+    "held out, so the errors may flatter the fit. "
+    "Use the default folds (no cv.method), or hold out whole samples (cv.method groups).",
 )
 
 
@@ -43,22 +44,23 @@ def choose_scheme(data: Dataset, split: Split, scaled_features: Callable[[], Flo
         raise InputError("cv.group_column needs a table that was read with that group_column.", "cv", "group_column")
     if split.pairs is not None:
         split.refuse_given("when the folds are listed", "method", "folds", "seed", "gap")
-        return Scheme("forward" if _look_only_forward(split) else "kfold" if groups is None else "groups", groups)
+        return _as_listed(data, split, groups)
     if split.method is not None:
         return _as_named(data, split, split.method, groups)
     if groups is not None:
         detail = (
-            "Groups may be held out whole (cv.method groups), or be periods in time (cv.method forward). Say which."
+            "Say whether the groups are to be held out whole (cv.method groups), or are periods in time (cv.method "
+            "forward)."
         )
         raise InputError(detail, "cv", "groups", code="not_applicable", remedies=_uses_of_groups(split))
     return _safest(data, split, scaled_features())
 
 
-def notes_on_parted_replicates(data: Dataset, scaled_features: Floats, folds: Folds) -> list[Note]:
-    """Return a warning if folds that the caller chose put the replicates of a sample on both sides."""
+def notes_on_parted_replicates(data: Dataset, scaled_features: Floats, part_of_row: Indices | Mask) -> list[Note]:
+    """Return a warning if the caller's folds or test rows put the replicates of a sample on both sides."""
     if (pairs := sample_of_replicates(scaled_features, _responses(data))) is None:
         return []
-    first, second = folds.fold_of_row[pairs]
+    first, second = part_of_row[pairs]
     return [_PARTED] if np.mean(first != second) > _FEW_PARTED else []
 
 
@@ -71,11 +73,36 @@ def _as_named(data: Dataset, split: Split, method: SplitMethod, groups: Indices 
         remedy = split.remedy("Use the default folds", method=None)
         detail = "To hold out whole groups, choose the column that holds them (cv.group_column), or send cv.groups."
         raise InputError(detail, "cv", "groups", remedies=[remedy])
-    if method != "forward" or groups is not None or (dates := data.dates) is None:
+    if method != "forward":
         return Scheme(method, groups)
-    if dates.doubt:
-        raise dates.doubt
-    return Scheme(method, dates.ranks, dates.column)
+    if groups is not None or (dates := data.dates) is None:
+        return Scheme(method, groups, gap=split.gap or 0)
+    if doubt := dates.doubt:  # the reader does not know the request's own cv, which a remedy must keep
+        remedies = [
+            split.remedy(remedy.description, **remedy.fields["cv"]) if "cv" in remedy.fields else remedy
+            for remedy in doubt.remedies
+        ]
+        raise InputError(str(doubt), *doubt.where, code=doubt.code, remedies=remedies)
+    return Scheme(method, dates.ranks, dates.column, gap=split.gap or 0, notes=_notes_on_date_levels(data, dates))
+
+
+def _as_listed(data: Dataset, split: Split, groups: Indices | None) -> Scheme:
+    """Listed folds count as forward if each trains only on rows before its own, as `TimeSeriesSplit`'s do."""
+    try:
+        gap = min(int(np.min(held) - np.max(training)) - 1 for training, held in split.pairs or ())
+    except (TypeError, ValueError):  # such folds are refused when they are made
+        gap = -1
+    if gap < 0:
+        return Scheme("kfold" if groups is None else "groups", groups)
+    notes = []
+    if (dates := data.dates) and not dates.doubt and (np.diff(dates.ranks) < 0).any():
+        cause = f"These folds go by the rows' order, but the dates in {quote(dates.column)} do not run oldest first"
+        notes = [
+            Note("not_in_time_order", f'{cause}, so they train on the future. Sort the rows, or use cv="forward".')
+        ]
+    if groups is None:
+        return Scheme("forward", notes=notes, gap=gap)
+    return Scheme("forward", _last_period_of_each(groups, np.arange(len(groups))), notes=notes)
 
 
 def _safest(data: Dataset, split: Split, scaled_features: Floats) -> Scheme:
@@ -99,12 +126,22 @@ def _over_dates(data: Dataset, split: Split, scaled_features: Floats) -> Scheme 
     if np.count_nonzero(periods < periods.max() - 1) < 2:  # a training set, and then two periods to hold out
         return None
     order = f"the rows run in the order of the dates in {quote(dates.column)}"
-    shuffle = split.remedy("Shuffle the rows all the same", method="kfold", gap=None)
-    split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[shuffle])
+    split.refuse_given(f"to forward folds, which are used because {order}", "seed", remedies=[split.ignoring_time()])
     message = f"Each fold trains on the past and predicts the next stretch, because {order}."
     note = Note("time_order", f"{message} If their order does not matter, shuffle them (cv.method kfold).")
-    notes = [note] if samples is None else [note, _KEPT_TOGETHER]
-    return Scheme("forward", periods, dates.column, samples is not None, notes)
+    notes = [note, *_notes_on_date_levels(data, dates), *[_KEPT_TOGETHER] * (samples is not None)]
+    return Scheme("forward", periods, dates.column, samples is not None, notes, split.gap or 0)
+
+
+def _notes_on_date_levels(data: Dataset, dates: Dates) -> list[Note]:
+    """A panel's dates repeat, so they become dummy variables like any other text."""
+    if dates.column not in data.dummies:
+        return []
+    message = (
+        f"Each date in {quote(dates.column)} has a dummy variable, so the model can't predict a later date. "
+        "To forecast, leave that column out of the features (exclude). It will still order the folds."
+    )
+    return [Note("dates_as_categories", message)]
 
 
 def _last_period_of_each(samples: Indices, periods: Indices) -> Indices:
@@ -112,14 +149,6 @@ def _last_period_of_each(samples: Indices, periods: Indices) -> Indices:
     last = np.zeros(samples.max() + 1, dtype=np.intp)
     np.maximum.at(last, samples, periods)
     return np.unique(last[samples], return_inverse=True)[1]
-
-
-def _look_only_forward(split: Split) -> bool:
-    """Return whether each listed fold trains only on rows before its own, as `TimeSeriesSplit` does."""
-    try:
-        return all(np.max(training) < np.min(held) for training, held in split.pairs or ())
-    except (TypeError, ValueError):  # such folds are refused when they are made
-        return False
 
 
 def _uses_of_groups(split: Split) -> list[Remedy]:

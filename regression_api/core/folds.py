@@ -19,6 +19,7 @@ from statbook_kit.notes import Note
 SplitMethod = Literal["kfold", "loo", "groups", "forward"]
 
 DEFAULT_FOLDS = 10
+FEWEST_PERIODS = 3  # for forward folds: one to train on, and two to hold out
 
 _OTHER_NAMES: dict[str, SplitMethod] = {
     "shuffle": "kfold",
@@ -64,7 +65,7 @@ class SplitOptions:
     gap: Annotated[
         int | None,
         Option(
-            "For `forward`: how many rows or periods are skipped between the training rows and the held-out ones. "
+            "The number of rows or periods that `forward` skips between the training rows and the held-out ones. "
             "It is 0 by default.",
             least=0,
             most=LARGEST_COUNT,
@@ -92,11 +93,22 @@ class Split(SplitOptions):
         if self.group_column is not None:
             self.refuse_given("when cv.group_column is given", "groups")
 
+    @property
+    def is_default(self) -> bool:
+        """Whether the kind of folds is left to the data."""
+        return self.method is None and self.pairs is None
+
     def remedy(self, description: str, **changes: object) -> Remedy:
         """Return a remedy that sets the request's whole `cv` to this one with those changes."""
         given: dict[str, object] = {option.name: getattr(self, option.name) for option in fields(SplitOptions)}
         plain = {name: np.asarray(value).tolist() for name, value in (given | changes).items() if value is not None}
         return Remedy(description, {"cv": plain})
+
+    def ignoring_time(self) -> Remedy:
+        """Return the remedy that gives up forward folds. Periods that the caller gave still stay whole."""
+        if self.groups is None and self.group_column is None:
+            return self.remedy("Shuffle the rows, ignoring their order in time", method="kfold", gap=None)
+        return self.remedy("Hold out whole periods, ignoring their order in time", method="groups", gap=None)
 
     def refuse_given(self, reason: str, *names: str, remedies: Sequence[Remedy] = ()) -> None:
         """Refuse any of the named options that was given, so that none is silently ignored."""
@@ -114,6 +126,7 @@ class Scheme(NamedTuple):
     date_column: str | None = None  # set if the periods are the table's dates
     of_replicates: bool = False  # whether the groups are replicate measurements that were found among the rows
     notes: Sequence[Note] = ()
+    gap: int = 0  # for `forward`, how many periods lie between the training rows and the rows that are predicted
 
 
 def make_folds(data: Dataset, split: Split, scheme: Scheme = Scheme("kfold")) -> Folds:  # noqa: B008
@@ -124,8 +137,8 @@ def make_folds(data: Dataset, split: Split, scheme: Scheme = Scheme("kfold")) ->
     else:
         folds = _row_folds(data.sample.n, split, scheme)
     if (fewest := folds.fewest_training_rows(data.sample)) < 2:
-        detail = f"Every training set needs at least 2 rows, and one would have {fewest}."
-        advice = "Send more rows, change the folds, or give the setting and leave out cv."
+        detail = f"Every fold needs at least 2 rows to train on, and one would have {fewest}."
+        advice = "Send more rows, change the folds, or give the penalty or components so that no folds are needed."
         raise InputError(f"{detail} {advice}", "cv", code="impossible_folds", remedies=_roomier(data, split, scheme))
     return folds
 
@@ -152,7 +165,7 @@ def deal(group_of_row: Indices, most_folds: int = DEFAULT_FOLDS, seed: int | Non
 
 def _block_folds(block_of_row: Indices) -> Folds:
     if not block_of_row.any():
-        detail = "Cross-validation needs 2 or more blocks. Send more, or give the setting."
+        detail = "Cross-validation needs 2 or more blocks. Send more, or give the penalty or components."
         raise InputError(detail, "blocks", code="impossible_folds")
     return Folds(block_of_row)
 
@@ -188,16 +201,14 @@ def _balanced(group_of_row: Indices, count: int) -> Folds:
 
 def _forward(period_of_row: Indices, split: Split) -> Folds:
     periods, gap = int(period_of_row.max()) + 1, split.gap or 0
-    if periods < 3:
-        detail = f"Forward folds need at least 3 periods, and these rows have {periods}."
-        by_groups = split.groups is not None or split.group_column is not None
-        other = split.remedy("Ignore the order in time", method="groups" if by_groups else "kfold", gap=None)
-        raise InputError(detail, "cv", code="impossible_folds", remedies=[other])
+    if periods < FEWEST_PERIODS:
+        detail = f"Forward folds need at least {FEWEST_PERIODS} periods, and these rows have {periods}."
+        raise InputError(detail, "cv", code="impossible_folds", remedies=[split.ignoring_time()])
     count = _fold_count(split, max(min(5, periods - 2), 2), periods - 1, "periods after the first")
     size = periods // (count + 1)
     first_held = periods - count * size
     if gap >= first_held:
-        detail = f"A gap of {gap} leaves nothing of the first {first_held} periods to train on."
+        detail = f"A gap of {gap} leaves the first fold no rows to train on. Use a shorter gap, or fewer folds."
         shorter = max(first_held - 2, 0)
         remedies = [split.remedy(f"Use a gap of {shorter}", gap=shorter)]
         if gap + 2 <= periods - 2 * (periods // 3):
@@ -235,7 +246,7 @@ def _fold_count(split: Split, default: int, most: int, of_what: str) -> int:
     if split.folds is None:
         return min(default, most)
     if split.folds > most:
-        detail = f"cv.folds is {split.folds}, but there are only {most} {of_what}. Use from 2 to that many."
+        detail = f"There can't be {split.folds} folds (cv.folds) with only {most} {of_what}. Use at most that many."
         remedies = [split.remedy("Use the default number of folds", folds=None)]
         raise InputError(detail, "cv", "folds", code="impossible_folds", remedies=remedies)
     return split.folds

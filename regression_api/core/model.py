@@ -96,6 +96,8 @@ class Model:
     def assess_features(self, x: Floats, predictions: Floats, level: float) -> Assessment:
         if self.uncertainty is None:
             detail = "This model can't give intervals. Fit it again with uncertainty included."
+            if self.method == "pca":
+                detail = "Scores on principal components have no intervals. Leave out level."
             remedy = Remedy("Predict without intervals", {"level": None})
             raise InputError(detail, "level", code="invalid_model", remedies=[remedy])
         return self.uncertainty.assess(x, predictions, LEVEL.checked_number(level, ("level",)))

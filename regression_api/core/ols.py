@@ -20,17 +20,10 @@ from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
 from regression_api.core.tuning.driver import assess
 from statbook_kit.arrays import Floats, Indices
-from statbook_kit.errors import (
-    InputError,
-    Remedy,
-    numbers_in,
-    quote,
-    refuse_given,
-    require,
-)
+from statbook_kit.errors import InputError, Remedy, numbers_in, quote, refuse_given, require
+from statbook_kit.notes import Note
 
 _WIDEST_WEIGHTS = 1e100
-
 
 CLUSTER_COLUMN = Option("The column that holds each row's cluster, in place of `clusters`.")
 WEIGHT_COLUMN = Option("The column that holds each row's weight, in place of `row_weights`.")
@@ -47,7 +40,9 @@ class OlsOptions:
     ] = "classical"
     lags: Annotated[
         int | None,
-        Option("For `hac`: the longest lag. Lag j has the weight 1 − j/(lags + 1).", least=0, most=LARGEST_COUNT),
+        Option(
+            "The longest lag that `hac` allows for. Lag j has the weight 1 − j/(lags + 1).", least=0, most=LARGEST_COUNT
+        ),
     ] = None
     level: Annotated[float, Option("The level of the coefficients' confidence intervals.", above=0, below=1)] = 0.95
     joint_test: Annotated[
@@ -98,13 +93,17 @@ def fit_with(
     inference = Inference(setup, common, setup.design.precise_spectrum, errors, tested, mean_weight)
     tables, notes = zip(*(inference.table(target, options.level) for target in range(setup.design.q)), strict=True)
     common.notes.extend(dict.fromkeys(note for some in notes for note in some))
+    common.notes.extend(_notes_on_lags(data) if errors.lags else ())
     return OlsFit(**vars(common), tables=list(tables))
 
 
 def fit_to(setup: Setup) -> Fit:
     """Return the estimates, without their inference."""
     design, spectrum = setup.design, setup.design.precise_spectrum
-    setup.require_independent(spectrum, "Leave out one of each dependent set, or use ridge, PCR or PLS.")
+    advice = (
+        f"{'Leave out one of each dependent set' if design.tall else 'Use fewer features'}, or use ridge, PCR or PLS."
+    )
+    setup.require_independent(spectrum, advice)
     held_out = assess(setup.validator_if_asked, OlsMethod(np.zeros(1))).held_out
     common = summarise(setup, setup.least_squares(spectrum), held_out, [], method="ols")
     if not setup.uncertainty:
@@ -123,7 +122,8 @@ def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: Arr
         _refuse_unless("hac", lags=lags)
     elif lags is None or lags >= data.sample.n:
         usual = math.ceil(0.75 * data.sample.n ** (1 / 3)) - 1
-        cause = "se_type hac needs lags" if lags is None else f"lags is {lags}, but there are {data.sample.n} rows"
+        cause = "Newey and West's errors (se_type hac) need a number of lags"
+        cause += "" if lags is None else f" that is less than the {data.sample.n} rows, and lags is {lags}"
         detail = f"{cause}. Stock and Watson's rule, 0.75·n^(1/3) − 1 rounded up, gives {usual}."
         raise InputError(detail, "lags", remedies=[Remedy(f"Set lags to {usual}", {"lags": usual})])
     if se_type != "cluster":
@@ -132,7 +132,8 @@ def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: Arr
     if clusters is not None:
         refuse_given("when clusters is given", cluster_column=data.clusters)
     if (labels := data.clusters if clusters is None else data.of_rows_in_use(clusters, "clusters")) is None:
-        raise InputError("se_type cluster needs either clusters or cluster_column.", "clusters")
+        detail = "For clustered errors, choose the column that holds the clusters (cluster_column), or send clusters."
+        raise InputError(detail, "clusters")
     cluster_of_row = np.unique(labels, return_inverse=True)[1]
     if not cluster_of_row.any():
         detail = "All rows are in one cluster, and clustered errors need at least 2."
@@ -140,11 +141,27 @@ def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: Arr
     return ErrorModel(se_type, cluster_of_row=cluster_of_row)
 
 
+def _notes_on_lags(data: Dataset) -> list[Note]:
+    """Lags count rows, so they are lags in time only if each row has a date of its own, and the dates are in order."""
+    if (dates := data.dates) is None:
+        return []
+    column = quote(dates.column)
+    if 2 * (dates.ranks.max() + 1) <= len(dates.ranks):
+        cause = f"many rows share each date in {column}"
+        advice = "For a panel, cluster the errors by unit or by date (se_type cluster)."
+    elif not dates.in_order:
+        cause, advice = f"the rows do not run in the order of the dates in {column}", "Sort them by date."
+    else:
+        return []
+    message = f"The hac errors take neighbouring rows to be one period apart, but {cause}, so they may be too small."
+    return [Note("not_in_time_order", f"{message} {advice}")]
+
+
 def _refuse_unless(se_type: SeType, **options: object) -> None:
     """Refuse options that belong to another `se_type`. Either they or the `se_type` may be the mistake."""
     for name, value in options.items():
         if value is not None:
-            detail = f"{name} does not apply unless se_type is {se_type}. Set that, or leave it out."
+            detail = f"The option {name} does not apply unless se_type is {se_type}. Set that, or leave it out."
             use = Remedy(f"Use se_type {se_type}", {"se_type": se_type})
             raise InputError(
                 detail, name, code="not_applicable", remedies=[use, Remedy(f"Leave out {name}", {name: None})]

@@ -9,6 +9,7 @@ import numpy as np
 from regression_api.core import pca
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
+from regression_api.core.fitting.first_fold import check_first_fold, notes_on_first_fold
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import principal_region
 from regression_api.core.fitting.setup import Extras, Setup
@@ -38,7 +39,7 @@ class PcrOptions(ComponentsOptions):
     min_variance: Annotated[
         float | None,
         Option(
-            "For the rule `variance`: the share of the features' variance to keep. It is 0.85 by default.",
+            "The share of the features' variance that the rule `variance` keeps. It is 0.85 by default.",
             above=0,
             most=1,
         ),
@@ -91,9 +92,10 @@ def fit_to(
     shares = (spectrum.projections**2 / design.targets.squares).T
     if given is None:
         choice = tune_components(setup.validator, PcrMethod, rule, most, first_try=spectrum.rank)
-        notes = choice.notes
+        notes = choice.notes + notes_on_first_fold(setup, int(choice.setting))
     else:
         check_rank(given, spectrum.rank)
+        check_first_fold(setup, given)
         choice = assess(setup.validator_if_asked, PcrMethod(np.array([given])))
         notes = _notes_on_what_is_left_out(setup.data, shares, given)
     components = int(choice.setting)

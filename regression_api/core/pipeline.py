@@ -32,7 +32,7 @@ def transform_from(step: Transform | Mapping[str, Any]) -> Transform:
     known = {option.name: option.default for option in fields(KINDS[kind])}
     refuse_given(f"to {kind}", **{name: value for name, value in options.items() if name not in known})
     if lacking := [name for name, default in known.items() if default is MISSING and name not in options]:
-        raise InputError(f"{kind} needs {' and '.join(lacking)}.", lacking[0])
+        raise InputError(f"The transform {kind} needs its {' and '.join(lacking)}.", lacking[0])
     return checked(KINDS[kind], KINDS[kind](**options))
 
 
@@ -105,10 +105,9 @@ def settle(
 def check_expansion(rows: int, columns: int, max_cells: float) -> None:
     if rows * columns > max_cells:
         size = f"The transforms would make {rows:,} rows × {columns:,} columns"
-        remedy = "Send fewer rows, name fewer columns, or set interactions to false."
-        raise InputError(
-            f"{size}, above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS). {remedy}", code="too_large"
-        )
+        advice = "Send fewer rows, name fewer columns, or set interactions to false."
+        detail = f"{size}, above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS). {advice}"
+        raise InputError(detail, code="too_large")
 
 
 def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, list[str]]) -> list[str]:
@@ -207,7 +206,6 @@ def _within(*where: str | int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        remedies = [
-            remedy for remedy in error.remedies if "transforms" in remedy.fields
-        ]  # a step's own are no request's
+        # A remedy that sets one of a step's own options would be no field of the request.
+        remedies = [remedy for remedy in error.remedies if "transforms" in remedy.fields]
         raise InputError(str(error), *where, *error.where, code=error.code, remedies=remedies) from None

@@ -11,6 +11,7 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import squares
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
+from regression_api.core.fitting.first_fold import check_first_fold, notes_on_first_fold
 from regression_api.core.fitting.fit import summarise
 from regression_api.core.fitting.regions import region_along
 from regression_api.core.fitting.setup import Extras, Select, Setup
@@ -78,14 +79,18 @@ def fit_to(
         check_rank(components, design.spectrum.rank)
     factors = factors_of(design, components)
     check_rank(components, factors.spent.shape[1])
-    choice = choice or assess(setup.validator_if_asked, PlsMethod(np.array([components])))
+    if choice is None:
+        check_first_fold(setup, components)
+        choice, notes = assess(setup.validator_if_asked, PlsMethod(np.array([components]))), []
+    else:
+        notes = choice.notes + notes_on_first_fold(setup, components)
 
     if components == design.p:
         solution = setup.least_squares(design.spectrum)
     else:
         solution = in_data_units(design, factors.rotations[0].T @ factors.y_loadings[0])
     live = ~factors.spent[0]
-    notes = choice.notes + _notes_on_exhaustion(int(live.sum()), components)
+    notes += _notes_on_exhaustion(int(live.sum()), components)
     common = summarise(setup, solution, choice.held_out, notes, method="pls", components=components)
     common, found = with_distances(common, setup, partial(_region, components=components), components)
 
@@ -114,7 +119,7 @@ def _region(design: Design, components: int) -> Region:
 def _notes_on_exhaustion(live: int, components: int) -> list[Note]:
     if live == components:
         return []
-    message = f"{live} components fit all that the features can explain. The rest are 0, and change nothing."
+    message = f"Nothing is left for the features to explain after component {live}, so later ones change nothing."
     return [Note("components_exhausted", message)]
 
 

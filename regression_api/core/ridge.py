@@ -39,12 +39,12 @@ class RidgeOptions(PenaltyOptions):
     ] = None
     max_vif: Annotated[
         float | None,
-        Option("For the rule `vif`: the largest variance inflation factor allowed. It is 10 by default.", least=1e-6),
+        Option("The largest variance inflation factor that the rule `vif` allows. It is 10 by default.", least=1e-6),
     ] = None
     max_sse_ratio: Annotated[
         float | None,
         Option(
-            "For the rule `sse_ratio`: the largest sum of squared errors allowed, as a multiple of that of least "
+            "The largest sum of squared errors that the rule `sse_ratio` allows, as a multiple of that of least "
             "squares. It is 1.1 by default.",
             above=1,
         ),

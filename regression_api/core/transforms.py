@@ -22,11 +22,11 @@ COLUMNS = Option(
     "The features to transform, by name or as `first:last`. By default these are the numeric ones, but `snv` and "
     "`savgol` take only the spectrum if there is one."
 )
-WINDOW = Option("`savgol` needs this: how many columns each polynomial is fitted to. It must be odd.", least=3)
-ORDER = Option("`savgol` needs this: the degree of each polynomial.", least=0, most=20)
-DERIVATIVE = Option("For `savgol`: which derivative to take. The default, 0, only smooths.", least=0, most=20)
-DEGREE = Option("For `polynomial`: the highest power. It is 2 by default.", least=1, most=20)
-INTERACTIONS = Option("For `polynomial`: whether to add each pair's product, as is done by default.")
+WINDOW = Option("The odd number of columns that `savgol` fits each polynomial to. It has no default.", least=3)
+ORDER = Option("The degree of the polynomials that `savgol` fits. It has no default.", least=0, most=20)
+DERIVATIVE = Option("The derivative that `savgol` takes. The default, 0, only smooths.", least=0, most=20)
+DEGREE = Option("The highest power that `polynomial` adds. It is 2 by default.", least=1, most=20)
+INTERACTIONS = Option("Whether `polynomial` adds each pair's product, as it does by default.")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Snv(Transform):
 
     def check(self, count: int) -> None:
         if count < 2:
-            raise InputError("snv needs at least 2 columns.", "columns", code="transform_failed")
+            raise InputError("The transform snv needs at least 2 columns.", "columns", code="transform_failed")
 
     def apply(self, x: Floats) -> Floats:
         mean = x.mean(axis=1, keepdims=True)
@@ -94,9 +94,9 @@ class SavitzkyGolay(Transform):
 
     def check(self, count: int) -> None:
         if self.window % 2 == 0:
-            raise InputError(f"window is {self.window}, but it must be odd, so that it has a middle.", "window")
+            raise InputError(f"The window is {self.window}, but it must be odd, so that it has a middle.", "window")
         if self.window > count:
-            detail = f"window is {self.window}, but there are only {count} columns."
+            detail = f"The window is {self.window}, but there are only {count} columns. Use a shorter one."
             raise InputError(detail, "window", code="transform_failed")
         require(self.order < self.window, self.order, "order", f"it must be less than the window of {self.window}")
         require(

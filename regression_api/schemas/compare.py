@@ -17,7 +17,7 @@ MethodName = Annotated[str, BeforeValidator(method_name), Field(json_schema_extr
 
 
 class CompareRequest(FitRequest, CompareOptions):
-    """Send the data, with one response, in exactly one form."""
+    """Send the data, with one response, as a matrix or as a table. Moments can't be compared."""
 
     model_config = example(x=X, y=Y, methods=["mean", "ols", "ridge"])
 

@@ -11,7 +11,7 @@ from statbook_kit.http.schemas import Note, Schema
 
 
 class Plot(Schema):
-    """A picture."""
+    """A plot of the result."""
 
     name: str
     """Which plot it is, such as `trace` or `cv`."""
@@ -67,7 +67,7 @@ class Pca(Schema):
     communalities: Vector
     """The share of each feature's variance that the kept components explain."""
     scores: Matrix | None = None
-    """On request, the scores of each row used."""
+    """The scores of each row used, if `include` asks for them."""
 
 
 class PcaResult(Pca, DataResult):

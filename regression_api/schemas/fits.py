@@ -29,9 +29,10 @@ class TargetFit(Schema):
     """Up to 100 rows whose held-out error is over five robust standard deviations, the worst first. They are present
     if cross-validation ran, and are numbered as `exclude_rows` takes them."""
     held_out: VectorWithNulls | None = None
-    """On request, each row's prediction from the fold that left it out. It is null for a row that no fold left out."""
+    """Each row's prediction from the fold that left it out, if `include` asks for it. It is null for a row that no
+    fold left out."""
     fitted: Vector | None = None
-    """On request, the fitted value of each row used."""
+    """The fitted value of each row used, if `include` asks for it."""
     residuals: Vector | None = None
     """Each row's observed value minus its fitted value. They come with `fitted`."""
 
@@ -95,9 +96,9 @@ class EquivalentPenalties(Schema):
     mass: float | None = None
     """The `lambda` of R's `MASS::lm.ridge`."""
     sklearn: float | None = None
-    """scikit-learn's `alpha`, after a `StandardScaler`."""
+    """The `alpha` of scikit-learn, after a `StandardScaler`."""
     glmnet: float | None = None
-    """glmnet's `lambda`."""
+    """The `lambda` of R's glmnet."""
 
 
 class TraceCurve(Schema):

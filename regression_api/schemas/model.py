@@ -55,17 +55,17 @@ class StoredTransform(_Stored):
     columns: Texts
     """The features that it takes."""
     window: int | None = None
-    """For `savgol`, how many columns each polynomial is fitted to."""
+    """The number of columns that `savgol` fits each polynomial to."""
     order: int | None = None
-    """For `savgol`, the degree of that polynomial."""
+    """The degree of the polynomials that `savgol` fits."""
     derivative: int | None = None
-    """For `savgol`, which derivative is taken."""
+    """The derivative that `savgol` takes."""
     degree: int | None = None
-    """For `polynomial`, the highest power."""
+    """The highest power that `polynomial` adds."""
     interactions: bool | None = None
-    """For `polynomial`, whether each pair's product is added."""
+    """Whether `polynomial` adds each pair's product."""
     without_powers: Texts | None = None
-    """For `polynomial`, the columns that had two values, and so have no powers."""
+    """The columns that `polynomial` raises to no power, because they had only two values."""
 
 
 class Region(_Stored):
@@ -109,9 +109,9 @@ class Uncertainty(_Stored):
     intercept: bool
     """Whether the fit has an intercept."""
     error_sd: Vector
-    """For each response, the s in prediction ± t·s·√(1 + h)."""
+    """Each response's error s, as in the interval prediction ± t·s·√(1 + h)."""
     df: Vector
-    """For each response, the degrees of freedom of that t."""
+    """The degrees of freedom of the t in each response's interval."""
     regions: Items[Region] = Field(min_length=1)
     """Where the training rows lie. One region serves all responses, but the lasso has one for each."""
 
@@ -139,11 +139,11 @@ class Model(_Stored):
     equations: Items[Equation] = Field(min_length=1)
     """An equation for each response or, for PCA, for each component."""
     input_names: Texts | None = None
-    """In format 2, the features before the transforms."""
+    """The features before the transforms. Only format 2 has them."""
     transforms: Items[StoredTransform] | None = Field(None, max_length=100)
-    """In format 2, the steps from `input_names` to `feature_names`."""
+    """The steps from `input_names` to `feature_names`. Only format 2 has them."""
     centre: Annotated[Vector | None, AfterValidator(_absent_if_empty)] = None
-    """For PCA, the features' means. Predictions are computed about them, which is quicker and gives the same scores."""
+    """The features' means, in a model of PCA. Scores are computed about them, which is quicker and changes nothing."""
     uncertainty: Uncertainty | None = None
     """What intervals and flags are computed from. It is present if the fit included `uncertainty`."""
 

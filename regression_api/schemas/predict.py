@@ -45,7 +45,7 @@ class Prediction(Schema):
 
     target: Target
     values: VectorWithNulls
-    """The predictions."""
+    """The value that the model predicts for each row."""
     lower: VectorWithNulls | None = None
     """The lower ends of the prediction intervals, if the model has `uncertainty`."""
     upper: VectorWithNulls | None = None
@@ -79,9 +79,9 @@ class PredictResult(Schema):
     leverage: VectorWithNulls | None = None
     """Each row's leverage h, which widens its interval by √(1 + h). It comes with the intervals."""
     t2: VectorWithNulls | None = None
-    """For PCR and PLS, how far each row is from the centre, along the components."""
+    """Each row's T², which is how far it is from the centre along the components. Only PCR and PLS have it."""
     q: VectorWithNulls | None = None
-    """For PCR and PLS, how much of each row the components leave out."""
+    """Each row's Q, which is how much of it the components leave out. Only PCR and PLS have it."""
     outside: list[bool | None] | None = None
     """Whether each row is so unlike the training rows that its prediction can't be trusted. It needs `uncertainty`."""
     skipped_rows: list[SkippedRow] | None = None

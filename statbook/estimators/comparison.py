@@ -41,8 +41,13 @@ class Comparison:
         figures = {name: [getattr(entry.model, name) for entry in entries] for name in ("penalty", "components")}
         figures |= {name: [getattr(entry, name) for entry in entries] for name in _FIGURES}
         columns = {name: np.array(each, dtype=float) for name, each in figures.items() if set(each) != {None}}
-        skipped = f" Skipped: {', '.join(self.result.skipped)}." if self.result.skipped else ""
-        return Columns({"method": [entry.method for entry in entries]} | columns, f"Best: {self.best}.{skipped}")
+        caption = f"Best: {self.best}."
+        on_test_rows = next(entry.test_r_squared for entry in entries if entry.method == self.best)
+        if self.best != "mean" and on_test_rows is not None and on_test_rows <= 0:
+            caption += " On the test rows it does not beat the mean."
+        if self.result.skipped:
+            caption += f" Skipped: {', '.join(self.result.skipped)}."
+        return Columns({"method": [entry.method for entry in entries]} | columns, caption)
 
     def plot(self) -> Plot:
         """Draw the errors side by side, with their standard errors."""

@@ -120,3 +120,15 @@ def test_remedies_name_only_options_that_python_has():
     with pytest.raises(InputError) as refusal:
         OLS().fit(FRAME.assign(noise=[*FRAME.noise[:59], "n/a"]).to_numpy(), y)
     assert [remedy.fields for remedy in refusal.value.remedies] == [{"exclude": ["x1"]}]  # and no `missing`
+
+
+def test_a_time_series_splitter_is_warned_of_if_the_newest_rows_come_first():
+    for days, is_warned in ((DAYS, False), (DAYS[::-1], True)):
+        notes = Ridge(cv=TimeSeriesSplit()).fit(FRAME.set_axis(days), y).result_.notes
+        assert ("not_in_time_order" in dict(notes)) == is_warned
+
+
+def test_a_comparison_says_if_its_best_method_fails_on_the_test_rows():
+    for sign, fails in ((1, False), (-1, True)):
+        found = compare(FRAME, y * np.where(FRAME.index < 50, 1, sign), test_rows=range(50, 60))
+        assert ("does not beat the mean" in repr(found)) == fails

@@ -114,3 +114,55 @@ def test_dated_samples_that_only_share_a_response_keep_their_own_dates(api):
     frame = scans(np.arange(72) // 3).assign(day=pd.date_range("2020-01-01", periods=72))
     frame.loc[69:, "y"] = frame.y[0]
     assert_array_equal(api.fit("ridge", **table(frame))["cv"]["fold_of_row"], np.repeat(forward(24), 3))
+
+
+def stacked_panel(shared):
+    """Twenty firms, one below the other. The features are noise, but they tell the months apart."""
+    rng = np.random.default_rng(0)
+    firms = pd.concat([MONTHS] * 20)
+    return firms.assign(y=shared * np.tile(rng.normal(size=48), 20) + rng.normal(size=960))
+
+
+def test_shuffled_folds_are_warned_of_if_rows_are_alike_in_time(api):
+    walk = MONTHS.assign(y=np.random.default_rng(1).normal(size=48).cumsum()).sample(frac=1, random_state=0)
+    for rows in (stacked_panel(0.5), walk):
+        assert "dependent_rows" in codes(api.fit("compare", **table(rows)))
+        assert "dependent_rows" not in codes(api.fit("compare", **table(rows), cv={"method": "forward"}))
+
+
+def test_dates_that_tell_nothing_of_the_response_are_not_warned_of(api):
+    rows = stacked_panel(0).assign(a=lambda frame: frame.y + np.random.default_rng(1).normal(size=960) / 100)
+    assert "dependent_rows" not in codes(api.fit("ridge", **table(rows.sort_values("a")), exclude=["month"]))
+
+
+def test_dummy_variables_for_the_dates_are_warned_of(api):
+    panel = table(stacked_panel(1).sort_values("month"))
+    assert codes(api.fit("ridge", **panel)) == ["time_order", "dates_as_categories"]
+    assert codes(api.fit("ridge", **panel, exclude=["month"])) == ["time_order"]
+
+
+@pytest.mark.parametrize("method", ["pcr", "pls"])
+def test_a_short_first_fold_is_named_when_it_limits_the_components(api, method):
+    x = np.random.default_rng(0).normal(size=(24, 4)) * [4, 3, 2, 1]
+    rows = table(pd.DataFrame(x).add_prefix("c").assign(y=x @ [1, 2, 3, 4], month=MONTHS.month))
+    cut, whole = api.fit(method, **rows), api.fit(method, **rows, cv={"folds": 2})
+    assert (cut["components"], whole["components"]) == (3, 4)
+    assert "grid_cut" in codes(cut)
+    assert "grid_cut" not in codes(whole)
+    body = rows | {"components": 4, "include": ["uncertainty"]}
+    fewer, shuffled = api.remedied(f"/v1/regression/{method}", body, "too_many_components")
+    assert (fewer.json()["components"], shuffled.json()["cv"]["method"]) == (3, "kfold")
+
+
+def test_hac_errors_are_warned_of_unless_each_row_is_the_next_period(api):
+    def is_warned(rows):
+        return "not_in_time_order" in codes(api.fit("ols", **table(rows), exclude=["month"], se_type="hac", lags=2))
+
+    assert not any(map(is_warned, (MONTHS, MONTHS[::-1])))
+    assert all(map(is_warned, (MONTHS.sample(frac=1, random_state=0), stacked_panel(1).sort_values("month"))))
+
+
+@pytest.mark.parametrize("cv", [{}, {"method": "kfold"}])
+def test_test_rows_that_repeat_the_training_rows_are_warned_of_whatever_the_folds(api, cv):
+    result = api.fit("compare", **table(scans(np.arange(72) % 36)), test_rows=list(range(36, 72)), cv=cv)
+    assert ("replicate_rows" if cv else "test_rows_related") in codes(result)

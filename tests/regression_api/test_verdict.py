@@ -86,3 +86,24 @@ def test_listed_folds_that_run_forward_count_as_forward():
         compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv) for cv in (Split(pairs=pairs), Split("forward"))
     )
     assert listed.methods[0].p_value == pytest.approx(named.methods[0].p_value)
+
+
+def test_a_test_fraction_keeps_the_gap_of_listed_folds():
+    pairs = [(np.arange(end - 5), np.arange(end, end + 12)) for end in range(12, 72, 12)]
+    found = compare(Dataset.from_arrays(X, Y), ["ols"], cv=Split(pairs=pairs), test_fraction=0.25)
+    assert (found.n_rows, found.test_rows[0]) == (49, 54)
+
+
+def test_a_test_fraction_beside_listed_forward_folds_takes_the_last_groups_whatever_their_labels():
+    pairs = [(np.arange(end), np.arange(end, end + 12)) for end in range(12, 72, 12)]
+    cv = Split(pairs=pairs, groups=np.repeat(list("fedcba"), 12))
+    assert compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv, test_fraction=0.17).test_rows[0] == 60
+
+
+def test_a_method_that_predicts_the_mean_has_an_r_squared_of_exactly_0(api):
+    for seed in range(5):
+        noise = np.random.default_rng(seed).normal(size=72) + 7
+        assert api.fit("lasso", x=X, y=noise, penalty=1e9)["fits"][0]["r_squared"] == 0
+        for entry in api.fit("compare", x=X, y=noise, test_fraction=0.2)["methods"]:
+            if entry.get("components") == 0:
+                assert entry["cv_r_squared"] == entry["test_r_squared"] == 0

@@ -52,6 +52,7 @@ def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes:
     intercepts, remainders = intercepts_of(design, solution)
     coefficients = solution.coefficients + 0.0  # adding 0 turns −0 into 0
     residual_length = norms(weighted(setup, solution.residuals))
+    explained = 1 - (residual_length / design.targets.spread) ** 2 / design.divisor
     of_rows = held_out is not None and data.block_of_row is None
     return Fit(
         model=Model(
@@ -65,7 +66,7 @@ def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes:
             **model,
         ),
         n_rows=design.n,
-        r_squared=np.maximum(1 - (residual_length / design.targets.spread) ** 2 / design.divisor, 0),
+        r_squared=np.where(coefficients.any(axis=1), np.maximum(explained, 0), 0.0),  # the mean's is exactly 0
         rmse=residual_length / math.sqrt(design.n),
         standardized_coefficients=design.pad_constants(
             coefficients * design.features.spread / design.targets.spread[:, None]

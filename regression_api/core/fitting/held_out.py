@@ -7,6 +7,7 @@ import numpy as np
 from regression_api.core.algebra.numerics import length_of, squares
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.fold_choice import notes_on_parted_replicates
+from regression_api.core.folds import FEWEST_PERIODS, shuffled
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.driver import HeldOut
 from regression_api.core.tuning.training_sets import Folds
@@ -36,18 +37,38 @@ def outlying_rows(errors: Floats) -> Indices:
 def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
     """Return why the default folds were chosen, and any evidence that the folds in use flatter the fit."""
     scheme, split = setup.scheme, setup.split
-    notes, is_listed = list(scheme.notes), split is not None and split.pairs is not None
-    if is_listed or (split and split.method):
-        notes += notes_on_parted_replicates(setup.data, setup.unweighted_features(), setup.make_folds())
-    if is_listed or scheme.method in ("groups", "forward"):
+    notes = list(scheme.notes)
+    if not split.is_default:
+        notes += notes_on_parted_replicates(setup.data, setup.unweighted_features(), setup.make_folds().fold_of_row)
+    if split.pairs is not None or scheme.method in ("groups", "forward"):
         return notes
-    if not (evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out)):
+    if evidence := split.is_default and _alike_in_time(setup, held_out):
+        advice = "If the aim is to predict later dates, train on the past only (cv.method forward)."
+    elif evidence := _correlated_errors(setup, held_out) or _worse_in_stretches(setup, held_out):
+        advice = (
+            "If the rows are in time order, hold them out in that order (cv.method forward). If they come in batches, "
+            "hold out whole groups (cv.method groups)."
+        )
+    else:
         return notes
-    advice = (
-        "If the rows are in time order, hold them out in that order (cv.method forward). If they come in batches, "
-        "hold out whole groups (cv.method groups)."
-    )
     return [*notes, Note("dependent_rows", f"{evidence}, so these folds may flatter the fit. {advice}")]
+
+
+def _alike_in_time(setup: Setup, held_out: HeldOut) -> str | None:
+    """Look along the dates of a table that is sorted some other way, as a panel is by its firms.
+
+    The response counts as well as the errors, since features that tell the dates apart absorb what each date's rows
+    share. Even a weak likeness gives the held-out rows away if a date has many rows, so only chance is allowed for.
+    """
+    if (dates := setup.data.dates) is None or dates.in_order or dates.ranks.max() + 1 < FEWEST_PERIODS:
+        return None
+    at_random = shuffled(len(dates.ranks))  # so that the order within a date is no evidence
+    in_time = np.hstack([setup.design.y, held_out.errors])[np.lexsort((at_random, dates.ranks))]
+    correlations = _serial_correlations(in_time)
+    if correlations.max() < _CHANCE_DEVIATIONS / math.sqrt(len(in_time)):
+        return None
+    name = quote(setup.data.target_names[int(correlations.argmax()) % setup.design.q])
+    return f"Rows whose dates in {quote(dates.column)} are close have like values of {name}"
 
 
 def _correlated_errors(setup: Setup, held_out: HeldOut) -> str | None:

@@ -73,7 +73,7 @@ class Setup:
         if extras.held_out or extras.uncertainty:
             data.require_rows("held_out" if extras.held_out else "uncertainty", "include")
         self.data, self.extras, self.weights = data, extras, weights
-        self.split, self.uncertainty = extras.cv, extras.uncertainty
+        self.uncertainty = extras.uncertainty
         self._folds: Folds | None = None
 
         sample = data.sample if weights is None else data.sample.with_weights(weights)
@@ -94,12 +94,17 @@ class Setup:
     def notes(self) -> list[Note]:
         if not self._constant_names:
             return self.data.notes
-        message = f"Set aside because they are constant: {quote_all(self._constant_names)}."
+        message = f"These features are constant, so they are set aside: {quote_all(self._constant_names)}."
         return [*self.data.notes, Note("constant_feature", message)]
 
     @cached_property
+    def split(self) -> Split:
+        """How the caller asked for rows to be held out, which may be all defaults."""
+        return self.extras.cv or Split()
+
+    @cached_property
     def scheme(self) -> Scheme:
-        return choose_scheme(self.data, self.split or Split(), self.unweighted_features)
+        return choose_scheme(self.data, self.split, self.unweighted_features)
 
     def unweighted_features(self) -> Floats:
         """Return the centred and scaled features, without the weights that would set replicates apart."""
@@ -109,7 +114,7 @@ class Setup:
     def make_folds(self) -> Folds:
         """Return the folds, which are the same at every call."""
         if self._folds is None:
-            self._folds = make_folds(self.data, self.split or Split(), self.scheme)
+            self._folds = make_folds(self.data, self.split, self.scheme)
         return self._folds
 
     @cached_property

@@ -1,13 +1,15 @@
 """Setting rows aside, so that no fit or fold sees them."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core.dataset import Dataset
-from regression_api.core.folds import Scheme, Split, shuffled
+from regression_api.core.fitting.setup import Setup
+from regression_api.core.fold_choice import notes_on_parted_replicates
+from regression_api.core.folds import Scheme, shuffled
 from statbook_kit.arrays import Indices, Mask
 from statbook_kit.errors import InputError, Remedy, refuse_given
 from statbook_kit.notes import Note
@@ -16,31 +18,40 @@ from statbook_kit.row_numbers import checked_rows
 _FEWEST_TRAINING_ROWS = 3
 
 
-def set_aside(
-    data: Dataset, split: Split, scheme: Scheme, rows: ArrayLike | None, fraction: float | None
-) -> tuple[Dataset, Indices]:
-    """Return the data to train on, and where the test rows are among the rows in use."""
-    field = "test_fraction" if rows is None else "test_rows"
+class Partition(NamedTuple):
+    """The rows to train on, and the test rows."""
+
+    training: Dataset
+    tested: Indices  # among the rows in use
+    scheme: Scheme  # of all the rows in use, which says how the test rows depend on each other
+    notes: list[Note]  # on how the training rows may give the test rows away
+
+
+def set_aside(whole: Setup, rows: ArrayLike | None, fraction: float | None) -> Partition:
+    """Set aside the listed `rows`, which count among those sent, or else that `fraction` of them."""
+    data, field = whole.data, "test_fraction" if rows is None else "test_rows"
     if rows is None:
-        training, tested = _share(data, split, scheme, fraction or 0)
+        training, tested = _share(whole, fraction or 0)
     else:
         refuse_given("when test_rows is given", test_fraction=fraction)
-        tested = np.isin(
-            data.row_numbers, checked_rows(cast(Sequence[int], rows), data.sample.n + len(data.dropped_rows), field)
-        )
+        listed = checked_rows(cast(Sequence[int], rows), data.sample.n + len(data.dropped_rows), field)
+        tested = np.isin(data.row_numbers, listed)
         training = ~tested
     if training.sum() < _FEWEST_TRAINING_ROWS or not tested.any():
-        sizes = f"{field} leaves {training.sum()} complete rows to train on and {tested.sum()} to test."
+        sizes = f"With {field}, there are {training.sum()} complete rows to train on and {tested.sum()} to test."
         remedy = Remedy("Compare without test rows", {field: None})
         detail = f"{sizes} At least {_FEWEST_TRAINING_ROWS} and 1 are needed."
         raise InputError(detail, field, code="impossible_folds", remedies=[remedy])
-    return data.take(np.flatnonzero(training)), np.flatnonzero(tested)
+    notes = [] if rows is None else _notes_on_related_rows(whole, tested)
+    if not whole.split.is_default:
+        notes += notes_on_parted_replicates(data, whole.unweighted_features(), tested)
+    return Partition(data.take(np.flatnonzero(training)), np.flatnonzero(tested), whole.scheme, notes)
 
 
-def notes_on_related_rows(data: Dataset, scheme: Scheme, tested: Indices) -> list[Note]:
+def _notes_on_related_rows(whole: Setup, tested: Mask) -> list[Note]:
     """Return a warning if the test rows that the caller listed have been given away by the training rows."""
-    groups = _groups(data, scheme)
-    of_test, of_training = groups[tested], np.delete(groups, tested)
+    scheme, groups = whole.scheme, _groups(whole)
+    of_test, of_training = groups[tested], groups[~tested]
     if scheme.method == "forward" and of_test.min() <= of_training.max():
         cause, advice = "Some test rows are no later than the last training row", "List the latest rows"
     elif np.isin(of_test, of_training).any():
@@ -48,19 +59,18 @@ def notes_on_related_rows(data: Dataset, scheme: Scheme, tested: Indices) -> lis
         cause, advice = f"Some test rows have {relatives} among the training rows", "List whole groups"
     else:
         return []
-    return [
-        Note("test_rows_related", f"{cause}, so the test error may flatter. {advice}, or give a share (test_fraction).")
-    ]
+    message = f"{cause}, so the test error may flatter the fit. {advice}, or give a share (test_fraction)."
+    return [Note("test_rows_related", message)]
 
 
-def _groups(data: Dataset, scheme: Scheme) -> Indices:
-    return np.arange(data.sample.n) if scheme.group_of_row is None else scheme.group_of_row
+def _groups(whole: Setup) -> Indices:
+    return np.arange(whole.design.n) if whole.scheme.group_of_row is None else whole.scheme.group_of_row
 
 
-def _share(data: Dataset, split: Split, scheme: Scheme, fraction: float) -> tuple[Mask, Mask]:
+def _share(whole: Setup, fraction: float) -> tuple[Mask, Mask]:
     """Take whole groups, up to the nearest number of rows: the last periods for `forward`, and otherwise at random."""
-    groups = _groups(data, scheme)
+    scheme, groups = whole.scheme, _groups(whole)
     count = int(groups.max()) + 1
-    turn = (count - 1 - groups) if scheme.method == "forward" else shuffled(count, split.seed)[groups]
-    taken = 1 + int(np.abs(np.cumsum(np.bincount(turn)) - fraction * data.sample.n).argmin())
-    return turn >= taken + (split.gap or 0), turn < taken
+    turn = (count - 1 - groups) if scheme.method == "forward" else shuffled(count, whole.split.seed)[groups]
+    taken = 1 + int(np.abs(np.cumsum(np.bincount(turn)) - fraction * len(groups)).argmin())
+    return turn >= taken + scheme.gap, turn < taken

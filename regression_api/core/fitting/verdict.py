@@ -20,6 +20,11 @@ class PairedTest(NamedTuple):
     df: float
 
     @property
+    def is_the_mean(self) -> bool:
+        """Whether the method's predictions are the mean's, but for rounding."""
+        return self is _THE_MEAN
+
+    @property
     def p_value(self) -> float | None:
         """The one-sided p-value. It is 1 for a method that only predicts the mean."""
         if math.isnan(self.t):
@@ -27,10 +32,13 @@ class PairedTest(NamedTuple):
         return float(self.t < 0) if math.isinf(self.t) else float(p_value("t", self.t, "upper", df=self.df).p)
 
 
+_THE_MEAN = PairedTest(-math.inf, 1)
+
+
 def against_the_mean(errors: Floats, errors_of_mean: Floats, scheme: Scheme, rows: Indices) -> PairedTest:
     """Test that `errors` are the smaller. They belong to `rows`, which are counted among the rows of the `scheme`."""
     if length_of(errors - errors_of_mean) <= _ROUNDING * length_of(errors_of_mean):
-        return PairedTest(-math.inf, 1)
+        return _THE_MEAN
     unit = max(length_of(errors), length_of(errors_of_mean))  # so that no square overflows
     gains = (errors_of_mean / unit) ** 2 - (errors / unit) ** 2
     deviations = gains - gains.mean()

@@ -41,7 +41,7 @@ class LassoResult(PenalisedResult):
 
     fits: Annotated[list[LassoTargetFit], EACH_FIT]
     trace: LassoTrace | None = None
-    """On request, the path along `penalties`, or else along the default grid."""
+    """The path along `penalties` or else the default grid, if `include` asks for it."""
 
 
 @router.post("/lasso")

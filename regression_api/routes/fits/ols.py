@@ -23,10 +23,10 @@ class OlsRequest(PlainFitRequest, ols.OlsOptions):
     """This is accepted as it is for the other methods, but least squares does not depend on it."""
     joint_test: Names | None = None
     clusters: Integers | None = None
-    """For `se_type` cluster: the cluster of each row sent."""
+    """The cluster of each row sent, for `se_type` cluster."""
     cluster_column: Annotated[Name | None, ols.CLUSTER_COLUMN] = None
     row_weights: Vector | None = None
-    """For weighted least squares: a positive weight for each row sent."""
+    """A positive weight for each row sent, which gives weighted least squares."""
     weight_column: Annotated[Name | None, ols.WEIGHT_COLUMN] = None
 
 

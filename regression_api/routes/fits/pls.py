@@ -27,7 +27,7 @@ class PlsResult(ComponentsResult):
     loadings: Matrix
     """A row for each component, which holds the regression of the scaled features on its scores."""
     scores: Matrix | None = None
-    """On request, the scores of each row used."""
+    """The scores of each row used, if `include` asks for them."""
 
 
 @router.post("/pls")

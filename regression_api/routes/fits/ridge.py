@@ -35,7 +35,8 @@ class RidgeTraceCurve(TraceCurve):
     """One response's ridge trace."""
 
     gcv: VectorWithNulls
-    """n·RSS/(n − 1 − effective_df)² at each penalty. It is null where no degree of freedom is left."""
+    """The generalised cross-validation criterion, n·RSS/(n − 1 − effective_df)², at each penalty. It is null where no
+    degree of freedom is left."""
     features: list[DropAdvice]
     """The advice on each feature."""
 
@@ -58,7 +59,7 @@ class RidgeResult(PenalisedResult):
 
     fits: Annotated[list[TargetFit], EACH_FIT]
     shrinkage_factors: Vector
-    """d²/(d² + λ) for each nonzero singular value d of the scaled features, largest first."""
+    """The shrinkage factor d²/(d² + λ) of each nonzero singular value d of the scaled features, largest first."""
     effective_df: float
     """The effective degrees of freedom, which are the sum of the shrinkage factors."""
     max_vif: float
@@ -66,7 +67,7 @@ class RidgeResult(PenalisedResult):
     sse_ratio: float | None
     """The sum of squared errors over that of least squares. It is null if least squares fits exactly."""
     trace: RidgeTrace | None = None
-    """On request, the trace along `penalties`, or else along the default grid."""
+    """The trace along `penalties` or else the default grid, if `include` asks for it."""
 
 
 @router.post("/ridge")
