@@ -10,7 +10,8 @@ from regression_api.core.spectra import find_spectra
 from statbook_kit.arrays import Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
-from statbook_kit.reader.columns.kinds import Verdict, verdicts
+from statbook_kit.reader.columns.dates import has_dates
+from statbook_kit.reader.columns.kinds import Verdict, is_only_a_count, verdicts
 from statbook_kit.reader.table import Table
 from statbook_kit.reader.thresholds import FEW_BESIDE_SPECTRUM
 
@@ -54,6 +55,9 @@ def default_features(
     table, is_chosen = choices.table, np.ones(len(choices.table.names), dtype=bool)
     found = verdicts(table, rows, lambda column: column not in taken)
     unused = {at: each for at, each in found.items() if each.why_unused and (at not in forced or each.kind == "empty")}
+    if len(taken) + len(unused) == len(table.names):
+        counts = [column for column, verdict in unused.items() if is_only_a_count(table, column, verdict)]
+        unused = {column: verdict for column, verdict in unused.items() if column not in counts[-1:]}
     is_chosen[[*taken, *unused]] = False
     columns = is_chosen.nonzero()[0]
     said = [at for at, verdict in unused.items() if table.is_named(at) or verdict.kind != "empty"]
@@ -107,6 +111,8 @@ def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
 def _why_left_out(table: Table, column: int, verdict: Verdict) -> str:
     if not table.is_named(column):
         return f"Column {column + 1} {verdict.why_unused}, so it is left out."
+    if verdict.kind == "identifier" and has_dates(table, column):
+        return f"{quote(table.names[column])} holds dates, so it is left out of the features."
     role = "a category (categorical)" if verdict.kind == "identifier" else "a feature (features)"
     advice = "" if verdict.kind == "empty" else f" To use it, choose it as {role}."
     return f"{quote(table.names[column])} {verdict.why_unused}, so it is left out.{advice}"

@@ -14,7 +14,7 @@ from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.values import AMBIGUOUS, NUMBER, WORD
-from statbook_kit.reader.columns.checks import check_numbers
+from statbook_kit.reader.columns.checks import check_nines, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
 from statbook_kit.reader.columns.levels import as_level, spellings, with_truths
 from statbook_kit.reader.table import EXCLUDED, Table, listed
@@ -48,8 +48,8 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     numeric, categorical = columns[: len(numeric_names)], columns[len(numeric_names) :].tolist()
     codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
     is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
-    skipped = {row: "The row is in exclude_rows." for row, why in table.set_aside.items() if why == EXCLUDED}
     usable: Mask = ~np.logical_or.reduce(is_bad)
+    skipped = {row: f"The row is {why}." for row, why in table.set_aside.items() if why == EXCLUDED or not usable[row]}
     bad_rows = [row for row in (~usable).nonzero()[0].tolist() if row not in skipped]
     usable[list(skipped)] = False
     check_numbers(table, numeric, "", usable)  # for those that are ambiguous, too large or made of nines
@@ -131,10 +131,11 @@ def _notes(table: Table) -> list[Note]:
 
 
 def _truth(model: Model, table: Table, inputs: Indices, usable: Mask, notes: list[Note]) -> Floats | None:
-    """Read the targets' columns as far as they can be read. They are not what was asked for, so they never fail."""
+    """Read the targets' columns as far as they can be read. A cell that is not a number only goes unscored."""
     columns = [_target_column(table, name, inputs) for name in model.target_names]
     if all(column is None for column in columns):
         return None
+    check_nines(table, np.array([column for column in columns if column is not None]))
     if table.doubts:
         notes.append(Note("doubtful_rows", f"{table.doubt} They are scored unless you leave them out (exclude_rows)."))
     truth = np.full((table.n_rows, len(columns)), np.nan)

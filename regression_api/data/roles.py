@@ -111,6 +111,7 @@ def _check_roles(choices: Choices, targets: list[int], asked: list[int] | None, 
     if asked is not None and (unused := sorted(forced.difference(asked))):
         remedies = [choices.using("Add it to the features", asked + unused), choices.leaving_out(unused)]
         detail = f"{quote(names[unused[0]])} is in categorical but is not a feature."
+        detail += " Add it to features, or leave it out."
         raise InputError(detail, "categorical", code="unusable_column", remedies=remedies)
 
 

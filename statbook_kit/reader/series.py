@@ -8,15 +8,16 @@ from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.columns.checks import check_numbers
-from statbook_kit.reader.columns.kinds import NUMBERS_THE_ROWS, verdicts
+from statbook_kit.reader.columns.kinds import NUMBERS_THE_ROWS, is_only_a_count, verdicts
 from statbook_kit.reader.table import Table
 
 
-def numeric_columns(table: Table) -> list[int]:
-    """Return the named columns that hold numbers, apart from row numbers. A few bad cells don't rule one out."""
+def numeric_columns(table: Table, with_counts: bool = False) -> list[int]:
+    """Return the named columns of numbers, apart from ids and row counts. A few bad cells don't rule one out."""
     others = table.unnamed.union(table.saved_index)
     for column, verdict in verdicts(table, table.observed).items():
-        if verdict.kind not in ("number", "mixed") or verdict.why_unused == NUMBERS_THE_ROWS:
+        is_other = verdict.kind not in ("number", "mixed") or verdict.why_unused == NUMBERS_THE_ROWS
+        if is_other and not (with_counts and is_only_a_count(table, column, verdict)):
             others.add(column)
     return [column for column in range(len(table.names)) if column not in others]
 
@@ -26,6 +27,8 @@ def choose_columns(table: Table, **roles: str | None) -> list[int]:
     named = {field: table.find(name, field) for field, name in roles.items() if name is not None}
     unnamed = [field for field in roles if field not in named]
     left = [column for column in numeric_columns(table) if column not in named.values()] if unnamed else []
+    if len(left) < len(unnamed) and len(roles) > 1:
+        left = [column for column in numeric_columns(table, with_counts=True) if column not in named.values()]
     if unnamed and not len(unnamed) == len(left) == 1:
         raise _which_column_error(table, unnamed, left)
     columns = [named[field] if field in named else left[0] for field in roles]
@@ -42,7 +45,7 @@ def _which_column_error(table: Table, fields: list[str], candidates: list[int]) 
     if len(names) < len(fields):
         detail = f"The table has too few columns of numbers for {roles}. Its columns are {quote_all(table.names, 8)}."
         return InputError(f"{detail} Check the separator, or set delimiter.", fields[0], code="which_column")
-    detail = f"Say which of the table's columns to use, in {roles}. These hold numbers: {quote_all(names)}."
+    detail = f"Say which of the table's columns to use ({roles}). These hold numbers: {quote_all(names)}."
     remedies = [Remedy(f"Use {quote(name)} as {fields[-1]}", {fields[-1]: name}) for name in names[:20]]
     return InputError(detail, fields[0], code="which_column", remedies=remedies)
 

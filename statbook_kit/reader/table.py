@@ -20,7 +20,7 @@ from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, WORD
 
 EXCLUDED, SUMMARY = "in exclude_rows", "a summary"  # two of the reasons why a row is set aside
 UNDECODED = "\ufffd"
-NOT_UTF8 = "whose characters were lost when it was read as UTF-8. Send the original file as file, or save it as UTF-8."
+NOT_UTF8 = "whose characters were lost when it was read as UTF-8. Upload the original file, or save it as UTF-8."
 NO_NAME = re.compile(r"|Unnamed: \d*|__index_level_\d*__")  # the last two are how pandas saves an index
 _MOST_LISTED = 8
 

@@ -7,6 +7,7 @@ LARGER_THAN_PARTS = 2.1  # a sum without a label, over its largest part. Data th
 FOOTER_ROWS = 8  # the statistics at an end of a table. pandas' `describe` writes this many
 FEWEST_SUMMARISED = 5  # rows above such a statistic, if it has no label
 NEAR_MEAN = 0.05  # in standard deviations. An observation comes so near in 4% of its columns
+MEAN_SLACK = 0.25  # in standard errors, beyond its own rounding. The rounding of many parts cancels out
 FOOTER_SHARE = 0.75  # of its columns, since one may number the rows or hold a rate
 
 # Further headers
@@ -17,14 +18,18 @@ YEARS = (1900, 2100)
 
 # Columns and values
 FEWEST_COUNTED = 10  # rows. A shorter column of 1, 2, 3, … is as likely to be a dose
+DELETED_SHARE = 0.25  # of the steps of a column named like No., which may skip where rows were deleted
+MOST_CODES = 10  # distinct numbers among a category's names, such as 1 and 2 beside "none"
+LEAST_USES_OF_CODE = 4  # on average. Measurements beside "not detected" seldom recur
 FAR_OUTSIDE = 0.5  # of the range of the other values, for a number of nines
+FAR_ABOVE = 0.1  # of the greatest of them too, since 99.9% is no code beside 99.1% and 99.3%
 FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
 FEWEST_ROWS_DOMINATED = 10  # among fewer, one row often holds half of the variation by chance
 FEW_BESIDE_SPECTRUM = 0.25  # of the numeric features. With more, the table is not mainly a spectrum
 
 # How much is looked at, so that the work stays in proportion to the table
 COLUMNS_SEEN = 12  # spread across the table. A summary shows in half of its columns, so a few will do
-LABEL_COLUMNS = 3  # the first that hold words. Later ones hold remarks, in which "total" is just a word
+LABEL_COLUMNS = 3  # the first that hold words. Later ones may hold remarks, so there a label must stand alone
 LONGEST_LABEL = 40  # characters, for the same reason
 ROWS_COMPARED = 50  # with a row that may be a header
 MOST_ROWS_EXAMINED = 2000  # one by one. Any others are asked about, or are bad cells

@@ -249,3 +249,65 @@ def test_the_order_of_the_rows_settles_which_dates_and_which_reading():
     assert dataset(born=born, died=born[::-1]).dates.doubt.code == "which_column"
     assert dataset(born=["", *born[1:]]).dates.doubt.code == "missing_value"
     assert dataset(seen=[*days[:5], "", *days[6:]]).dates.in_order
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("month", [198501 + month for month in range(12)]),
+        ("trade_date", [20191201 + day for day in range(12)]),
+        ("time", [1985 + quarter / 4 for quarter in range(12)]),
+        ("when", [f"1/13/{year}" for year in range(63, 75)]),
+        ("when", [f"Jan-{year % 100:02}" for year in range(95, 107)]),
+        ("when", [f"Sunday {day} Dec 2019" for day in range(1, 13)]),
+        ("when", [f"{at % 4 + 1}Q{1985 + at // 4}" for at in range(12)]),
+    ],
+)
+def test_other_ways_to_write_dates(name, cells):
+    dates = dataset(**{name: cells}).dates
+    assert (dates.ranks.tolist(), dates.in_order) == (list(range(12)), True)
+    assert name == "when" or may_be_left_out([name])
+
+
+def test_times_in_no_order_are_not_dates():
+    assert dataset(time=[1600.5 + 40 * (at * 5 % 12) for at in range(12)]).dates is None
+
+
+def test_a_row_number_may_skip_deleted_rows():
+    numbers = [1, 2, 3, 5, 6, 7, 8, 9, 12, 13, 14, 15]
+    assert dataset(**{"No.": numbers}).feature_names == ["x"]
+    assert dataset(dose=numbers).feature_names == ["x", "dose"]
+
+
+def test_a_row_number_is_a_trend_if_there_is_nothing_else(api):
+    csv = written(obs=range(1, 13))
+    assert to_dataset(read_csv(csv), ["y"], exclude=["x"]).feature_names == ["obs"]
+    alone = "obs,y\n" + "\n".join(f"{at},{y}" for at, y in enumerate(Y, 1))
+    assert api.fit("curves", csv=alone, y_column="y", families=["linear"])["n_rows"] == 12
+
+
+def test_an_id_may_have_letters():
+    assert dataset(id=[*range(1, 12), "11A"]).feature_names == ["x"]
+
+
+def test_codes_among_names_are_levels_but_measurements_are_not():
+    assert dataset(g=["none"] * 7 + [1] * 5).feature_names == ["x", "g=none"]
+    for cells in (["ND"] * 7 + [0.5, 0.7, 1.1, 1.2, 2.5], ["?"] * 7 + [1] * 5):
+        with pytest.raises(InputError, match="not numbers"):
+            dataset(g=cells)
+
+
+def test_nines_close_to_the_rest_are_values():
+    assert dataset(purity=[99.1, 99.2, 99.3, 99.9] * 3).sample.n == 12
+
+
+def test_a_prediction_is_not_scored_against_nines_unasked(api):
+    model = api.ok(OLS, body())["model"]
+    request = {"model": model, "csv": written(y=[-999, -999, *Y[2:]])}
+    without, kept = api.remedied("/v1/regression/predict", request, "doubtful_value")
+    assert without.json()["predictions"][0]["rmse"] < kept.json()["predictions"][0]["rmse"] / 10
+
+
+def test_a_header_among_new_rows_keeps_its_place(api):
+    result = api.fit("predict", model=api.ok(OLS, body())["model"], csv="x,z\n1,2\nx,z\n3,4")
+    assert [value is None for value in result["predictions"][0]["values"]] == [False, True, False]

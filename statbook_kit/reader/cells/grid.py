@@ -106,10 +106,10 @@ class Cells:
 
 def check_size(rows: int, columns: int, max_cells: float, source: str) -> None:
     if columns > MOST_COLUMNS:
-        detail = f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Send fewer."
+        detail = f"The table has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Send fewer."
         raise InputError(detail, source, code="too_large")
     if rows * columns > max_cells:
-        raise too_large(f"{source} has {rows:,} rows × {columns:,} columns, which is", max_cells, source)
+        raise too_large(f"The table has {rows:,} rows × {columns:,} columns, which is", max_cells, source)
 
 
 def too_large(subject: str, max_cells: float, source: str) -> InputError:

@@ -9,7 +9,7 @@ from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.reader.cells.numbers import MISSING
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table, listed
-from statbook_kit.reader.thresholds import FAR_OUTSIDE, FEWEST_OTHER_VALUES
+from statbook_kit.reader.thresholds import FAR_ABOVE, FAR_OUTSIDE, FEWEST_OTHER_VALUES
 
 OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers
 
@@ -46,9 +46,7 @@ def check_numbers(
         remedies = [Remedy(f"The decimal mark is a {mark}", {"decimal": mark}) for mark in ("point", "comma")]
         raise table.cell_error(irregular[at], row, detail, "doubtful_decimal", remedies)
     # Nines come before words, since the remedy for words gives `missing`, which would settle them unseen.
-    is_nines = _NINES.take(_NINES.searchsorted(ends), mode="clip") == ends
-    if table.reading.missing is None and is_nines.any():
-        _check_nines(table, columns, columns[is_nines.any(axis=0)])
+    check_nines(table, columns)
     if len(irregular) and (is_word := (holds == WORD) & rows).any():
         raise _not_numbers(table, irregular, is_word, advice, others)
     if (is_huge := np.abs(ends) > LARGEST_VALUE).any():
@@ -71,20 +69,28 @@ def _not_numbers(
     if table.counts.numbers[spoilt].all():
         are_marks = len(words) <= _MOST_MARKS and len(places) == len(rows) and "inf" not in words
         are_marks = are_marks and not _are_levels(table, words, np.setdiff1d(table.label_columns, spoilt))
-        remedies.append(_as_missing(table, words) if are_marks else table.leaving_out(np.unique(rows).tolist()))
+        remedies += [_as_missing(table, words)] if are_marks else []
+        # Several words in one row may be units or a header, and not marks.
+        if not are_marks or (len(rows) > 1 and rows[0] == rows[-1]):
+            remedies.append(table.leaving_out(np.unique(rows).tolist()))
     remedies += others(spoilt.tolist()) if others else []
     detail = f"{subject}: {listed(each, len(rows))}. {advice}"
     return InputError(detail, *table.path_to(*places[0]), code="not_a_number", remedies=remedies)
 
 
-def _check_nines(table: Table, in_use: Indices, suspects: Indices) -> None:
+def check_nines(table: Table, in_use: Indices) -> None:
     """Ask about a number of nines that is repeated, and lies far outside the rest of its column."""
+    ends = table.ends[:, in_use]
+    suspects = in_use[(_NINES.take(_NINES.searchsorted(ends), mode="clip") == ends).any(axis=0)]
+    if table.reading.missing is not None or not len(suspects):
+        return
     is_code = np.zeros(table.numbers.shape, dtype=bool)
     for column in suspects.tolist():
         values = np.where(table.observed, table.numbers[column], np.nan)
         is_nines = np.isin(values, _NINES)
         if len(rest := values[~is_nines & (values == values)]) >= FEWEST_OTHER_VALUES:
             is_far = np.maximum(rest.min() - values, values - rest.max()) > FAR_OUTSIDE * np.ptp(rest)
+            is_far &= np.abs(values - rest.max()) > FAR_ABOVE * abs(rest.max())
             is_far |= (values < 0) & (rest.min() >= 0)  # as −999 is among incomes, however wide their range
             is_code[column] = is_nines & is_far
     columns, rows = np.nonzero(is_code)
@@ -98,7 +104,7 @@ def _check_nines(table: Table, in_use: Indices, suspects: Indices) -> None:
     remedies.append(Remedy("They are real values", _as_missing(table, []).fields))
     names = quote_all((table.names[column] for column in np.unique(columns)), 5)
     detail = f"which lies far from the other values, as a code for a missing value does. There are {len(rows):,} such"
-    advice = "Say what marks a missing value (missing), with or without this number."
+    advice = "Say whether it marks a missing value (missing)."
     raise table.cell_error(columns[0], rows[0], f"{detail} cells, in {names}. {advice}", "doubtful_value", remedies)
 
 

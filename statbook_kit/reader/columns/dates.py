@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from statbook_kit.arrays import Indices
-from statbook_kit.errors import InputError, quote, quote_all
+from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.reader.cells.grid import TEXT, joined
 from statbook_kit.reader.cells.scanning import as_mask, matches
-from statbook_kit.reader.columns.kinds import DATE_NAMES
+from statbook_kit.reader.cells.values import AMBIGUOUS
+from statbook_kit.reader.columns.kinds import DATE_NAME
 from statbook_kit.reader.columns.periods import MONTH, YEAR, day_or_month_error, time_orders
 from statbook_kit.reader.table import Table
 from statbook_kit.times import Dates
@@ -20,25 +21,47 @@ _FORMS = (
     rf"{YEAR}([-/:]|[-: ]?[mqw])\d\d?",  # 2020-01, 2020M1, 2020 Q3
     rf"{YEAR}[- ]{MONTH}([- ]\d\d?)?",  # 2020 Jan
     rf"\d\d?[-/.]\d\d?[-/.]({YEAR}|\d\d)",  # 31/01/2020
-    rf"(\d\d?[-/]|q[1-4][-/ ]){YEAR}",  # 01/2020, Q3 2020
+    rf"(\d\d?[-/]|q[1-4][-/ ]|[1-4]q ?){YEAR}",  # 01/2020, Q3 2020, 3Q2020
     rf"(\d\d?[- ]?)?{MONTH}([-. ]*(\d\d?,? )?{YEAR}|-\d\d)",  # 31 Jan 2020, Jan 31, 2020, Jan-20
 )
-_DATE = re.compile(rf"(?i)^({'|'.join(_FORMS)})([ t]\d\d?:\d\d.*)?$")
+_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+_DATE = re.compile(rf"(?i)^({_WEEKDAY})?({'|'.join(_FORMS)})([ t]\d\d?:\d\d.*)?$")
+_NAMES_OF_DATES = {"date", "datetime", "timestamp", "yyyymm", "yyyymmdd", "datum", "fecha", "日期"}
+_FIRST_YEAR, _LAST_YEAR = 1500, 2199  # as in `YEAR`
 _ISO_DATE = r"^\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+Z?)?$"
 
 
+def has_dates(table: Table, column: int) -> bool:
+    """Whether a column of text has a date in one of a few rows."""
+    return any(_DATE.match(table.cell(column, table.n_rows * quarter // 4)) for quarter in (1, 2, 3))
+
+
 def date_columns(table: Table) -> list[tuple[str, pa.Array]]:
-    """Return the name and a copy of each column that has a date in one of a few rows, or whose name says date."""
-    found = list[tuple[str, pa.Array]]()
-    rows = [table.n_rows * quarter // 4 for quarter in (1, 2, 3)]
-    for column in table.label_columns.tolist():
-        if any(_DATE.match(table.cell(column, row)) for row in rows):
-            name = table.names[column] if table.is_named(column) else f"column {column + 1}"
-            found.append((name, joined([table.text(column)])))
-    for column in [at for at, name in enumerate(table.names) if name.lower() in DATE_NAMES]:
-        if column in table.numeric_columns and not (table.numbers[column] % 1 > 0).any():  # such as 20200131
-            found.append((table.names[column], pa.array(table.numbers[column].copy(), from_pandas=True)))
-    return found
+    """Return the name and a copy of each column that seems to hold dates, with those of text first."""
+    found = {at: joined([table.text(at)]) for at in table.label_columns.tolist() if has_dates(table, at)}
+    greatest = table.ends[1, table.numeric_columns]
+    for column in table.numeric_columns[(greatest >= _FIRST_YEAR) | (greatest % 1 == 0)].tolist():
+        if (column in table.unnamed or DATE_NAME.search(table.names[column])) and _are_dates(table, column):
+            found[column] = pa.array(table.numbers[column].copy(), from_pandas=True)
+    return [(table.names[at] if table.is_named(at) else f"column {at + 1}", cells) for at, cells in found.items()]
+
+
+def _are_dates(table: Table, column: int) -> bool:
+    """Whole numbers under the name date are dates. So are 202001, 20200131 and 2020.25, if the rows are in order."""
+    values = table.numbers[column, table.observed & (table.holds[column] <= AMBIGUOUS)]
+    are_whole = not (values % 1).any()
+    if are_whole and table.names[column].lower() in _NAMES_OF_DATES:
+        return True
+    scales = (100, 10_000) if are_whole else (1,) if table.is_named(column) else ()
+    have_years = any(
+        _FIRST_YEAR * scale <= values.min() and values.max() < (_LAST_YEAR + 1) * scale for scale in scales
+    )
+    return have_years and _is_in_order(values)
+
+
+def _is_in_order(times: Floats | Indices) -> bool:
+    steps = np.diff(times)
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def find_dates(columns: list[tuple[str, pa.Array]], rows: Indices) -> Dates | None:
@@ -46,8 +69,11 @@ def find_dates(columns: list[tuple[str, pa.Array]], rows: Indices) -> Dates | No
     found = [dates for name, cells in columns if (dates := _dates_in(name, cells.take(rows)))]
     if (ordered := next((dates for dates in found if dates.in_order), None)) or len(found) < 2:
         return ordered or next(iter(found), None)
-    detail = f"The table has dates in {quote_all(dates.column for dates in found)}, and its rows run in the order of"
-    error = InputError(f"{detail} none. Name one in cv.group_column.", "cv", "group_column", code="which_column")
+    names = [dates.column for dates in found]
+    detail = f"The table has dates in {quote_all(names)}, and its rows run in the order of none."
+    detail += " Say which column gives the order in time (cv.group_column)."
+    remedies = [Remedy(f"Go by {quote(name)}", {"cv": {"group_column": name}}) for name in names]
+    error = InputError(detail, "cv", "group_column", code="which_column", remedies=remedies)
     return found[0]._replace(doubt=error)
 
 
@@ -66,7 +92,7 @@ def _dates_in(name: str, cells: pa.Array) -> Dates | None:
         return None
     codes = codes[np.maximum(np.cumsum(is_dated) - 1, 0)]
     for ranks in (order[codes] for order in orders):
-        if (steps := np.diff(ranks)).min() >= 0 or steps.max() <= 0:
+        if _is_in_order(ranks):
             return Dates(name, ranks, True)
     doubt = day_or_month_error(name, labels[0].as_py()) if len(orders) > 1 else None
     if not is_dated.all():

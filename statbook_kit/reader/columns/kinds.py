@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from statbook_kit.arrays import Mask
+from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NO_NAME, Table
-from statbook_kit.reader.thresholds import FEWEST_COUNTED
+from statbook_kit.reader.thresholds import DELETED_SHARE, FEWEST_COUNTED, LEAST_USES_OF_CODE, MOST_CODES
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
 NUMBERS_THE_ROWS = "numbers the rows"
-DATE_NAMES = {"date", "datetime", "timestamp", "yyyymm", "yyyymmdd", "datum", "fecha", "日期"}
+DATE_NAME = re.compile(r"(?i)date|datum|fecha|dt$|time|year|quarter|month|period|yyyy|日期|时间|年")
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I[dD]$")
 _WORDS_FOR_A_ROW = (
     r"no|nr|num|number|n[°º]|№|#|u?id|index|idx|serial|s[lr]?\W*no|lfd|seq|order|rank|序号|编号|番号"
@@ -55,7 +56,7 @@ def may_be_left_out(names: Sequence[str]) -> bool:
     """Whether a full column of numbers could be left out under any of these names, or be taken for dates."""
     stems = {name[-50:] for name in "\n".join(names).translate(_NO_DIGITS).split("\n")} - {""}
     return "" in names or any(
-        _ID_NAME.search(stem) or _COUNTER_NAME.fullmatch(stem) or NO_NAME.fullmatch(stem) or stem.lower() in DATE_NAMES
+        _ID_NAME.search(stem) or _COUNTER_NAME.fullmatch(stem) or NO_NAME.fullmatch(stem) or DATE_NAME.search(stem)
         for stem in stems
     )
 
@@ -63,9 +64,15 @@ def may_be_left_out(names: Sequence[str]) -> bool:
 def numbers_the_rows(table: Table, column: int) -> bool:
     """Whether a column has distinct whole numbers under a name like id, or counts the rows under a name like No."""
     if not _ID_NAME.search(name := table.names[column][-50:]):
-        return bool(_COUNTER_NAME.fullmatch(name) and not _TIME_NAME.search(name)) and _counts_rows(table, column)
+        says_so = _COUNTER_NAME.fullmatch(name) and not _TIME_NAME.search(name)
+        return bool(says_so) and _counts_rows(table, column, DELETED_SHARE)
     values = table.numbers[column, table.observed & ~table.missing[column]]
     return bool((values == values.round()).all()) and len(np.unique(values)) == len(values)
+
+
+def is_only_a_count(table: Table, column: int, verdict: Verdict) -> bool:
+    """Whether a column is left out only because it counts the rows. With no other column to use, it is a trend."""
+    return verdict.why_unused == NUMBERS_THE_ROWS and not _ID_NAME.search(table.names[column][-50:])
 
 
 def _verdict(table: Table, column: int, rows: Mask) -> Verdict:
@@ -91,19 +98,26 @@ def _kind_of(table: Table, column: int) -> Kind:
     if not words and not (numbers and is_text):
         return "number" if numbers else "empty"
     holds = table.holds[column]
-    distinct_words = len(table.text(column).filter((holds == WORD) & table.observed).unique())
+    names = table.text(column).filter((holds == WORD) & table.observed).unique()
+    distinct_words = len(names)
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
-    few_among_names = numbers < words and distinct_numbers < distinct_words
-    if not few_among_names and not is_text:
+    are_codes = 0 < distinct_numbers <= min(MOST_CODES, numbers / LEAST_USES_OF_CODE) and matches(names, r"\pL").all()
+    few_among_names = numbers < words and (distinct_numbers < distinct_words or are_codes)
+    is_id = distinct_words + distinct_numbers == numbers + words and _ID_NAME.search(table.names[column][-50:])
+    if not (few_among_names or is_id or is_text):
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row
     return "identifier" if 2 * (distinct_words + distinct_numbers) > rows else "category"
 
 
-def _counts_rows(table: Table, column: int) -> bool:
-    """Whether a column goes up by 1 from 0 or 1. It may count or skip the rows that are set aside or lack a value."""
-    if table.counts.numbers[column] < FEWEST_COUNTED or table.ends[1, column] > table.n_rows:
+def _counts_rows(table: Table, column: int, deleted_share: float = 0) -> bool:
+    """Whether a column goes up by 1 from 0 or 1. It may count or skip the rows that are set aside or lack a value.
+
+    At `deleted_share` of its steps it may skip more, as it does where rows were deleted after they were numbered.
+    """
+    if table.counts.numbers[column] < FEWEST_COUNTED or table.ends[1, column] > 2 * table.n_rows:
         return False
     rows = np.flatnonzero(table.observed & ~table.missing[column])
     steps = np.diff(values := table.numbers[column, rows])
-    return bool(0 <= values[0] <= rows[0] + 1 and ((steps >= 1) & (steps <= np.diff(rows)) & (steps % 1 == 0)).all())
+    rises = 0 <= values[0] <= rows[0] + 1 and ((steps >= 1) & (steps % 1 == 0)).all()
+    return bool(rises and np.mean(steps > np.diff(rows)) <= deleted_share)

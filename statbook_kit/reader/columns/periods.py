@@ -53,7 +53,7 @@ def day_or_month_error(column: str, example: str) -> InputError:
 
 def time_orders(labels: Sequence[str]) -> list[Indices]:
     """Return the labels' ranks for each way to read them: two for 01/02 and 02/01, and none if they are not times."""
-    orders = list[Indices]()
+    orders, labels = list[Indices](), _with_centuries([label.lower() for label in labels])
     for day_first in (True, False):
         moments = (_moment(label, day_first) for label in labels)
         known = list(takewhile(bool, moments))
@@ -65,11 +65,22 @@ def time_orders(labels: Sequence[str]) -> list[Indices]:
     return orders
 
 
+def _with_centuries(labels: list[str]) -> list[str]:
+    """Write out two-digit years so that they span the shortest time: 65 comes before 70, and 98 before 03."""
+    shorts = list(map(_ENDS_IN_SHORT_YEAR.match, labels))
+    if not (years := sorted({int(short[2]) for short in shorts if short})):
+        return labels
+    first = years[int(np.diff(years, prepend=years[-1] - 100).argmax())]  # the year after the longest gap
+    start = first + (1900 if first >= 50 else 2000)
+    return [
+        f"{short[1]}{start + (int(short[2]) - first) % 100}{label[short.end() :]}" if short else label
+        for label, short in zip(labels, shorts, strict=True)
+    ]
+
+
 def _moment(label: str, day_first: bool) -> Moment:
     """Return the parts of a label, the largest first, or nothing if it is not a time."""
-    label = _CLOCK.sub(_on_24_hours, label.lower())
-    if short := _ENDS_IN_SHORT_YEAR.match(label):
-        label = f"{short[1]}{19 if short[2] >= '69' else 20}{short[2]}{label[short.end() :]}"  # as strptime's %y
+    label = _CLOCK.sub(_on_24_hours, label)
     digits = re.findall(r"\d{1,9}", label)
     at = next((at for at, part in enumerate(digits) if _YEAR.fullmatch(part)), None)
     if at is None or at > 2:

@@ -26,20 +26,22 @@ def unpacked(data: bytes, reading: Reading) -> bytes:
         archive = zipfile.ZipFile(io.BytesIO(data))
         # Python unpacks the other methods with no limit on their size.
         if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in archive.filelist):
-            raise unreadable("file is a zip with an unusual method of compression. Pack it with the default, Deflate.")
+            raise unreadable(
+                "The file is a zip with an unusual method of compression. Pack it with the default, Deflate."
+            )
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return data
         files = [part for part in archive.filelist if not _CLUTTER.search(part.filename)]
         if len(files) > 1:
-            detail = f"file is a zip of several files: {quote_all(part.filename for part in files)}."
+            detail = f"The file is a zip of several files: {quote_all(part.filename for part in files)}."
             raise InputError(f"{detail} Send only the one that has the table.", "file", code="second_table")
         if files and files[0].flag_bits & 1:
-            raise unreadable("file is a zip with a password. Pack it without one.")
+            raise unreadable("The file is a zip with a password. Pack it without one.")
         return _within_limit(archive.open(files[0]), reading) if files else b""
     except InputError:
         raise
     except ZIP_DAMAGE:
-        raise unreadable("file is a workbook, zip or gzip that is damaged or cut short. Send it again.") from None
+        raise unreadable("The file is a workbook, zip or gzip that is damaged or cut short. Send it again.") from None
 
 
 def _within_limit(file: IO[bytes] | gzip.GzipFile, reading: Reading) -> bytes:
@@ -48,6 +50,6 @@ def _within_limit(file: IO[bytes] | gzip.GzipFile, reading: Reading) -> bytes:
     while content.write(file.read(_PIECE)):
         if content.tell() > limit:
             setting = "STATBOOK_MAX_BODY_BYTES" if limit == reading.max_bytes else "STATBOOK_MAX_CELLS"
-            detail = f"file unpacks to over {limit:,} bytes, which is the limit ({setting})."
+            detail = f"The file unpacks to over {limit:,} bytes, which is the limit ({setting})."
             raise InputError(f"{detail} Send fewer rows or columns.", "file", code="too_large")
     return content.getvalue()

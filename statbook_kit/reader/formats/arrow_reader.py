@@ -76,7 +76,7 @@ def read_arrow(data: bytes, reading: Reading) -> Table:
             stream = pa.ipc.open_stream(source := pa.BufferReader(data))
             table = _gathered(stream, stream.schema, reading)
             if data[source.tell() :].strip(b"\x00\r\n"):
-                detail = "file goes on after the end of its Arrow stream, as if two streams had been joined."
+                detail = "The file goes on after the end of its Arrow stream, as if two streams had been joined."
                 raise InputError(f"{detail} Write all the rows as one stream.", "file", code="second_table")
     except _FAILURES as error:
         raise _refusal("an Arrow", error) from None
@@ -142,17 +142,17 @@ def _place_of(cells: pa.Array) -> list[int]:
 
 def _check_room(size: int, reading: Reading) -> None:
     if size > reading.room:
-        raise too_large("file unpacks to a size", reading.max_cells, "file")
+        raise too_large("The file unpacks to a size", reading.max_cells, "file")
 
 
 def _refusal(kind: str, error: Exception) -> InputError:
     if isinstance(error, InputError):
         return error
     if isinstance(error, NotImplementedError):
-        detail = f"file is {kind} file with a type of column that can't be read ({clip(str(error))})."
+        detail = f"The file is {kind} file with a type of column that can't be read ({clip(str(error))})."
         return unreadable(f"{detail} Cast that column to 64-bit numbers or to text, or leave it out of the file.")
     fault = "fails its checksum, so it is damaged" if "CRC" in str(error) else "is damaged or cut short"
-    return unreadable(f"file starts as {kind} file does, but {fault}. Save and send it again.")
+    return unreadable(f"The file starts as {kind} file does, but {fault}. Save and send it again.")
 
 
 def _is_plain(kind: pa.DataType) -> bool:

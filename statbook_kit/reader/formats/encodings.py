@@ -23,11 +23,11 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Origin]:
     name = encoding or _encoding_of(data)
     if name is None:
         kinds = "delimited text, a workbook (xlsx, xls, ods), Parquet, Arrow, Stata or SPSS"
-        raise unreadable(f"file is not {kinds}, or is damaged. Save the table as one of those.")
+        raise unreadable(f"The file is not {kinds}, or is damaged. Save the table as one of those.")
     try:
         text = data if name == "utf-8" and data.isascii() else data.decode(name).encode(errors="replace")
     except (LookupError, ValueError) as error:
-        cause = "is not how file is written" if isinstance(error, UnicodeError) else "is not a known encoding"
+        cause = "is not how the file is written" if isinstance(error, UnicodeError) else "is not a known encoding"
         detail = f"{quote(name)} {cause}. Set encoding to the right one, such as utf-8, cp1252 or gbk."
         likely = [each for each in dict.fromkeys([_encoding_of(data), "cp1252"]) if each and _decodes(data, each)]
         remedies = [Remedy(f"Read the file as {each}", {"encoding": each}) for each in likely]

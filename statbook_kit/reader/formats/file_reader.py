@@ -28,9 +28,9 @@ def read_file(
     if data.startswith((GZIP, ZIP)):
         data = unpacked(data, reading)
     if not data:
-        raise InputError("file is empty. Send one with a header row and the data.", "file", code="empty_table")
+        raise InputError("The file is empty. Send one with a header row and the data.", "file", code="empty_table")
     if data.startswith(GZIP) or data[257:263] in (b"ustar\x00", b"ustar "):
-        raise unreadable("file is a tar archive, or is packed twice. Send the table alone, or in one gzip or zip.")
+        raise unreadable("The file is a tar archive, or is packed twice. Send the table alone, or in one gzip or zip.")
     if data.startswith((ZIP, _XLS)):
         refuse_given("to a workbook", encoding=encoding, delimiter=reading.delimiter)
         return read_workbook(data, reading, sheet)
@@ -43,6 +43,6 @@ def read_file(
         refuse_given("to Parquet or Arrow", encoding=encoding)
         return read_parquet(data, reading) if typed["parquet"] else read_arrow(data, reading)
     if _DOCUMENT.match(data):
-        raise unreadable("file is JSON, HTML, XML or PDF. Save the table as CSV or xlsx, or send JSON as records.")
+        raise unreadable("The file is JSON, HTML, XML or PDF. Save the table as CSV or xlsx, or send JSON as records.")
     text, origin = as_utf8(data, encoding)
     return read_text(text, reading, origin)

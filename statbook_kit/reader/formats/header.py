@@ -14,6 +14,7 @@ from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, as_text
 from statbook_kit.reader.cells.numbers import MISSING, SPOILT_NUMBER, is_number, read_numbers
 from statbook_kit.reader.cells.thresholds import AXIS_DISTANCE, AXIS_LENGTH, COLUMNS_SEEN, ROWS_SEEN
+from statbook_kit.reader.thresholds import YEARS
 
 
 @dataclass
@@ -39,8 +40,8 @@ class Header(NamedTuple):
 def find_header(rows: list[Row], reading: Reading, origin: Origin) -> Header:
     """`rows` are the first that are not empty. The header has the wanted names, or else is the first that is full."""
     if not rows:
-        part = f", in lines {reading.lines}," if reading.lines else ""
-        detail = f"{'The sheet' if origin.sheet else origin.field}{part} is empty. Send a header row and the data."
+        part = f" in lines {reading.lines}" if reading.lines else ""
+        detail = f"The {'sheet' if origin.sheet else 'text'} is empty{part}. Send a header row and the data."
         raise InputError(detail, origin.field, code="empty_table")
     at = None if reading.header is False else _header_row(rows, reading, origin)
     if at is None:
@@ -69,14 +70,15 @@ def _header_row(rows: list[Row], reading: Reading, origin: Origin) -> int | None
     if naming or not _is_data(rows[at:], reading):
         return at
     # A header may leave columns unnamed, and so be less full than the rows below it.
-    above = [earlier for earlier in wide if earlier < at and not _is_data([rows[earlier], *rows[at:]], reading)]
+    above = [earlier for earlier in range(at) if earlier in wide or (earlier == at - 1 and rows[earlier].filled > 1)]
+    above = [earlier for earlier in above if not _is_data([rows[earlier], *rows[at:]], reading)]
     if above or reading.header:
         return above[-1] if above else at
     if reading.header_optional:
         return None
     detail = f"The first row, on {origin.place(rows[at].line)}, looks like data and not a header."
     remedies = [Remedy("The first row is data", {"header": False}), Remedy("It is the header", {"header": True})]
-    detail += " Set header to true or false, or add one."
+    detail += " Say which it is (header), or add a header."
     raise InputError(detail, origin.field, code="doubtful_header", remedies=remedies)
 
 
@@ -148,12 +150,17 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
 
 @np.errstate(all="ignore")
 def _starts_with_axis(rows: list[list[str]]) -> bool:
-    """An axis, such as wavelengths, runs one way. It is unlike the rows below in its even steps, or in its size."""
+    """An axis, such as wavelengths or years, runs one way. It is unlike the rows below in its steps or its size."""
     cells = pa.array([cell.replace(",", ".") for row in rows for cell in row], TEXT)
     values = read_numbers(cells, "point").reshape(len(rows), -1)
     values = values[:, np.isfinite(values[0])]
     steps = np.diff(values)
-    if len(rows) < 2 or len(values[0]) < AXIS_LENGTH or not ((steps[0] > 0).all() or (steps[0] < 0).all()):
+    if len(rows) < 2 or not steps.size or not ((steps[0] > 0).all() or (steps[0] < 0).all()):
+        return False
+    is_year = (values % 1 == 0) & (values >= YEARS[0]) & (values <= YEARS[1])
+    if is_year[0].all() and len(rows) > AXIS_LENGTH and not is_year[1:].any():
+        return True
+    if len(values[0]) < AXIS_LENGTH:
         return False
     is_even = (np.abs(steps / steps.mean(axis=1, keepdims=True) - 1) < 0.5).all(axis=1)
     data = values[2:] if len(rows) > 4 else values[1:]  # the second row may be another axis

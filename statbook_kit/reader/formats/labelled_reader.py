@@ -39,9 +39,9 @@ def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"],
             return read(file, output_format="dict", disable_datetime_conversion=True, encoding=encoding, **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
             if re.search("encoding|character set|decode", str(error)):
-                detail = f"The text in file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
+                detail = f"The text in the file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
                 raise InputError(detail, "encoding", code="wrong_encoding") from None
-            detail = f"file starts as {called} file does, but is damaged or cut short ({error})."
+            detail = f"The file starts as {called} file does, but is damaged or cut short ({error})."
             raise unreadable(f"{detail} Save and send it again.") from None
 
     _, about = attempt(metadataonly=True)

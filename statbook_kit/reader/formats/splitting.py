@@ -48,7 +48,7 @@ def split_rows(body: bytes, lines: range, separator: str, width: int, names: lis
             even, set_aside, rest = [], {}, csv_rows(lines_of(body), separator)
         others, other_counts, spills = _packed(rest, n_columns)
     except (pa.ArrowInvalid, csv.Error):
-        detail = f"{origin.field} can't be split into rows of {width} cells. Look for a quote that is not closed"
+        detail = f"The text can't be split into rows of {width} cells. Look for a quote that is not closed"
         detail += f" or a cell of over {csv.field_size_limit():,} characters, or set delimiter."
         raise InputError(detail, origin.field, code="uneven_rows") from None
     n_rows = sum(map(len, even)) // width + len(other_counts)

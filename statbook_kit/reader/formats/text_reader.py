@@ -29,8 +29,8 @@ def read_text(text: str | bytes, reading: Reading, origin: Origin) -> Table:
     """Bytes must be valid UTF-8."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     if b"\x00" in data[:1000]:
-        remedy = "Send the file itself as file." if origin.field == "csv" else "Save it again, or set encoding."
-        detail = f"{origin.field} holds NUL characters, as UTF-16 or a workbook does. {remedy}"
+        remedy = "Upload the file itself." if origin.field == "csv" else "Save it again, or set encoding."
+        detail = f"The text holds NUL characters, as UTF-16 or a workbook does. {remedy}"
         raise InputError(detail, origin.field, code="wrong_encoding")
     span = reading.span()
     data = data.removeprefix(codecs.BOM_UTF8)
@@ -59,7 +59,7 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     line_count = max(count_of("\n", data), count_of("\r", data) if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
     if len(data) > reading.max_cells and _count_separators(data, separator) > reading.max_cells:
-        raise too_large(f"The number of cells in {origin.field} is", reading.max_cells, origin.field)
+        raise too_large("The number of cells in the text is", reading.max_cells, origin.field)
     if separator == " ":
         data, separator = close_gaps(data.splitlines())
 
@@ -67,7 +67,7 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     header = find_header(top, reading, origin)
     is_one_cell = len(header.names) == 1 and any(Names(header.names).position(name) is None for name in reading.wanted)
     if is_one_cell and _other_delimiter(data, reading):
-        detail = f"delimiter is {origin.delimiter!r}, which leaves the header as one cell. Correct it, or leave it out."
+        detail = f"The delimiter {origin.delimiter!r} leaves the header as one cell. Correct it, or leave it out."
         raise InputError(detail, "delimiter", code="uneven_rows")
     below = [row for row in top if row.line > header.last_line]
     widths = Counter(len(row.stored) for row in below)
@@ -76,7 +76,7 @@ def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Ce
     width, names = max(widths, key=widths.__getitem__, default=len(header.names)), header.names
     lines = range(max(header.last_line + 1, first_line), first_line + line_count)
     body = data[_end_of(data, lines.start - first_line) :]
-    if width == len(names) + 1 and _has_row_names(below, width, body.startswith(b'"'), separator):
+    if width == len(names) + 1 and _has_row_names(below, width, body[:1] == data[:1] == b'"', separator):
         names = ["", *names]
     elif width == len(names) - 1 and names[0] == "#":  # as numpy writes a header
         names = names[1:]

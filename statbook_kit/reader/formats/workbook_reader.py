@@ -91,7 +91,7 @@ def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> Origin:
             raise InputError(detail, "sheet", code="which_sheet", remedies=map(_reading_of, names[:MOST_SHEETS]))
         return Origin("file", "workbook", sheet=names[position], sheets=names)
     if not names:
-        raise InputError("file is a workbook with no sheet of cells. Send the table.", "file", code="empty_table")
+        raise InputError("The file is a workbook with no sheet of cells. Send the table.", "file", code="empty_table")
     first = next((each.name for each in sheets if each.visible == SheetVisibleEnum.Visible), names[0])
     others = quote_all(name for name in names if name != first)
     notes = [Note("other_sheets", f"The sheet {quote(first)} was read. To read another, set sheet: {others}.")]
@@ -135,12 +135,12 @@ def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except PasswordError:
-        raise unreadable("file is a workbook with a password. Save it without one.") from None
+        raise unreadable("The file is a workbook with a password. Save it without one.") from None
     except BaseException as error:
         is_damage = isinstance(error, (CalamineError, ParseError, LookupError, *ZIP_DAMAGE)) or _is_panic(error)
         if isinstance(error, InputError) or not is_damage:
             raise
-        raise unreadable("file is a damaged workbook. Save it again as xlsx, xls or ods.") from None
+        raise unreadable("The file is a damaged workbook. Save it again as xlsx, xls or ods.") from None
 
 
 def _is_panic(error: BaseException) -> bool:

@@ -41,13 +41,13 @@ class Survey:
             return
         self._archive = archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(part.file_size for part in archive.filelist) > XML_BYTES_PER_CELL * reading.max_cells + _CHUNK:
-            raise too_large("file unpacks to a size", reading.max_cells, "file")
+            raise too_large("The file unpacks to a size", reading.max_cells, "file")
         names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
         if "content.xml" in names:
             _check_ods(archive.open(names["content.xml"]), reading)
             return
         if "xl/workbook.xml" not in names:
-            raise unreadable("file is packed twice, or can't be read as a workbook. Save it as xlsx, xls or ods.")
+            raise unreadable("The file is packed twice, or can't be read as a workbook. Save it as xlsx, xls or ods.")
         book = ElementTree.fromstring(archive.read(names["xl/workbook.xml"]))
         links = ElementTree.fromstring(archive.read(names["xl/_rels/workbook.xml.rels"]))
         targets = {link.get("Id"): link.get("Target", "").lower().lstrip("/").removeprefix("xl/") for link in links}

@@ -58,13 +58,19 @@ def find_means(values: Floats) -> Indices:
     least, agrees = np.maximum(thresholds.FOOTER_SHARE * known_stated.sum(axis=0), 2), _agrees(stated, means)
     if (agrees.sum(axis=0) >= least).any():
         spread = np.ma.masked_invalid(body).std(axis=1).filled(0)[:, None]
-        agrees &= np.abs(stated - means) <= thresholds.NEAR_MEAN * spread
+        slack = np.maximum(_rounding(stated), thresholds.MEAN_SLACK * spread / np.sqrt(first))
+        agrees &= np.abs(stated - means) <= np.minimum(slack, thresholds.NEAR_MEAN * spread)
     return first + (agrees.sum(axis=0) >= least).nonzero()[0]
 
 
 def _agrees(stated: Floats, exact: Floats) -> Mask:
     """A stated number may be off by half of its last digit. A zero agrees with nothing, since it proves nothing."""
-    shifted, sizes = stated[..., None] * _POWERS_OF_TEN, np.abs(stated)
-    decimals = (np.abs(shifted - shifted.round()) > 1e-6).sum(axis=-1)
-    tolerance = np.maximum(0.5 * 0.1**decimals, thresholds.LEAST_TOLERANCE * sizes)
-    return np.abs(stated - exact) < np.minimum(tolerance * 1.001, thresholds.MOST_TOLERANCE * sizes)
+    sizes = np.abs(stated)
+    tolerance = np.maximum(_rounding(stated), thresholds.LEAST_TOLERANCE * sizes)
+    return np.abs(stated - exact) < np.minimum(tolerance, thresholds.MOST_TOLERANCE * sizes)
+
+
+def _rounding(stated: Floats) -> Floats:
+    """Return a little over half of each number's last digit."""
+    shifted = stated[..., None] * _POWERS_OF_TEN
+    return 0.5005 * 0.1 ** (np.abs(shifted - shifted.round()) > 1e-6).sum(axis=-1)

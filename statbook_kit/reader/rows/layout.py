@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +13,12 @@ from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.numbers import SPOILT_NUMBER
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, WORD
 from statbook_kit.reader.rows.headers import labels_the_columns
-from statbook_kit.reader.table import Table, listed
+from statbook_kit.reader.table import EXCLUDED, Table, listed
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, HEADER_ROWS, MOST_ROWS_EXAMINED, ROWS_COMPARED
 
 NEW_TABLE, _NOTE = "the header of another table", "a note"
 _REMARK = re.compile(r"(?!#[A-Z/0]+[!?])[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey", but not #DIV/0!
+_NO_NAME = re.compile(r"(?i)$|\W|.*(unit|einheit|单位)")  # the label of a row of units
 _MOST_TABLES_OFFERED = 10
 
 
@@ -50,26 +53,35 @@ class Layout:
         odd = is_odd.nonzero()[0].tolist()
         for row in odd[:MOST_ROWS_EXAMINED] + odd[MOST_ROWS_EXAMINED:][-ROWS_COMPARED:]:
             is_set_off = bool(self._after_gap[row]) or found.get(row - 1) == _NOTE
-            may_start = is_set_off and len(found) < row < table.n_rows - 1 and self._numbers[row + 1 : row + 5].any()
+            may_start = len(found) < row < table.n_rows - 1 and self._numbers[row + 1 : row + 5].any()
+            may_start = may_start and found.get(row - 1) != NEW_TABLE
             if self._repeats_header(row):
-                found[row] = NEW_TABLE if may_start else "the header again"
-            elif may_start and self._is_header(row, found):
+                found[row] = NEW_TABLE if may_start and is_set_off else "the header again"
+            elif may_start and (is_set_off or self._shares_a_name(row)) and self._is_header(row, found):
                 found[row] = NEW_TABLE
             elif row not in found and self._is_note(row, is_set_off):
                 found[row] = _NOTE
         return found
 
     def _is_units(self, row: int) -> bool:
-        if self._words[row] <= 2 * self._numbers[row]:
+        """Units have no numbers, and must not pass for an observation whose values are missing or mistyped."""
+        table = self._table
+        if self._numbers[row] or not self._words[row]:
             return False
-        columns = self._numeric[self._table.holds[self._numeric, row] == WORD][:COLUMNS_SEEN].tolist()
-        words = [self._table.cell(column, row) for column in columns]
-        recurs = self._table.text(columns[0])[:200].to_pylist().count(words[0]) > 1  # as a mark for missing does
-        if recurs or all(map(SPOILT_NUMBER.match, words)):
+        columns = self._numeric[table.holds[self._numeric, row] == WORD][:COLUMNS_SEEN].tolist()
+        words = [table.cell(column, row) for column in columns]
+        if table.text(columns[0])[:200].to_pylist().count(words[0]) > 1:  # it recurs, as a mark for missing does
             return False
-        # One word could be a mistyped number, unless it is in brackets or the rest of its row is empty.
-        is_alone = len(self._filled(row)) == 1 < self._width and not words[0][0].isdigit()
-        return len(words) > 1 or words[0].startswith(("(", "[")) or is_alone
+        if words[0].startswith(("(", "[")):
+            return True
+        if len(words) == 1:
+            is_alone = len(self._filled(row)) == 1 < self._width
+            return is_alone and not words[0][0].isdigit() and not SPOILT_NUMBER.match(words[0])
+        if len(set(words)) == 1 or all(map(SPOILT_NUMBER.match, words)):  # "kg, kg" and "-, -", but also "n.d., n.d."
+            labels = [table.cell(column, row) for column in table.label_columns[:1]]
+            is_named = any(label not in words and not _NO_NAME.match(label) for label in labels)
+            return not is_named and not any(word.startswith(("<", ">", "≤", "≥")) for word in words)
+        return True
 
     def _repeats_header(self, row: int) -> bool:
         table = self._table
@@ -78,6 +90,12 @@ class Layout:
             return False
         return len(columns) >= 10 or bool((table.holds[columns, row] == WORD).any())  # a few numbers may be chance
 
+    def _shares_a_name(self, row: int) -> bool:
+        """Where files are joined, a header follows without a gap, and may have its columns in another order."""
+        if self._numbers[row] or self._words[row] < 2:
+            return False
+        return any(self._table.cell(column, row) in self._table.names for column in self._filled(row)[:COLUMNS_SEEN])
+
     def _is_header(self, row: int, found: dict[int, str]) -> bool:
         """A header has only words, which all differ, or has numbers that label the columns, as years do."""
         table, columns = self._table, self._filled(row)[:COLUMNS_SEEN]
@@ -85,7 +103,8 @@ class Layout:
             above = [other for other in range(max(row - ROWS_COMPARED, 0), row) if other not in found]
             return labels_the_columns(table, row, np.array(above, dtype=np.intp))
         words = {table.cell(column, row) for column in columns if table.holds[column, row] == WORD}
-        is_above_numbers = (table.holds[columns, row + 1] <= AMBIGUOUS).any()
+        has_units = len(self._filled(row)) >= self._width and self._is_units(row + 1)  # a title is less full
+        is_above_numbers = (table.holds[columns, row + 1 : row + 2 + has_units] <= AMBIGUOUS).any()
         are_names = 1 < len(words) == len(columns) and not any(map(SPOILT_NUMBER.match, words))
         return bool(are_names and is_above_numbers and not self._is_remark(row))
 
@@ -115,16 +134,25 @@ class Layout:
 def second_table_error(table: Table) -> InputError:
     """Offer each table alone, and all as one."""
     headers = [row for row, what in table.set_aside.items() if what == NEW_TABLE]
-    end = (table.reading.lines or "").partition(":")[2].strip()
-    firsts = [table.origin.header_line or table.lines[0], *table.lines[headers]]
-    # A table ends before the titles of the next.
-    ends = [np.flatnonzero(table.observed[:row]).max(initial=-1) + 1 for row in headers[:_MOST_TABLES_OFFERED]]
-    lasts = table.lines[ends] - 1
-    remedies = [
-        Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", {"lines": f"{first}:{last}"})
-        for number, first, last in zip(range(1, _MOST_TABLES_OFFERED + 1), firsts, [*lasts, end], strict=False)
-    ]
+    bounds = list(pairwise([-1, *headers, table.n_rows]))[:_MOST_TABLES_OFFERED]
+    remedies = [_reading_alone(table, number, *rows) for number, rows in enumerate(bounds, 1)]
     remedies.append(Remedy("Read them as one table, under the first header", table.leaving_out(headers).fields))
     detail = f"A second table starts on {listed(map(table.place, headers), len(headers))}."
-    advice = "Choose one with lines or, if the rows only continue, leave out the later headers."
+    advice = "Choose one table (lines) or, if the rows only continue, leave out the later headers."
     return InputError(f"{detail} {advice}", table.origin.field, code="second_table", remedies=remedies)
+
+
+def _reading_alone(table: Table, number: int, header: int, next_header: int) -> Remedy:
+    """Return the remedy that reads only the table below the row `header`, which is −1 for the first table."""
+    rows = [row for row in range(header + 1, next_header) if table.set_aside.get(row, EXCLUDED) == EXCLUDED]
+    first = table.lines[header] if header >= 0 else table.origin.header_line or table.lines[0]
+    if next_header < table.n_rows:  # it ends before the titles of the next
+        last = str(table.lines[max(rows, default=header) + 1] - 1)
+    else:
+        last = (table.reading.lines or "").partition(":")[2].strip()
+    fields: dict[str, Any] = {"lines": f"{first}:{last}"}
+    if excluded := set(table.reading.exclude_rows):
+        # Read alone, a later table numbers its rows from 0 again, starting below its units.
+        start = next((row for row in rows if (table.holds[:, row] <= AMBIGUOUS).any()), 0) if header >= 0 else 0
+        fields["exclude_rows"] = [row - start for row in rows if row in excluded and row >= start] or None
+    return Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", fields)

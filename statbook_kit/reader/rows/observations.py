@@ -72,7 +72,7 @@ def _with_exclusions(table: Table) -> Table:
         return table
     rows = checked_rows(table.reading.exclude_rows, table.n_rows).tolist()
     if len(set_aside := table.set_aside | dict.fromkeys(rows, EXCLUDED)) == table.n_rows:
-        raise InputError("exclude_rows leaves no rows. Exclude fewer.", "exclude_rows", code="too_few_rows")
+        raise InputError("Every row is in exclude_rows. Exclude fewer.", "exclude_rows", code="too_few_rows")
     return replace(table, set_aside=set_aside)
 
 
@@ -95,7 +95,7 @@ def _check_even(table: Table, widths: Indices) -> None:
 
 def _no_rows(cells: Cells) -> InputError:
     hints = [note.message for note in cells.origin.notes]
-    if cells.origin.field == "csv":
+    if cells.origin.field == "csv" and len(cells.names) == 1:
         hints.append("Send a file's text, not its name.")
-    detail = f"The table in {cells.origin.field} has a header but no rows of data."
+    detail = "The table has a header but no rows of data."
     return InputError(" ".join([detail, *hints]), cells.origin.field, code="empty_table")

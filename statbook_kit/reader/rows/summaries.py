@@ -17,17 +17,19 @@ from statbook_kit.reader.table import EXCLUDED, Table
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, FOOTER_ROWS, LABEL_COLUMNS, LONGEST_LABEL, MOST_ROWS_EXAMINED
 
 _WORDS: dict[Statistic, str] = {
-    np.sum: "total totals subtotal grandtotal totale sum summe zwischensumme gesamt insgesamt итого 合计 总计 小计",
-    np.mean: "mean average avg mittelwert durchschnitt moyenne promedio среднее 平均 平均值 均值",
+    np.sum: "total totals subtotal subtotals grandtotal totale sum summe zwischensumme gesamt insgesamt gesamtergebnis"
+    " итого всего 合计 总计 小计 合計 總計 小計",
+    np.mean: "mean means average avg overall all mittelwert durchschnitt moyenne promedio среднее 平均 平均值 均值",
     np.median: "median 中位数",
-    lambda values: values.std(ddof=len(values) > 1): "sd std stdev stddev standarddeviation 标准差",
+    lambda values: values.std(ddof=len(values) > 1): "sd std stdev stddev stddeviation standarddeviation 标准差",
     lambda values: values.var(ddof=len(values) > 1): "variance",
     np.min: "min minimum",
     np.max: "max maximum",
     len: "count",
 }
 _STATISTIC_OF = {word: statistic for statistic, words in _WORDS.items() for word in words.split()}
-_ANY_WORD = rf"(^|[^a-z])({'|'.join(_STATISTIC_OF)}|dev|deviation|s\.d)($|[^a-z])"
+_ANY_WORD = rf"(^|[^a-z])({'|'.join(_STATISTIC_OF)}|dev|deviation|s\.d)($|[^a-z])|[计計]"
+_CHINESE_TOTAL = re.compile(r"([合总總小])\s*([计計])")  # it may be spaced out, or joined to a name
 _ALSO_NAMES = {"max", "min", "sd", "count"}  # of people, for example, and of South Dakota
 
 
@@ -52,9 +54,11 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
             break
         doubts |= dict.fromkeys(sums, "is the sum of the rows beside it, as a total is")
         own = values[:, rest := np.setdiff1d(rest, sums)]
+    # Total may be a company, but Mean hardly is.
+    sure = {row: statistic for row, statistic in labelled.items() if row in adding_up or statistic is not np.sum}
     for step in (1, -1) if table.counts.words.any() else ():
         footer = rest[::step][find_means(own[:, ::step])].tolist()
-        at_end = _at_end(rows[::step], footer, {row: labelled[row] for row in adding_up})
+        at_end = _at_end(rows[::step], footer, sure)
         doubts = dict.fromkeys(at_end, "is among the summaries at an end of the table") | doubts
     settled = adding_up.union(table.set_aside)
     return sorted(adding_up.difference(table.set_aside)), {row: doubts[row] for row in doubts.keys() - settled}
@@ -63,7 +67,7 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
 def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statistic]]:
     """Return the rows whose labels name a statistic, and apart from them those whose labels may be names or levels."""
     labelled, perhaps = dict[int, Statistic](), dict[int, Statistic]()
-    if not (columns := table.counts.words.nonzero()[0][:LABEL_COLUMNS].tolist()):
+    if not (columns := table.counts.words.nonzero()[0][:COLUMNS_SEEN].tolist()):
         return labelled, perhaps
     has_word = matches(pc.utf8_lower(joined(list(map(table.text, columns)))), _ANY_WORD).reshape(len(columns), -1)
     for at in np.flatnonzero(has_word.any(axis=1)):
@@ -71,9 +75,8 @@ def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statis
         is_names = 2 * len(text.unique()) > table.n_rows or columns[at] in table.numeric_columns
         times = Counter(labels := text.take(rows).to_pylist())
         for row, label in zip(rows.tolist(), labels, strict=True):
-            words = re.findall(r"[^\W\d_]+", label.lower()) if len(label) <= LONGEST_LABEL else []
-            named = _STATISTIC_OF.get(whole := "".join(words))
-            among = {_STATISTIC_OF.get(word) for word in words}
+            named = _STATISTIC_OF.get(whole := "".join(_words_of(label.partition("(")[0] or label)))
+            among = {_STATISTIC_OF.get(word) for word in _words_of(label)} if at < LABEL_COLUMNS else set()
             if named is np.sum or (named and is_names and (whole not in _ALSO_NAMES or len(times) > 1)):
                 labelled.setdefault(row, named)
             elif np.sum in among:  # "East total" is a summary, but a recurring "total hip" may be a level
@@ -81,6 +84,12 @@ def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statis
             elif np.mean in among:
                 perhaps.setdefault(row, np.mean)
     return labelled, perhaps
+
+
+def _words_of(label: str) -> list[str]:
+    if len(label) > LONGEST_LABEL:
+        return []
+    return re.findall(r"[^\W\d_]+", _CHINESE_TOTAL.sub(r" \1\2 ", label.lower()))
 
 
 def _add_up(table: Table, values: Floats, labelled: dict[int, Statistic]) -> Iterator[bool]:

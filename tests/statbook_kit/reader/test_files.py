@@ -178,7 +178,7 @@ def test_a_damaged_file_is_refused_wherever_the_damage_is(kind):
         (saved(pl.DataFrame({"x": pl.Series([1], dtype=pl.Int128)}).write_ipc), {}, "type of column"),
         (as_parquet(ROWS), {"lines": "1:5"}, "does not apply"),
         (as_text(ROWS), {"lines": "5:2"}, "the first and the last line"),
-        (as_text(ROWS), {"lines": "50:"}, "in lines 50:, is empty"),
+        (as_text(ROWS), {"lines": "50:"}, "is empty in lines 50:"),
         (as_xlsx(ROWS), {"sheet": "other"}, "'Sheet'"),
         (as_xlsx(ROWS), {"encoding": "gbk"}, "does not apply"),
         (as_text(ROWS), {"sheet": "data"}, "does not apply"),

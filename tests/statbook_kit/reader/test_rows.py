@@ -65,6 +65,9 @@ ASKED = {
     "a mean and an SD last": [*SHOPS, ("Ø", MEAN), ("σ", SD)],
     "a mean first": [("Keskiarvo", MEAN), *SHOPS],
     "an unknown statistic below a mean": [*SHOPS, ("Mean", MEAN), ("CV", SD / MEAN)],
+    "an unknown statistic below a mean that does not add up": [*SHOPS, ("Mean (n=24)", 1.3 * MEAN), ("SEM", SD / 5)],
+    "an overall rate": [*SHOPS, ("Overall", 1.3 * MEAN)],
+    "a total joined to a Chinese name": [*SHOPS, ("华东合 计", 1.3 * MEAN)],
     "years": [("Survey", [2019, 2021, 2021]), *SHOPS],
     "codes": [("transform", [5, 2, 5]), *SHOPS],
     "two rows of codes": [("factors", [2, 2, 7]), ("transform", [5, 2, 5]), *SHOPS],
@@ -215,3 +218,69 @@ def test_the_whole_of_many_subtotals_is_found():
 
 def test_a_spoilt_number_after_a_gap_starts_no_table():
     assert read_csv("name,p\na,0.3\nb,0.2\n\nc,<0.001\nd,0.1\ne,0.3").observed.all()
+
+
+def below_the_header(row):
+    return written(SHOPS).replace("\n", f"\n{row}\n", 1)
+
+
+@pytest.mark.parametrize("row", ["unit,-,-,-", ",-,-,-", "---,---,---,---", "Units,kg,kg,kg", "text,kg,m,s"])
+def test_units_are_left_out(row):
+    table = read_csv(below_the_header(row))
+    assert (table.n_rows, [each.line for each in table.left_out]) == (24, [2])
+
+
+@pytest.mark.parametrize("row", ["Shop,-,-,-", "Shop,n.d.,n.d.,n.d.", "Shop,<1,<2,<1"])
+def test_a_first_observation_without_numbers_keeps_its_number(api, row):
+    responses = api.remedied("/v1/regression/ols", {"csv": below_the_header(row), "targets": ["c"]}, "not_a_number")
+    assert [each.json()["dropped_rows"] for each in responses] == [[0], [0]]
+
+
+def test_a_first_row_that_has_numbers_is_never_units():
+    rows = [(label, [*row, *row[::-1], 1.5]) for label, row in SHOPS]
+    text = written(rows).replace("\n", "\nShop,ND,LOD,ND,ND,ND,4.5,3.5\n", 1)
+    assert to_dataset(read_csv(text), ["g"], ["f"]).sample.n == 25
+
+
+def test_joined_files_with_their_columns_in_another_order_are_two_tables(api):
+    body = {"csv": written(SHOPS) + "\n" + written(SHOPS[:9]).replace("a,b,c", "b,a,c"), "targets": ["c"]}
+    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/ols", body, "second_table")] == [24, 9, 33]
+
+
+def test_choosing_a_table_keeps_the_same_rows_excluded(api):
+    later = written(SHOPS[:9]).replace("a,b,c", "d,e,c\n,kg,m,s")
+    body = {"csv": f"{written(SHOPS)}\n\n{later}", "targets": ["c"], "exclude_rows": [1, 28]}
+    first, second, _ = (each.json() for each in api.remedied("/v1/regression/ols", body, "second_table"))
+    assert (first["dropped_rows"], second["dropped_rows"], second["n_rows"]) == ([1], [2], 8)
+
+
+def test_total_is_a_label_in_a_later_column_too_but_not_inside_a_remark():
+    rows = [f"EU,2020Q1,all ages,{sex},{a},{b}" for sex, (a, b, _) in zip(itertools.cycle("MF"), VALUES)]
+    text = "\n".join(["area,time,age,sex,a,b", *rows])
+    assert list(read_csv(text + "\nEU,2020Q1,all ages,Total,9.5,9.5").doubts) == [24]
+    assert not read_csv(text + "\nEU,2020Q1,all ages,a total loss,9.5,9.5").doubts
+
+
+def test_a_long_series_may_start_near_its_mean():
+    prices = 1000 + 200 * np.sin(np.linspace(0, 6 * np.pi, 900, endpoint=False))[:, None] + np.array([0.0, 5.5, 9.5])
+    prices[0] += 2.25
+    assert not read_csv(written([(f"d{at}", row) for at, row in enumerate(prices)])).doubts
+
+
+def test_a_header_of_years_or_with_unnamed_columns_is_found(api):
+    for header, names in (("name,2019,2020,2021", ["name", "2019", "2020", "2021"]), (",,b,c", ["b", "c"])):
+        described = api.fit("columns", csv=written(SHOPS).replace("name,a,b,c", header))
+        assert [each["name"] for each in described["columns"]] == names
+
+
+def test_an_extra_cell_is_a_row_name_only_if_the_header_is_quoted_too():
+    rows = "".join(f'\n"s{at}",{at},200' for at in range(1, 9))
+    assert read_csv('"a","b"' + rows).names == ["", "a", "b"]
+    with pytest.raises(InputError, match="has 2 cells"):
+        read_csv("name,sales" + rows)
+
+
+def test_a_rounded_mean_is_found_below_many_rows():
+    values = np.random.default_rng(0).normal(50.4, 10, (5000, 3)).round(1)
+    rows = [*((f"d{at}", row) for at, row in enumerate(values)), ("Ø", values.mean(axis=0).round())]
+    assert list(read_csv(written(rows)).doubts) == [5000]
