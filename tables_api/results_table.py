@@ -27,6 +27,8 @@ _P_NAME = re.compile(
     r"|sig\.( ?\([12]-(tailed|sided)\))?"
 )
 _STATISTIC_NAME = re.compile(r"(?i)[tz]([ _.-]?(stat(istic)?|val(ue)?|score|ratio)s?)?|stat(istic)?s?")
+_LOG10_NAME = re.compile(r"(?i)(-|m|(neg|minus)[ _.]?)?log[ _]?10[ _.(]?p([ _.-]?val(ue)?)?\)?")  # as in LOG10P
+_ROUNDED_TO_ZERO = r"^0?[.,]00+$"
 _BOUND = r"^(<=?|≤) ?"
 _MOST_REMEDIES = 50
 
@@ -40,26 +42,27 @@ class Results(NamedTuple):
 
 
 def read(body: AdjustRequest, limits: Limits) -> Results:
-    """Every row that holds numbers is a test that was tried, so none is taken for a total."""
+    """Read the results. Every row that holds numbers is a test that was tried, so none is taken for a total."""
     if body.p_column is not None:
         refuse_given("when p_column is given", statistic_column=body.statistic_column)
     wanted = [name for name in (body.p_column, body.statistic_column, body.label_column) if name]
     as_written = table_data.table(body, limits, wanted, header_optional=True, keep_all_rows=True)
     limits.check("max_batch", as_written.n_rows, "rows", "Send fewer.", as_written.origin.field)
     table = as_written if body.statistic_column is not None else _with_bounds_as_numbers(as_written)
-    if not wanted and not table.origin.has_header and table.n_rows == 1 and table.has_only_numbers.all():
+    if not wanted and not table.origin.has_header and table.n_rows == 1 and not table.counts.words.any():
         line, span = table.numbers[:, 0], ":".join(dict.fromkeys([table.names[0], table.names[-1]]))
-        if not _outside_0_to_1(line).any():  # a list typed on one line
-            return Results(line, False, None, span, table.notes + _notes_on_bounds(as_written, slice(None)))
+        if table.observed[0] and not _outside_0_to_1(line).any():  # a list typed on one line
+            notes = _notes_on_bounds(as_written, slice(None)) + _notes_on_gaps(table, np.isnan(line)[:, np.newaxis])
+            return Results(line, False, None, span, table.notes + notes)
 
     label = None if body.label_column is None else table.find(body.label_column, "label_column")
     column, are_statistics = _choose_column(body, table, label)
-    values = _values(as_written if are_statistics else table, column, are_statistics)
+    values = _values(as_written if are_statistics else table, column)
     notes = table.notes + _notes_on_bounds(as_written, slice(column, column + 1))
-    if len(gaps := np.flatnonzero(np.isnan(values) & table.observed)):
-        detail = f"{len(gaps):,} of {table.n_rows:,} values are missing, the first on {table.place(gaps[0])}."
-        advice = "They are not counted as tests. To count them, give the number of all tests in tests."
-        notes.append(Note("missing_values", f"{detail} {advice}"))
+    notes += _notes_on_gaps(table, np.isnan(values)[np.newaxis] & table.observed)
+    if not are_statistics:
+        values = _as_p_values(body, table, column, values)
+        notes += _notes_on_zeros(body, table, column, values)
     labels = _labels(table, _label_column(table, column) if label is None else label)
     return Results(values, are_statistics, labels, table.names[column], notes)
 
@@ -69,7 +72,7 @@ def _with_bounds_as_numbers(table: Table) -> Table:
     numbers, holds = table.numbers, table.holds
     for column in np.flatnonzero((table.holds == WORD).any(axis=1)).tolist():
         text = table.text(column)
-        if (is_bound := matches(text, _BOUND)).any():
+        if (is_bound := matches(text, _BOUND)).any() and not _LOG10_NAME.fullmatch(table.names[column]):
             digits = pc.replace_substring_regex(text.filter(is_bound), _BOUND, "")
             bounds = np.fmin(read_numbers(digits, "point"), read_numbers(digits, "comma"))
             if numbers is table.numbers:
@@ -89,6 +92,32 @@ def _notes_on_bounds(as_written: Table, columns: slice) -> list[Note]:
     return [Note("p_value_bounds", detail)]
 
 
+def _notes_on_gaps(table: Table, is_gap: Mask) -> list[Note]:
+    """Warn of missing values. `is_gap` has a row for each column of results."""
+    if not len(rows := np.nonzero(is_gap)[1]):
+        return []
+    detail = f"The table lacks {len(rows):,} of {is_gap.size:,} values, the first on {table.place(rows[0])}."
+    advice = "A missing value is not counted as a test. To count it, give the number of tests tried in all (tests)."
+    return [Note("missing_values", f"{detail} {advice}")]
+
+
+def _notes_on_zeros(body: AdjustRequest, table: Table, column: int, p: Floats) -> list[Note]:
+    """SPSS and Stata print 0.000 for anything below 0.0005, which need not survive among hundreds of tests."""
+    if not len(zeros := np.flatnonzero(p == 0)) or _LOG10_NAME.fullmatch(table.names[column]):
+        return []
+    if not len(rounded := zeros[matches(table.text(column).take(zeros), _ROUNDED_TO_ZERO)]):
+        return []
+    written = table.cell(column, rounded[0])
+    most = 0.5 / 10 ** len(re.split("[.,]", written)[1])
+    if most * (body.tests or np.count_nonzero(~np.isnan(p))) <= body.alpha:
+        return []
+    detail = (
+        f"{quote(written)} on {table.place(rounded[0])} is read as 0, which is always rejected. If it was rounded, "
+        f"it may be as large as {most:g}, and among so many tests that may be too large. Send more decimals."
+    )
+    return [Note("p_value_bounds", detail)]
+
+
 def _choose_column(body: AdjustRequest, table: Table, label: int | None) -> tuple[int, bool]:
     """Return the column of results, and whether they are statistics."""
     if body.statistic_column is not None:
@@ -99,47 +128,62 @@ def _choose_column(body: AdjustRequest, table: Table, label: int | None) -> tupl
     named = [column for column, name in enumerate(table.names) if column != label and _P_NAME.fullmatch(name)]
     if len(usable := [column for column in named if table.counts.numbers[column] or not numeric]) == 1:
         return usable[0], False
-    if len(numeric) == 1 and not named:  # beside p-values that can't be read, it is probably something else
-        return numeric[0], bool(_STATISTIC_NAME.fullmatch(table.names[numeric[0]]))
+    # Beside p-values that can't be read, the one column of numbers is probably something else.
+    if len(numeric) == 1 and not named and not _LOG10_NAME.fullmatch(name := table.names[numeric[0]]):
+        is_a_length = name == "T" and not np.any(table.numbers[numeric[0]] % 1 > 0)  # of a sample, in periods
+        return numeric[0], bool(_STATISTIC_NAME.fullmatch(name)) and not is_a_length
     for column in numeric:
         series.check_not_split(table, column)
     table.check_unique(numeric)
-    raise _which_column(table, numeric)
+    raise _which_column(body, table, numeric)
 
 
-def _which_column(table: Table, candidates: list[int]) -> InputError:
+def _which_column(body: AdjustRequest, table: Table, candidates: list[int]) -> InputError:
     if not candidates:
         detail = f"The table has no column of numbers to adjust. Its columns are {quote_all(table.names, 8)}."
         return InputError(f"{detail} Check the separator, or set delimiter.", "p_column", code="which_column")
     names = quote_all(table.names[column] for column in candidates)
-    remedies = [_remedy(table, column) for column in candidates]
+    remedies = [_remedy(body, table, column) for column in candidates]
     remedies.sort(key=lambda remedy: "statistic_column" in remedy.fields)
     return InputError(
         f"It is not clear which column holds the tests' results. These hold numbers: {names}. "
-        "Name one in p_column or statistic_column.",
+        "Choose one (p_column or statistic_column).",
         "p_column",
         code="which_column",
         remedies=remedies[:_MOST_REMEDIES],
     )
 
 
-def _remedy(table: Table, column: int) -> Remedy:
+def _remedy(body: AdjustRequest, table: Table, column: int) -> Remedy:
     name = table.names[column]
+    if _LOG10_NAME.fullmatch(name):
+        return Remedy(f"Use {quote(name)} as the logarithms of the p-values", {"p_column": name})
     if _STATISTIC_NAME.fullmatch(name) or _outside_0_to_1(table.numbers[column, table.observed]).any():
-        return Remedy(f"Use {quote(name)} as the test statistics", {"statistic_column": name, "p_column": None})
+        kind = "z statistics" if body.df is None else "t statistics"  # a χ² or an F would be misread
+        return Remedy(f"Use {quote(name)} as {kind}", {"statistic_column": name, "p_column": None})
     return Remedy(f"Use {quote(name)} as the p-values", {"p_column": name})
 
 
-def _values(table: Table, column: int, are_statistics: bool) -> Floats:
+def _values(table: Table, column: int) -> Floats:
     series.check_not_split(table, column)
     (values,) = series.numbers_of(table, [column])
     values, name = np.where(table.observed, values, np.nan), quote(table.names[column])
     if np.isnan(values).all():
         raise InputError(f"Column {name} has no numbers. Name another.", table.origin.field, code="missing_value")
-    if not are_statistics and (is_bad := _outside_0_to_1(values)).any():
+    return values
+
+
+def _as_p_values(body: AdjustRequest, table: Table, column: int, values: Floats) -> Floats:
+    """A column whose name says so holds log₁₀ p or its negative, as association studies write it."""
+    if _LOG10_NAME.fullmatch(table.names[column]):
+        if (values > 0).any() and (values < 0).any():
+            detail = "but other values have the opposite sign, and the logarithms of p-values all have one sign."
+            raise table.cell_error(column, int((values < 0).argmax()), detail, "unusable_column")
+        return 10 ** -np.abs(values)
+    if (is_bad := _outside_0_to_1(values)).any():
         row = int(is_bad.argmax())
         detail = "but a p-value is from 0 to 1. If these are t or z values, name the column in statistic_column."
-        raise table.cell_error(column, row, detail, "unusable_column", [_remedy(table, column)])
+        raise table.cell_error(column, row, detail, "unusable_column", [_remedy(body, table, column)])
     return values
 
 

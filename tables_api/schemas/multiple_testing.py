@@ -56,7 +56,7 @@ class AdjustRequest(TableData):
     """A name for each test."""
     p_column: Name | None = None
     """The table's column of p-values. By default it is the one whose name says p-value, or else the table's only
-    column of numbers."""
+    column of numbers. A column named like `LOG10P` is read as log₁₀ p or its negative, and is never taken unasked."""
     statistic_column: Name | None = None
     """The table's column of statistics. It is taken unasked only if it is the only column of numbers, and is named
     like t or z."""

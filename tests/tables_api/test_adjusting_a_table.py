@@ -13,6 +13,7 @@ P, GENES = [0.001, 0.5, 0.04], ["GeneA", "GeneB", "GeneC"]
         ("0.001\n0.5\n0.04", None, P),
         ("0.001, 0.5, 0.04", None, P),
         ("0,001 0,5 0,04", None, P),
+        ("0.001, NA, 0.04", None, [0.001, None, 0.04]),
         ("0.001", None, P[:1]),
         ("p value\n0.001\n.5\n4e-2\n", None, P),
         (",001\n,5\n,04", None, P),
@@ -65,6 +66,8 @@ def test_a_column_of_statistics(api):
         ({"csv": "name,effect,p\na,0.2,n.s.\nb,0.3,n.s.\nc,0.9,*"}, "not clear which column"),
         ({"csv": "name,p\na,NA\nb,NA"}, "'p' has no numbers"),
         ({"csv": "p,p\n0.1,0.2\n0.3,0.4"}, "used 2 times"),
+        ({"csv": "fund,T\na,120\nb,60"}, "statistic_column"),
+        ({"csv": "ID,LOG10P\na,7\nb,-2", "p_column": "LOG10P"}, "opposite sign"),
         ({"csv": "1 2 3"}, "p_column"),
         ({"csv": "p\n0.5", "p_values": [0.1]}, "exactly one"),
         ({"p_values": [0.1], "p_column": "p"}, "does not apply"),
@@ -121,6 +124,19 @@ def test_a_bound_is_read_as_its_value_with_a_warning(api, csv, p):
 )
 def test_labels_tell_the_tests_apart(api, csv, labels):
     assert api.ok(ADJUST, {"method": "bh", "csv": csv}).get("labels") == labels
+
+
+@pytest.mark.parametrize(("name", "sign"), [("LOG10P", ""), ("neg_log_10_p_value", ""), ("log10(p)", "-")])
+def test_logarithms_are_taken_neither_for_p_values_nor_for_statistics(api, name, sign):
+    body = {"method": "bh", "csv": f"ID,{name}\nrs1,{sign}1\nrs2,{sign}0.30103"}
+    (answer,) = api.remedied(ADJUST, body, "which_column")
+    assert answer.json()["p_values"] == pytest.approx([0.1, 0.5])
+
+
+@pytest.mark.parametrize(("tests", "codes"), [(100, []), (101, ["p_value_bounds"])])
+def test_a_p_value_rounded_to_zero_is_pointed_out_where_it_may_not_survive(api, tests, codes):
+    result = api.ok(ADJUST, {"method": "bonferroni", "csv": "name,Sig.\na,.000\nb,.412", "tests": tests})
+    assert [each["code"] for each in result["warnings"]] == codes
 
 
 def test_a_missing_statistic_is_no_test_unless_tests_counts_it(api):
