@@ -66,7 +66,7 @@ def explain(distribution: str, found: CriticalValue | PValue, asked: float, **pa
     """Say in words what one answer means. `asked` is the level of a critical value, or the statistic of a p-value."""
     family = family_named(distribution)
     if isinstance(found, PValue):
-        return family.wording.p_value(found, asked, _checked(family, parameters))
+        return family.wording.p_value(found, float(asked), _checked(family, parameters))
     return family.wording.critical_value(found, asked, _checked(family, parameters))
 
 

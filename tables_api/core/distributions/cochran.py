@@ -29,7 +29,7 @@ FAMILY = Family(
     quantile=lambda level, tail, groups, df: (share_quantile(level / groups, groups, df), None),
     possible=lambda c, tail, groups, df: (c >= 1 / groups / SLACK) & (c <= 1),
     why_impossible="the largest of g variances is from 1/g to 1 of their sum",
-    wording=outlier_test("the largest variance", "C"),
+    wording=outlier_test("C", "the largest variance"),
     slow=False,
 )
 

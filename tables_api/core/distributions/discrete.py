@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from tables_api.core.distributions.answers import CriticalValue, Tail
 from tables_api.core.distributions.family import Family, sides, twice_the_smaller
-from tables_api.core.distributions.wording import Explanation, Wording, chance, rejects_when
+from tables_api.core.distributions.wording import Explanation, Wording, chance_or_doubled_tail, rejects_when
 from tables_api.core.numerics.numbers import Numbers, is_whole
 
 _ROUNDING = 1 + 1e-13  # a tail that is exactly at the level rejects, though 0.15/3 rounds to less than 1/20
@@ -43,7 +43,7 @@ def discrete_family(law: DiscreteLaw, **declared: Any) -> Family:
         probability=probability,
         quantile=quantile,
         possible=lambda x, tail, **parameters: (x >= 0) & (x <= law.largest(**parameters)) & is_whole(x),
-        wording=Wording(_rejection, chance),
+        wording=Wording(_rejection, chance_or_doubled_tail),
         discrete=True,
         **declared,
     )

@@ -97,7 +97,7 @@ FAMILY = Family(
     possible=lambda r, tail, **parameters: (r >= 0) & (r <= 1),
     why_impossible="a gap over the range that holds it is from 0 to 1",
     check_together=_check_size,
-    wording=outlier_test("the most extreme value", "the ratio"),
+    wording=outlier_test("the ratio"),
 )
 
 

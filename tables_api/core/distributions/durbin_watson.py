@@ -16,12 +16,12 @@ from statbook_kit.arrays import Floats
 from statbook_kit.errors import require
 from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
 from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
-from tables_api.core.distributions.wording import Explanation, Wording, figure, p_headline, p_in_words
+from tables_api.core.distributions.wording import Explanation, Wording, as_given, figure, p_headline, p_in_words
 from tables_api.core.numerics import weighted_mean
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.page import Cells, Page, down, labels, percent
-from tables_api.core.parameters import Number, spell
+from tables_api.core.parameters import Number
 
 _N = Number("n", "Observations", 3, 10_000, whole=True, example=30)
 _K = Number("k", "Predictors beside the intercept", 0, 9_997, whole=True, example=2)
@@ -118,7 +118,7 @@ def _explain_p_values(found: PValue, d: float, parameters: dict[str, Any]) -> Ex
     both = (bound.p_value(d, found.tail, **parameters) for bound in (LOWER_BOUND, UPPER_BOUND))
     least, most = map(p_in_words, sorted(both, key=lambda each: each.p))
     sign = "positive" if found.tail == "lower" else "negative"
-    subject = f"Against {sign} autocorrelation, the p-value of d = {spell(d)}"
+    subject = f"Against {sign} autocorrelation, the p-value of d = {as_given(d)}"
     if least == most:
         return Explanation(p_headline(found), f"{subject} is {most} by either bound.")
     return Explanation(

@@ -32,7 +32,7 @@ FAMILY = Family(
     quantile=lambda level, tail, n: (deviation_quantile(2 * level / (n * sides(tail)), n), None),
     possible=lambda g, tail, n: (g >= n**-0.5 / SLACK) & (g <= largest_deviation(n) * SLACK),
     why_impossible="the highest or lowest of n values is from 1/√n to (n − 1)/√n standard deviations from their mean",
-    wording=outlier_test("the most extreme value", "G"),
+    wording=outlier_test("G"),
     slow=False,
 )
 

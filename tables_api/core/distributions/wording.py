@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from tables_api.core.distributions.answers import CriticalValue, PValue
 from tables_api.core.page import percent
-from tables_api.core.parameters import spell
 
-TEST_OF_TAIL = {"two-sided": "A two-sided test", "upper": "An upper-tail test", "lower": "A lower-tail test"}
+_TEST_OF_TAIL = {"two-sided": "A two-sided test", "upper": "An upper-tail test", "lower": "A lower-tail test"}
 
 
 class Explanation(NamedTuple):
@@ -23,17 +22,23 @@ class Wording(NamedTuple):
     p_value: Callable[[PValue, float, dict[str, Any]], Explanation]
 
 
-def figure(value: float, digits: int = 6) -> str:
-    return f"{value:.{digits}g}"
+def figure(value: float) -> str:
+    """Round a critical value, but not onto a round number such as 1, which may be the most that can occur."""
+    rounded = f"{value:.6g}"
+    return f"{value:.14g}" if rounded == f"{float(f'{value:.2g}'):.6g}" else rounded
+
+
+def as_given(statistic: float) -> str:
+    return repr(statistic).removesuffix(".0")
 
 
 def written_p(found: PValue) -> tuple[str, str]:
     """Return the sign that relates the true p-value to its figure, and that figure."""
     if found.p_is_bound:
-        return "<" if found.p < 0.5 else ">", figure(found.p)
+        return "<" if found.p < 0.5 else ">", f"{found.p:g}"
     if found.p < 1e-300 and found.log10_p > -math.inf:
-        return "=", f"10^({figure(found.log10_p, 7)})"
-    return "=", figure(found.p, 4)
+        return "=", f"10^({found.log10_p:.7g})"
+    return "=", f"{found.p:.4g}"
 
 
 def p_headline(found: PValue) -> str:
@@ -54,13 +59,16 @@ def rejection(found: CriticalValue, level: float, parameters: dict[str, Any]) ->
 
 
 def rejects_when(found: CriticalValue, level: float, region: str) -> str:
-    test = f"{TEST_OF_TAIL[found.tail]} at the {percent(level, 6)} level"
-    return f"{test} rejects the null hypothesis when the statistic is {region}."
+    return f"{_test(found, level)} rejects the null hypothesis when the statistic is {region}."
+
+
+def _test(found: CriticalValue, level: float) -> str:
+    return f"{_TEST_OF_TAIL[found.tail]} at the {percent(level, 6)} level"
 
 
 def chance(found: PValue, statistic: float, parameters: dict[str, Any], is_distance: bool = False) -> Explanation:
-    """A statistic that `is_distance` is extreme only when it is large, even in a two-sided test."""
-    observed = spell(statistic)
+    """Word a p-value as a probability. A statistic that `is_distance` is extreme only when it is large."""
+    observed = as_given(statistic)
     regions = {"upper": f"of {observed} or more", "lower": f"of {observed} or less"}
     region = regions.get(
         "upper" if is_distance else found.tail, f"at least as extreme as {observed}, in either direction,"
@@ -69,16 +77,29 @@ def chance(found: PValue, statistic: float, parameters: dict[str, Any], is_dista
     return Explanation(p_headline(found), text)
 
 
-def outlier_test(suspect: str, statistic: str) -> Wording:
-    """Word a test that asks whether the `suspect` belongs with the rest. Only a large statistic rejects."""
+def chance_or_doubled_tail(found: PValue, statistic: float, parameters: dict[str, Any]) -> Explanation:
+    """Without symmetry, a two-sided p-value is a convention, and not the probability of any event."""
+    if found.tail != "two-sided":
+        return chance(found, statistic, parameters)
+    observed = as_given(statistic)
+    return Explanation(
+        p_headline(found),
+        f"The two-sided p-value is {p_in_words(found)}. It is twice the smaller of two probabilities under the null "
+        f"hypothesis, that of {observed} or less and that of {observed} or more, but never more than 1.",
+    )
+
+
+def outlier_test(statistic: str, one_sided_suspect: str = "the value at the end that was chosen in advance") -> Wording:
+    """Word a test that asks whether one suspect belongs with the rest. Only a large statistic rejects."""
 
     def critical_value(found: CriticalValue, level: float, parameters: dict[str, Any]) -> Explanation:
-        value, test = figure(found.value), f"{TEST_OF_TAIL[found.tail]} at the {percent(level, 6)} level"
+        value, test = figure(found.value), _test(found, level)
+        suspect = "the most extreme value" if found.tail == "two-sided" else one_sided_suspect
         return Explanation(value, f"{test} calls {suspect} an outlier when {statistic} is above {value}.")
 
     def p_value(found: PValue, observed: float, parameters: dict[str, Any]) -> Explanation:
         where = ", at either end," if found.tail == "two-sided" else ""
-        event = f"{statistic} reaches {spell(observed)}{where} with a probability of at most {written_p(found)[1]}"
+        event = f"{statistic} reaches {as_given(observed)}{where} with a probability of at most {written_p(found)[1]}"
         return Explanation(p_headline(found), f"In normal data with no outlier, {event}.")
 
     return Wording(critical_value, p_value)
