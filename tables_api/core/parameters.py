@@ -65,9 +65,10 @@ class Level(Number):
     def checked(self, given: Any, tests: int = 1) -> Numbers:
         alpha = as_numbers(given, self.name)
         check_alpha(alpha)
-        served = (alpha * (1 + 1e-15) >= self.low * tests) & (alpha <= self.high * tests)  # the product rounds
+        served = (alpha >= self.low * tests * (1 - 1e-15)) & (alpha <= self.high * tests)  # the product rounds
         if served is not True:
             rule = f"{'it' if tests == 1 else 'alpha/tests'} must be {self.rule}"
+            rule += " (0.05 for a level of 5%, or for 95% confidence)" if self.high <= 0.5 else ""
             require(served, alpha, self.name, rule, "outside_known_range")
         return alpha
 

@@ -19,8 +19,14 @@ def _is_quick(query: schemas.CriticalValueQuery | schemas.PValueQuery) -> bool:
     return not FAMILIES[query.distribution].slow
 
 
+def _is_quick_to_invert(query: schemas.CriticalValueQuery) -> bool:
+    """At an extreme level or a huge size, a critical value takes several quadratures, and some milliseconds."""
+    sizes = (size or 1 for size in (query.df, query.df1, query.df2, query.groups))  # type: ignore[attr-defined]
+    return _is_quick(query) and 1e-12 <= query.alpha / query.tests <= 0.99 and math.prod(sizes) <= 1e5
+
+
 @router.get("/critical-value")
-@quick_when(_is_quick)
+@quick_when(_is_quick_to_invert)
 def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
     """Find the value beyond which a test rejects."""
     found = distributions.critical_value(**given(query, "explain"))

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 from tables_api.core.distributions import critical_value, p_value
+from tables_api.core.numerics import crossings
+from tables_api.core.numerics.roots import invert
 from tables_api.core.tables import table
 from tests.oracles import laboratory, sweep
 
@@ -55,6 +57,23 @@ def simulated(name, tail, ratio="r10", coverage=None, **_):
 def test_the_level_holds_in_simulated_samples(name, tail, parameters):
     beyond = simulated(name, tail, **parameters) > critical_value(name, 0.05, tail, **parameters).value
     assert beyond.mean() == pytest.approx(0.05, abs=3.5 * math.sqrt(0.05 * 0.95 / DRAWS))
+
+
+def test_a_tiny_d_in_a_large_sample_needs_no_sum(monkeypatch):
+    assert p_value("kolmogorov-smirnov", [1e-6, 1.71e-4], n=1e6).p == pytest.approx([1, 1], abs=1e-12)
+    monkeypatch.delattr(crossings, "one_side")
+    assert p_value("kolmogorov-smirnov", 1e-6, n=1e6).p == 1
+
+
+def test_the_root_finder_keeps_a_good_guess_whose_second_lies_the_wrong_way():
+    tried = []
+
+    def log_tail(x, at):
+        tried.append(x.item())
+        return -x * x
+
+    root = invert(log_tail, np.exp([-4.0]), (np.array([1.999]), np.array([1.998])), (np.array([0.1]), np.array([90])))
+    assert (root.item(), max(tried)) == (pytest.approx(2, rel=1e-12), pytest.approx(2, abs=0.01))
 
 
 def test_control_chart_constants():

@@ -7,6 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from tests.service import InThisProcess
+
 TABLES = [
     *["normal", "t", "chi2", "f-infinity", "f", "large-sample", "studentized-range", "dunnett", "correlation"],
     *["durbin-watson", "qlr", "dickey-fuller", "mann-whitney", "wilcoxon", "kolmogorov-smirnov", "binomial"],
@@ -49,6 +51,22 @@ def test_every_format_has_the_rounded_cells(api, name):
     for form in ("plain", "markdown", "latex"):
         assert rows[-1][-1] in text[form]
     assert table["title"] in text["plain"]
+
+
+@pytest.mark.parametrize(
+    ("query", "in_a_worker"),
+    [
+        ("f&df1=3&df2=12", False),
+        ("f&df1=1e9&df2=1e9", True),
+        ("cochran&groups=900&df=900", True),
+        ("t&df=9&alpha=1e-200", True),
+    ],
+)
+def test_a_quantile_by_quadrature_leaves_the_event_loop(api, monkeypatch, query, in_a_worker):
+    served, serve = [], InThisProcess.serve
+    monkeypatch.setattr(InThisProcess, "serve", lambda *each: served.append(each) or serve(*each))
+    api.ok(f"/v1/critical-value?distribution={query}")
+    assert bool(served) == in_a_worker
 
 
 def test_a_huge_cell_shows_no_false_digits(api):

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from statbook_kit.cores import granted
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tables_api.core.numerics import log_f
@@ -86,6 +87,24 @@ def test_a_batch_equals_its_values_one_by_one():
             critical_value(distribution, a, "lower", **extra, **{name: d}).value for a, d in zip(alpha, df, strict=True)
         ]
         assert critical_value(distribution, alpha, "lower", **extra, **{name: df}).value.tolist() == singles
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [("chi2", {"df": 3}), ("f", {"df1": 3, "df2": 9}), ("binomial", {"n": 30}), ("poisson", {"mean": 9})],
+)
+def test_a_batch_that_is_shared_among_cores_equals_its_rows(name, parameters):
+    x, alpha = np.arange(20_000.0).reshape(4, -1) % 29, np.linspace(1e-3, 0.4, 20_000).reshape(4, -1)
+    for look_up, values in ((p_value, x), (critical_value, alpha)):
+        with granted(2):
+            whole = look_up(name, values, "upper", **parameters)[0]
+        assert np.array_equal(whole, [look_up(name, row, "upper", **parameters)[0] for row in values])
+
+
+@pytest.mark.parametrize("tail", ["upper", "lower"])
+def test_the_median_is_never_a_negative_zero(tail):
+    medians = [critical_value("normal", 0.5, tail).value, *critical_value("t", [0.5], tail, df=3).value]
+    assert list(map(str, medians)) == ["0.0", "0.0"]
 
 
 def test_edges():

@@ -9,6 +9,7 @@ import numpy as np
 
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import ANY_LEVEL, Family, twice_the_smaller
+from tables_api.core.distributions.wording import Wording, chance_or_doubled_tail, rejection
 from tables_api.core.numerics import tails
 from tables_api.core.numerics.numbers import Numbers, replaced
 from tables_api.core.page import ONE_TO_THIRTY
@@ -32,6 +33,7 @@ positive_family = partial(
     tails=("upper", "lower", "two-sided"),
     possible=lambda x, tail, **df: x >= 0,
     why_impossible="χ² and F statistics are never negative",
+    wording=Wording(rejection, chance_or_doubled_tail),
 )
 
 
@@ -55,8 +57,7 @@ class Symmetric:
             return size, -size
         past_median = level > 0.5
         size = _held(tails.quantile(self.size, 2 * abs(level - past_median), True, *df.values()), level == 0.5)
-        sign = 1 - 2 * (past_median == (tail == "upper"))
-        return sign * size + 0.0, None  # adding 0 turns −0 into 0
+        return replaced(size, past_median == (tail == "upper"), lambda size: 0.0 - size, size), None  # never −0
 
 
 @dataclass(frozen=True)
@@ -77,4 +78,4 @@ class Positive:
 def _held(x: Numbers, may_be_zero: Numbers = False) -> Numbers:
     """Put NaN where x has underflowed."""
     held = (x >= sys.float_info.min) | may_be_zero
-    return x if held is True else np.where(held, x, np.nan)[()]
+    return x if held is True or np.all(held) else np.where(held, x, np.nan)[()]

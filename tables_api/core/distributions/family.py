@@ -47,7 +47,7 @@ class Family:
 
     def critical_value(self, alpha: Numbers, tail: Tail, tests: int = 1, **parameters: Any) -> CriticalValue:
         """Look up the critical value for arguments that have each been checked, and refuse if there is none."""
-        alpha, parameters = self.aligned("alpha", alpha, parameters)
+        alpha, parameters = self._aligned("alpha", alpha, parameters)
         value, lower = self.quantile(alpha / tests, tail, **parameters)
         exists = abs(value) < math.inf
         if lower is not None:  # a count may reject on one side only
@@ -59,14 +59,14 @@ class Family:
         """Look up the p-value for parameters that have each been checked, and refuse a statistic that can't occur."""
         field = "statistic" if isinstance(x, float) else "statistics"
         require(abs(x) < math.inf, x, field, "it must be finite")
-        x, parameters = self.aligned(field, x, parameters)
+        x, parameters = self._aligned(field, x, parameters)
         require(self.possible(x, tail, **parameters), x, field, self.why_impossible, "impossible_statistic")
         p, log_p = self.probability(x, tail, **parameters)
         if self.p_range is None:
             return PValue(p, log_p / _LN10 + 0.0, tail)  # adding 0 turns −0 into 0
         return _bounded(p, log_p, tail, *self.p_range)
 
-    def aligned(self, field: str, value: Numbers, parameters: dict[str, Any]) -> tuple[Numbers, dict[str, Any]]:
+    def _aligned(self, field: str, value: Numbers, parameters: dict[str, Any]) -> tuple[Numbers, dict[str, Any]]:
         """Bring the value and the numeric parameters to one shape, and check the parameters against each other."""
         if type(value) is np.ndarray or np.ndarray in map(type, parameters.values()):
             numeric = {name: each for name, each in parameters.items() if not isinstance(each, str)}

@@ -12,7 +12,7 @@ from tables_api.core.distributions.family import DOWN_TO_1E_30, SLACK, Family, f
 from tables_api.core.distributions.wording import Wording, chance, rejection
 from tables_api.core.numerics import crossings
 from tables_api.core.numerics.batches import by_shape
-from tables_api.core.numerics.numbers import Numbers
+from tables_api.core.numerics.numbers import Numbers, replaced
 from tables_api.core.numerics.roots import invert
 from tables_api.core.page import TWO_SIDED_LEVELS, Cells, Page, down, labels, two_sided
 from tables_api.core.parameters import Number
@@ -30,12 +30,17 @@ def _solve(tail: Tail, level: Floats, n: Floats) -> Floats:
     share = level / sides(tail)
     d = 1 - share ** (1 / n)  # from 1 − 1/n up, the tail of one side is (1 − d)ⁿ
     if (inner := d < 1 - 1 / n).any():
-        level, n, largest = level[inner], n[inner], d[inner]
-        exponent = -np.log(share[inner]) / n
-        guess = np.sqrt(exponent / 2) * (1 - exponent / 18) - 1 / (6 * n)
-        bracket = (0.9 * largest, 1 - 1 / n)
-        d[inner] = invert(lambda d, at: _log_tail(tail, d, n[at]), level, (guess, 0.9999 * guess), bracket)
+        level, share, n = level[inner], share[inner], n[inner]
+        guess = _one_sided_guess(share + share**4 if tail == "two-sided" else share, n)  # some cross both sides
+        bracket = (0.4 / np.sqrt(n), 1 - 1 / n)  # every median is above the first
+        d[inner] = invert(lambda d, at: _log_tail(tail, d, n[at]), level, (guess, 0.999999 * guess), bracket)
     return d
+
+
+def _one_sided_guess(share: Floats, n: Floats) -> Floats:
+    """Invert Maag and Dicaire's approximation, which is right to the order of 1/n."""
+    depth = -np.log(share)
+    return np.sqrt((depth - (2 * depth * (depth - 2) - 1) / (18 * n)) / (2 * n)) - 1 / (6 * n)
 
 
 def _is_left_to_scipy(value: Numbers, tail: Tail, n: Numbers) -> bool:
@@ -46,7 +51,9 @@ def _is_left_to_scipy(value: Numbers, tail: Tail, n: Numbers) -> bool:
 def _probability(d: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, Numbers]:
     if _is_left_to_scipy(d, tail, n) and (p := special.smirnov(int(n), d)) > _SMALLEST_P:
         return p, math.log(p)
-    return from_log(by_shape(partial(_log_tail, tail), [], [d, n], 1024))
+    is_needed = (tail == "upper") | crossings.may_stay_inside(d, n)
+    log_p = replaced(0 * d, is_needed, lambda *each: by_shape(partial(_log_tail, tail), [], each, 1024), d, n)
+    return from_log(log_p)
 
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, None]:

@@ -14,14 +14,15 @@ from scipy import special
 from statbook_kit.arrays import Floats, Indices
 from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
 from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
-from tables_api.core.distributions.wording import Explanation, Wording, figure, p_headline, p_in_words
+from tables_api.core.distributions.wording import Explanation, Wording, as_given, figure, p_headline, p_in_words
 from tables_api.core.numerics import incomplete
 from tables_api.core.numerics.batches import by_shape
+from tables_api.core.numerics.idle_cores import on_idle_cores
 from tables_api.core.numerics.numbers import Numbers, pick, replaced
 from tables_api.core.numerics.over_s import NEGLIGIBLE_P, mean_over_s
 from tables_api.core.numerics.roots import invert
 from tables_api.core.page import Cells, Page, confidence, down, labels, percent, percents
-from tables_api.core.parameters import Choice, Number, spell
+from tables_api.core.parameters import Choice, Number
 
 _N = Number("n", "Observations", 2, 1e9, whole=True, example=10)
 _COVERAGE = Number("coverage", "Share of the population to cover", 0.5, 0.999999999, default=0.95)
@@ -94,12 +95,14 @@ def _probability(k: Numbers, tail: Tail, n: Numbers, coverage: Numbers) -> tuple
 
 
 def _quantile(level: Numbers, tail: Tail, n: Numbers, coverage: Numbers) -> tuple[Numbers, None]:
-    def by_scipy(level: Numbers, n: Numbers, coverage: Numbers) -> Numbers:
-        return -special.nctdtrit(n - 1, -special.ndtri(coverage) * n**0.5, level) / n**0.5
-
     applies = (tail == "upper") & (level >= _SCIPYS_SMALLEST_P)
-    k = _by_scipy_or_else(by_scipy, applies, partial(_solve, tail), level, n, coverage)
+    k = _by_scipy_or_else(_scipys_factor, applies, partial(_solve, tail), level, n, coverage)
     return pick((tail == "upper") & (level == 0.5) & (coverage == 0.5), 0.0, k), None
+
+
+@partial(on_idle_cores, piece=250)
+def _scipys_factor(level: Numbers, n: Numbers, coverage: Numbers) -> Numbers:
+    return -special.nctdtrit(n - 1, -special.ndtri(coverage) * n**0.5, level) / n**0.5
 
 
 def _solve(tail: Tail, level: Floats, n: Floats, coverage: Floats) -> Floats:
@@ -135,7 +138,7 @@ def _explain_factor(found: CriticalValue, level: float, parameters: dict[str, An
 
 
 def _explain_risk(found: PValue, k: float, parameters: dict[str, Any]) -> Explanation:
-    claim = _claim(spell(k), found.tail, parameters["coverage"])
+    claim = _claim(as_given(k), found.tail, parameters["coverage"])
     text = f"The claim that {claim} is wrong with probability {p_in_words(found)}. Its confidence is 1 less that."
     return Explanation(p_headline(found), text)
 

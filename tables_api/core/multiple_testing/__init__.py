@@ -95,16 +95,16 @@ def adjust(method: str, p_values: ArrayLike, alpha: float = 0.05, tests: int | N
     order = slice(None) if method in ("bonferroni", "sidak") else np.argsort(p)
     in_order, cutoff_at, pi0 = _adjust_sorted(method, p[order], alpha, tests)
     adjusted = np.full_like(sent, np.nan)
-    adjusted[order if isinstance(present, slice) else present[order]] = np.minimum(in_order, 1)
+    adjusted[order if isinstance(present, slice) else present[order]] = in_order.clip(0, 1, out=in_order)
     rejected = adjusted <= alpha * _LAST_BITS
-    np.minimum(adjusted, alpha, out=adjusted, where=rejected)
+    adjusted[rejected & (adjusted > alpha)] = alpha
     last_rank = max(int(np.count_nonzero(rejected)), 1)
     warnings = (_CUT_OFF,) if method == "storey" and not _count_large(p, tests) else ()
     return Adjustment(adjusted, rejected, tests, min(float(cutoff_at(last_rank)), 1.0), pi0, warnings)
 
 
 def p_values_of(statistics: ArrayLike, tail: Tail | None = None, df: float | None = None) -> Floats:
-    """Statistics are standard normal, or t when `df` is given."""
+    """Return the p-values of statistics that are standard normal, or t when `df` is given."""
     return p_value("normal" if df is None else "t", statistics, tail, df=df).p
 
 
@@ -148,29 +148,28 @@ def _adjust_sorted(
     method: Method, p: Floats, alpha: float, tests: int
 ) -> tuple[Floats, Callable[[int], Numbers], float | None]:
     """Return the adjusted values, the cutoff as a function of rank, and Storey's π₀."""
-    ranks = np.arange(1.0, len(p) + 1)
     if method == "hommel":
         simes = hommel.simes_of_largest(p, tests)
         unrejected = tests - int(np.count_nonzero(simes <= alpha * _LAST_BITS))
         return hommel.adjust(p, simes, tests), lambda _: alpha / max(unrejected, 1), None
     if method == "bky":
-        bh = _step_up(p * _multiplier("bh", tests, ranks))
+        bh = _step_up(_scaled("bh", p, tests)).clip(0, 1)
         first_stage = np.count_nonzero(bh * (1 + alpha) <= alpha * _LAST_BITS)
         share = (1 + alpha) * ((tests - first_stage) / tests if first_stage < tests else 1)
         return bh * share, lambda rank: thresholds("bh", tests, rank, alpha) / share, None
     if method == "storey":
         large = _count_large(p, tests)
         pi0 = min(1.0, (1 + large) / (tests / 2)) if large else 1.0
-        adjusted = np.maximum(pi0 * _step_up(p * _multiplier("bh", tests, ranks)), p * (p > 0.5))
+        adjusted = np.maximum(pi0 * _step_up(_scaled("bh", p, tests)).clip(0, 1), p * (p > 0.5))
         return adjusted, lambda rank: min(thresholds("bh", tests, rank, alpha) / pi0, max(0.5, alpha)), pi0
 
     if method == "sidak":
         with np.errstate(divide="ignore"):
             adjusted = 0.0 - np.expm1(tests * np.log1p(-p))
     else:
-        adjusted = p * _multiplier(method, tests, ranks)
+        adjusted = _scaled(method, p, tests)
     if method == "holm":
-        adjusted = np.maximum.accumulate(adjusted)
+        np.maximum.accumulate(adjusted, out=adjusted)
     elif method in ("hochberg", "bh", "by"):
         adjusted = _step_up(adjusted)
     return adjusted, lambda rank: thresholds(method, tests, rank, alpha), None
@@ -181,5 +180,14 @@ def _count_large(p: Floats, tests: int) -> int:
     return int(np.count_nonzero(p > 0.5)) + tests - len(p)
 
 
+def _scaled(method: Method, p: Floats, tests: int) -> Floats:
+    """Multiply each sorted p-value by alpha over its threshold."""
+    scaled = _multiplier(method, tests, np.arange(1.0, len(p) + 1))
+    scaled *= p
+    return scaled
+
+
 def _step_up(scaled: Floats) -> Floats:
-    return np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
+    """Lower each value, in place, to the least of those after it."""
+    np.fmin.accumulate(scaled[::-1], out=scaled[::-1])
+    return scaled

@@ -9,12 +9,13 @@ from scipy import special
 from statbook_kit.arrays import Floats
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.log_f import stirling_error
-from tables_api.core.numerics.numbers import replaced
+from tables_api.core.numerics.numbers import Numbers, replaced
 
 _WIDEST_EXACT_BAND = 25  # n·d, which is less wherever a sample of up to 140 may cross both sides
 _RARE = 2e-4  # the chance of crossing both sides is about twice the fourth power of one side's, so then negligible
 _TERMS_AT_ONCE = 30_000
-_CROSSINGS = np.arange(2.0, 28)  # enough for z = d·√n from 0.17, below which p is 1 to a double
+_SMALLEST_Z = 0.17  # z is d·√n
+_CROSSINGS = np.arange(2.0, 28)  # enough terms from that z up
 
 
 def one_side(d: Floats, n: Floats) -> Floats:
@@ -35,7 +36,8 @@ def _sum_of_terms(width: float, d: Floats, n: Floats, stride: Floats) -> Floats:
     j = stride[:, None] * np.arange(1, width + 1)
     rest = n - j
     exponent = j * np.log1p(excess / j) + rest * np.log1p(-excess / rest)
-    exponent += _stirling_errors(n) - _stirling_errors(j) - _stirling_errors(rest)
+    of_j, of_rest = _stirling_errors(np.array([j, rest]))
+    exponent += _stirling_errors(n) - of_j - of_rest
     terms = np.exp(exponent) * np.sqrt(n / (2 * math.pi * j * rest)) * excess / (j + excess)
     return stride * terms.sum(axis=1, where=rest > excess)
 
@@ -51,8 +53,16 @@ def _first_stirling_errors() -> Floats:
     return stirling_error(np.maximum(np.arange(4096.0), 1))
 
 
+def may_stay_inside(d: Numbers, n: Numbers) -> Numbers:
+    """Where this is false, the chance of crossing either side is 1 to a double."""
+    return (n <= 1000) | (n * d * d >= _SMALLEST_Z**2)
+
+
 def either_side(d: Floats, n: Floats) -> Floats:
-    """Twice the chance of one side counts the samples that cross both twice, so those are taken away."""
+    """Return the two-sided tail, for a sample that `may_stay_inside`.
+
+    Twice the chance of one side counts the samples that cross both twice, so those are taken away.
+    """
     p = 2 * one_side(d, n)
     may_cross_both = (p > 2 * _RARE) & (d < 0.5)
     band = np.ceil(n * d)
@@ -87,9 +97,9 @@ def _stays_inside(k: float, d: Floats, n: Floats) -> Floats:
 def _less_both_sides(p: Floats, d: Floats, n: Floats) -> Floats:
     """Take away Kolmogorov's series from its second term on, with Li-Chien's and Korolyuk's corrections to n^(−3/2)."""
     square = n * d * d  # of z
-    s0, s1, s2, s3, s4, s5, s6, s7 = _SERIES @ np.exp(np.multiply.outer(-2 * _CROSSINGS**2, square))
+    s0, s1, s2, s3, s4, s5, s6, s7 = _SERIES @ np.exp(_EXPONENTS * square)
     second, third = s2 + square * (s3 + square * s4), s5 + square * (s6 + square * s7)
-    return np.where(square < 0.17**2, 1, p - s0 - d * s1 - (second + d * third) / n)
+    return p - s0 - d * s1 - (second + d * third) / n
 
 
 def _series() -> Floats:
@@ -101,4 +111,4 @@ def _series() -> Floats:
     return 2 * (1 - 2 * is_odd) * np.vstack([np.ones_like(k2), -2 * k2 / 3, second, third])
 
 
-_SERIES = _series()
+_SERIES, _EXPONENTS = _series(), -2 * _CROSSINGS[:, None] ** 2

@@ -10,12 +10,14 @@ import numpy as np
 from scipy import special
 
 from tables_api.core.numerics import tails
+from tables_api.core.numerics.idle_cores import on_idle_cores
 from tables_api.core.numerics.numbers import Numbers, replaced
 
 _SMALLEST_P = 1e-150
 _LARGE_SHAPE = 1e5
 
 
+@on_idle_cores
 def gamma_chance(x: Numbers, upper: bool, shape: Numbers) -> Numbers:
     """Return P(G ≥ x) or P(G ≤ x). Below 1e-150 it may have lost its digits."""
     p = special.gammaincc(shape, x) if upper else special.gammainc(shape, x)
@@ -32,14 +34,19 @@ def gamma_tail(x: Numbers, upper: bool, shape: Numbers) -> tuple[Numbers, Number
 
 def beta_tail(x: Numbers, upper: bool, a: Numbers, b: Numbers) -> tuple[Numbers, Numbers]:
     """Return P(B ≥ x) or P(B ≤ x), and its logarithm."""
-    p = special.betainc(b, a, 1 - x) if upper else special.betainc(a, b, x)
-    if upper:  # the rounding of 1 − x matters only at large sizes, and betaincc is seven times slower
-        p = replaced(p, a + b > _LARGE_SHAPE, special.betaincc, a, b, x)
 
     def careful(x: Numbers, a: Numbers, b: Numbers) -> Numbers:
         return tails.careful_log_tail(tails.F, upper, x * b / ((1 - x) * a), 2 * a, 2 * b)
 
-    return _with_logarithm(p, careful, x, a, b)
+    return _with_logarithm(_beta_chance(x, upper, a, b), careful, x, a, b)
+
+
+@on_idle_cores
+def _beta_chance(x: Numbers, upper: bool, a: Numbers, b: Numbers) -> Numbers:
+    if not upper:
+        return special.betainc(a, b, x)
+    # The rounding of 1 − x matters only at large sizes, and betaincc is seven times slower.
+    return replaced(special.betainc(b, a, 1 - x), a + b > _LARGE_SHAPE, special.betaincc, a, b, x)
 
 
 def _careful_gamma(upper: bool, x: Numbers, shape: Numbers) -> Numbers:

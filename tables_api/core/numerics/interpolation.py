@@ -23,7 +23,7 @@ _SERIES_TO_POWERS = np.array(
 
 
 def piecewise_polynomial(function: Callable[[Floats], Floats], edges: Floats) -> Callable[[Floats], Floats]:
-    """Match `function` to about 1e-12 from the first edge to the last, and is constant beyond them.
+    """Return a match of `function` to about 1e-12 from the first edge to the last, which is constant beyond them.
 
     Each piece is halved until the last terms of its Chebyshev series are negligible.
     """

@@ -20,7 +20,8 @@ def invert(
     """For each level, find the x > 0 whose upper (or lower) tail has that probability.
 
     `log_tail(x, at)` is asked only for the entries `at` that are still moving. The secant method runs on ln p against
-    ln x, where far tails are nearly straight, and bisects whenever it would leave the bracket.
+    ln x, where far tails are nearly straight, and bisects whenever it would leave the bracket. Its first step goes
+    from the first guess towards the root, by the distance between the two `guesses`.
     """
     root, at = np.empty_like(level), np.arange(len(level))
     low, high = np.log(bracket)
@@ -38,7 +39,7 @@ def invert(
         moving = ~(converged | (np.abs(miss) < 1e-13) | (high - low < 1e-13))
         if not moving.any():
             return root
-        proposed = secant if step else second_guess
+        proposed = secant if step else here - np.sign(miss) * np.abs(second_guess - here)
         usable = (proposed > low) & (proposed < high) & (step < _TRUSTED_STEPS or step % 2 == 0)
         before, missed_before = here[moving], miss[moving]
         here = np.where(usable, proposed, (low + high) / 2)[moving]

@@ -12,6 +12,7 @@ from numpy.polynomial import chebyshev
 from scipy import special
 
 from statbook_kit.arrays import Floats
+from statbook_kit.cores import in_place_of_blas_threads
 
 SHORTEST_BATCH = 2000  # that gains from the surfaces
 
@@ -21,19 +22,20 @@ _PIECE = 4096  # values computed at once, so that they stay in the cache
 
 
 def two_sided_quantiles(alpha: Floats, df: Floats) -> Floats:
-    """The arrays are flat, and have one length."""
+    """Return the critical values of |t|, for flat arrays of one length."""
     return _in_pieces(_quantiles, alpha, df)
 
 
 def two_sided_tails(t: Floats, df: Floats) -> Floats:
-    """The arrays are flat, and have one length. Each t is positive."""
+    """Return the p-values of positive t, for flat arrays of one length."""
     return _in_pieces(_tails, t, df)
 
 
 @np.errstate(all="ignore")  # off the surface, where scipy's value takes over
 def _in_pieces(compute: Callable[[Floats, Floats], Floats], values: Floats, df: Floats) -> Floats:
     pieces = (slice(start, start + _PIECE) for start in range(0, len(values), _PIECE))
-    return np.concatenate([compute(values[at], df[at]) for at in pieces])
+    with in_place_of_blas_threads():  # on a busy machine, waking them for each small product takes ten times the work
+        return np.concatenate([compute(values[at], df[at]) for at in pieces])
 
 
 def _quantiles(alpha: Floats, df: Floats) -> Floats:

@@ -14,6 +14,7 @@ from scipy import special
 
 from statbook_kit.arrays import Floats
 from tables_api.core.numerics import far_tail, log_f, t_surface
+from tables_api.core.numerics.idle_cores import on_idle_cores
 from tables_api.core.numerics.numbers import Numbers, on_arrays, pick, ratio_or_infinity, replaced
 
 # Inside these bounds, and the shortcuts' own, scipy 1.17 and 1.18 stay within 3e-12 of the truth (`make sweep`).
@@ -63,10 +64,12 @@ def _t_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
     return t_surface.two_sided_quantiles(alpha, df)
 
 
+@on_idle_cores
 def _chi2_tail(x: Numbers, upper: bool, df: Numbers) -> Numbers:
     return special.chdtrc(df, x) if upper else special.chdtr(df, x)
 
 
+@on_idle_cores
 def _chi2_quantile(alpha: Numbers, upper: bool, df: Numbers) -> Numbers:
     return special.chdtri(df, alpha) if upper else 2 * special.gammaincinv(df / 2, alpha)
 
@@ -80,6 +83,16 @@ def _chi2_to_log_f(x: Floats, df: Floats) -> Floats:
     ratio = x / df
     far = np.where((ratio > 1e-300) & (ratio < 1e300), np.log(ratio), np.log(x) - np.log(df))
     return np.where(near, np.log1p((x - df) / df), far)
+
+
+@on_idle_cores
+def _f_tail(x: Numbers, upper: bool, df1: Numbers, df2: Numbers) -> Numbers:
+    return (special.fdtrc if upper else special.fdtr)(df1, df2, x)
+
+
+@on_idle_cores
+def _f_quantile(alpha: Numbers, upper: bool, df1: Numbers, df2: Numbers) -> Numbers:
+    return ratio_or_infinity(1.0, special.fdtri(df2, df1, alpha)) if upper else special.fdtri(df1, df2, alpha)
 
 
 def _tail_by_beta(x: Numbers, upper: bool, df1: Numbers, df2: Numbers) -> Numbers:
@@ -128,10 +141,8 @@ F = Variable(
     shortcuts=(
         Shortcut(
             applies=lambda upper, df1, df2: (df1 <= _LARGEST_DF) & (df2 <= _LARGEST_DF),
-            tail=lambda x, upper, df1, df2: (special.fdtrc if upper else special.fdtr)(df1, df2, x),
-            quantile=lambda alpha, upper, df1, df2: (
-                ratio_or_infinity(1.0, special.fdtri(df2, df1, alpha)) if upper else special.fdtri(df1, df2, alpha)
-            ),
+            tail=_f_tail,
+            quantile=_f_quantile,
         ),
         Shortcut(
             applies=lambda upper, df1, df2: (df1 <= _LARGEST_DF) & (df2 == math.inf),
@@ -235,9 +246,8 @@ def _try_shortcuts(
         for shortcut in variable.shortcuts:
             at = ordinary & shortcut.applies(upper, *df)
             if at.all():
-                return function_of(shortcut)(value.reshape(-1), upper, *(each.reshape(-1) for each in df)).reshape(
-                    at.shape
-                )
+                flat_df = (each.reshape(-1) for each in df)
+                return function_of(shortcut)(value.reshape(-1), upper, *flat_df).reshape(at.shape)
             if at.any():
                 result[at.reshape(-1)] = function_of(shortcut)(value[at], upper, *(each[at] for each in df))
     return result.reshape(value.shape)
