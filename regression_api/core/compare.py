@@ -1,7 +1,7 @@
 """Every method tuned on the same folds, tested against the mean, and scored on rows that none of them has seen."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -19,8 +19,7 @@ from regression_api.core.folds import Scheme, Split
 from regression_api.core.methods import METHODS
 from regression_api.core.model import Model
 from regression_api.core.options import Option, Standardize, checked
-from regression_api.core.pipeline import check_expansion
-from regression_api.core.transforms import Transform
+from regression_api.core.pipeline import Steps, check_expansion
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError, Remedy, check_list, clip
 from statbook_kit.names import check_distinct, choose_name
@@ -90,7 +89,7 @@ def compare(
     data: Dataset,
     methods: Sequence[str] | None = None,
     *,
-    transforms: Sequence[Transform | Mapping[str, Any]] | None = None,
+    transforms: Steps | None = None,
     cv: Split | None = None,
     uncertainty: bool = False,
     **options: Any,
@@ -108,7 +107,7 @@ def compare_with(
     data: Dataset,
     options: CompareOptions,
     extras: Extras,
-    transforms: Sequence[Transform | Mapping[str, Any]] = (),
+    transforms: Steps = (),
     max_cells: float = math.inf,
 ) -> Comparison:
     options = checked(CompareOptions, options)

@@ -16,6 +16,7 @@ from statbook_kit.arrays import LARGEST_VALUE, Floats
 from statbook_kit.errors import InputError, Remedy, check_choice, check_list, quote, refuse_given
 from statbook_kit.names import Names, check_distinct
 
+Steps = Sequence[Transform | Mapping[str, Any]]
 Failures = dict[int, str]  # row → why it can't be transformed
 
 _ROWS_PROBED = 32
@@ -76,7 +77,7 @@ class Pipeline:
 
 
 def settle(
-    steps: Sequence[Transform | Mapping[str, Any]],
+    steps: Steps,
     x: Floats,
     names: list[str],
     dummies: Mapping[str, list[str]],
@@ -86,7 +87,7 @@ def settle(
     check_list(steps, "transforms")
     pipeline = Pipeline(names, [])
     for position, given in enumerate(steps):
-        with _within("transforms", position):
+        with _within(steps, position):
             step = transform_from(given)
             columns = _chosen_columns(step, names, dummies)
             if step.columns is None and step.runs_along_the_row:
@@ -123,22 +124,19 @@ def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, lis
     return columns
 
 
-def _spectrum_among(numeric: list[str], steps: Sequence[Transform | Mapping[str, Any]], position: int) -> list[str]:
+def _spectrum_among(numeric: list[str], steps: Steps, position: int) -> list[str]:
     """Return the columns of the spectrum, or all if there is none. With several, the caller must say what is meant."""
     spectra = [numeric[span.start : span.stop] for span in find_spectra(numeric)]
     if len(spectra) < 2:
         return spectra[0] if spectra else numeric
-    plain = [{"kind": step.kind, **vars(step)} if isinstance(step, Transform) else step for step in steps]
-    plain = [{name: value for name, value in step.items() if value is not None} for step in plain]
 
     def remedy(description: str, parts: list[list[str]]) -> Remedy:
-        in_its_place = [{**plain[position], "columns": columns} for columns in parts]
-        return Remedy(description, {"transforms": [*plain[:position], *in_its_place, *plain[position + 1 :]]})
+        return _changing(description, steps, position, *({"columns": columns} for columns in parts))
 
     ends = " and ".join(f"{quote(columns[0])} to {quote(columns[-1])}" for columns in spectra[:3])
     together = [name for columns in spectra for name in columns]
     raise InputError(
-        f"The features hold {len(spectra)} spectra, such as {ends}. Name the columns for {plain[position]['kind']}.",
+        f"The features hold {len(spectra)} spectra, such as {ends}. Name the columns to transform.",
         "columns",
         code="which_column",
         remedies=[remedy("Transform each spectrum apart", spectra), remedy("Treat them as one spectrum", [together])],
@@ -201,11 +199,22 @@ def _places(columns: list[str], names: list[str]) -> list[int]:
     return [place[name] for name in columns]
 
 
+def _changing(description: str, steps: Steps, position: int, *changes: Mapping[str, Any]) -> Remedy:
+    """Return a remedy that holds all the steps. The one at `position` is repeated once with each of the `changes`."""
+    plain = [{"kind": step.kind, **vars(step)} if isinstance(step, Transform) else step for step in steps]
+    changed = [{**plain[position], **change} for change in changes]
+    changed = [{name: value for name, value in step.items() if value is not None} for step in changed]
+    return Remedy(description, {"transforms": [*plain[:position], *changed, *plain[position + 1 :]]})
+
+
 @contextmanager
-def _within(*where: str | int) -> Iterator[None]:
+def _within(steps: Steps, position: int) -> Iterator[None]:
+    """Make a step's error that of the whole request, and likewise any remedy that sets the step's own options."""
     try:
         yield
     except InputError as error:
-        # A remedy that sets one of a step's own options would be no field of the request.
-        remedies = [remedy for remedy in error.remedies if "transforms" in remedy.fields]
-        raise InputError(str(error), *where, *error.where, code=error.code, remedies=remedies) from None
+        remedies = [
+            remedy if "transforms" in remedy.fields else _changing(remedy.description, steps, position, remedy.fields)
+            for remedy in error.remedies
+        ]
+        raise InputError(str(error), "transforms", position, *error.where, code=error.code, remedies=remedies) from None

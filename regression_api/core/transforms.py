@@ -14,7 +14,7 @@ import numpy as np
 from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.options import Option
 from statbook_kit.arrays import Floats
-from statbook_kit.errors import InputError, require
+from statbook_kit.errors import InputError, Remedy, require
 
 Kind = Literal["snv", "savgol", "log", "polynomial"]
 
@@ -93,11 +93,17 @@ class SavitzkyGolay(Transform):
     runs_along_the_row = True
 
     def check(self, count: int) -> None:
-        if self.window % 2 == 0:
-            raise InputError(f"The window is {self.window}, but it must be odd, so that it has a middle.", "window")
-        if self.window > count:
-            detail = f"The window is {self.window}, but there are only {count} columns. Use a shorter one."
-            raise InputError(detail, "window", code="transform_failed")
+        if self.window % 2 == 0 or self.window > count:
+            longest = count - 1 + count % 2
+            windows = sorted({min(self.window + change, longest) for change in (-1, 1)})
+            remedies = [
+                Remedy(f"Use a window of {each}", {"window": each}) for each in windows if each > max(self.order, 2)
+            ]
+            if self.window > count:
+                detail = f"The window is {self.window}, but there are only {count} columns. Use a shorter one."
+                raise InputError(detail, "window", code="transform_failed", remedies=remedies)
+            detail = f"The window is {self.window}, but it must be odd, so that it has a middle."
+            raise InputError(detail, "window", remedies=remedies)
         require(self.order < self.window, self.order, "order", f"it must be less than the window of {self.window}")
         require(
             self.derivative <= self.order, self.derivative, "derivative", f"it can be at most the order, {self.order}"

@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, cast
 
@@ -14,14 +14,12 @@ from sklearn.exceptions import NotFittedError
 from regression_api.core.dataset import Dataset, default_names
 from regression_api.core.model import Model
 from regression_api.core.options import Option, options_of
-from regression_api.core.transforms import Transform
+from regression_api.core.pipeline import Steps
 from regression_api.data import prediction
 from regression_api.data.new_rows import NewRows, from_table, source_columns
 from statbook.estimators import frames, training
 from statbook_kit.errors import InputError, check_flags, quote_all
 from statbook_kit.notes import Note
-
-Steps = Sequence[Transform | Mapping[str, Any]]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)  # which writes the plain __init__ that scikit-learn asks for

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from regression_api.core import compare as core
 from regression_api.core.fitting.setup import Extras
+from regression_api.core.pipeline import Steps
 from statbook.estimators import frames, training
-from statbook.estimators.base import Steps
 from statbook.estimators.display import Columns, Plot, warn
 from statbook.estimators.loading import regressor_for
 from statbook.estimators.regressor import Regressor

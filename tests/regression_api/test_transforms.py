@@ -115,3 +115,21 @@ def test_fewer_than_twenty_columns_are_no_spectrum():
     assert find_spectra(["t", *map(str, range(19)), "u"]) == []
     assert find_spectra(["t", *map(str, range(-5, 15)), "u"]) == [range(1, 21)]
     assert find_spectra([str(at * 7 % 40) for at in range(40)]) == []
+
+
+@pytest.mark.parametrize(
+    ("mistake", "code", "windows"),
+    [
+        ({"window": 6}, "invalid_request", [5, 7]),
+        ({"window": 8}, "invalid_request", [7]),
+        ({"window": 11}, "transform_failed", [7]),
+        ({"window": 5, "degree": 2}, "not_applicable", [5]),
+    ],
+)
+def test_a_remedy_for_one_step_keeps_the_others(api, mistake, code, windows):
+    x = np.random.default_rng(0).normal(size=(12, 8))
+    steps = [{"kind": "snv"}, {"kind": "savgol", "order": 2} | mistake]
+    answers = api.remedied("/v1/regression/pca", {"x": x, "transforms": steps}, code)
+    for answer, window in zip(answers, windows, strict=True):
+        first, second = answer.json()["model"]["transforms"]
+        assert (first["kind"], second["window"], second["order"]) == ("snv", window, 2)
