@@ -6,6 +6,7 @@ from typing import Any
 from regression_api.core.dataset import RowSource, default_names, place_of
 from statbook.estimators import frames
 from statbook_kit.arrays import Indices
+from statbook_kit.reader.columns.kinds import DATE_NAME
 from statbook_kit.reader.columns.labels import RowLabels
 from statbook_kit.times import Dates
 
@@ -28,10 +29,16 @@ class IndexedRows:
     def dates(self, rows: Indices) -> Dates | None:
         """Return the dates in a column, unless there are none or only the index's are in order."""
         in_column = self.of_columns.dates(rows) if self.of_columns else None
-        if (in_column and in_column.in_order) or self.index is None or self.index.dtype.kind in "iufb":
+        if (in_column and in_column.in_order) or not self._may_hold_dates():
             return in_column
         in_index = self._dates_in_index(rows)
         return in_index if in_index and (in_index.in_order or not in_column) else in_column
+
+    def _may_hold_dates(self) -> bool:
+        """Numbers such as 202001 are dates only under a name that says so, as they are in a column."""
+        if self.index is None:
+            return False
+        return self.index.dtype.kind not in "iufb" or bool(DATE_NAME.search(str(self.index.name)))
 
     def _dates_in_index(self, rows: Indices) -> Dates | None:
         unnamed = ["index"] if self.index.nlevels == 1 else default_names("index level ", self.index.nlevels)

@@ -58,6 +58,7 @@ def test_a_category_has_its_dummies_in_its_place_and_one_importance():
         FRAME.set_axis(DAYS),
         FRAME.set_axis(DAYS.to_period("D")),
         FRAME.set_axis(DAYS.strftime("%Y-%m-%d")),
+        FRAME.set_axis(DAYS.strftime("%Y%m%d").astype(int).rename("trade_date")),
         FRAME.set_axis(pd.MultiIndex.from_arrays([["a", "b"] * 30, DAYS])),
     ],
 )

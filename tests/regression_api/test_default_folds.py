@@ -58,6 +58,14 @@ def test_forward_finds_the_dates_of_shuffled_rows_and_the_default_does_not(api):
     assert api.fit("pls", **rows)["cv"]["method"] == "kfold"
 
 
+def test_a_remedy_for_two_columns_of_dates_keeps_the_rest_of_cv(api):
+    rows = MONTHS.assign(paid=MONTHS.month.to_numpy()[::-1]).sample(frac=1, random_state=0)
+    body = table(rows) | {"cv": {"method": "forward", "folds": 3}}
+    by_month, by_paid = (each.json()["cv"] for each in api.remedied("/v1/regression/ridge", body, "which_column"))
+    assert_array_equal(by_month["fold_of_row"], forward(48, 3)[rows.index])
+    assert_array_equal(by_paid["fold_of_row"], forward(48, 3)[::-1][rows.index])
+
+
 def test_a_panel_is_split_by_whole_dates(api):
     panel = MONTHS.assign(month=np.repeat(MONTHS.month[:12].to_numpy(), 4))
     assert_array_equal(api.fit("ridge", **table(panel))["cv"]["fold_of_row"], np.repeat(forward(12), 4))
