@@ -133,6 +133,8 @@ def _naming(rows: list[Row], wide: list[int], names: Sequence[str]) -> list[int]
 
 def _is_data(rows: list[Row], reading: Reading) -> bool:
     """Tell whether the first of `rows` is data. A header has a word above a number, or no numbers, or is an axis."""
+    if not rows[0].cells[0] and all(cell == str(at) for at, cell in enumerate(rows[0].cells[1:])):
+        return False  # pandas numbers the columns that have no names
     missing = MISSING if reading.missing is None else {"", *reading.missing}
     step = len(rows[0].cells) // COLUMNS_SEEN + 1
     seen = [[as_text(cell).strip() for cell in (*row.stored[:10], *row.stored[10::step])] for row in rows[:ROWS_SEEN]]

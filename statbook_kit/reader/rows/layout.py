@@ -154,5 +154,5 @@ def _reading_alone(table: Table, number: int, header: int, next_header: int) -> 
     if excluded := set(table.reading.exclude_rows):
         # Read alone, a later table numbers its rows from 0 again, starting below its units.
         start = next((row for row in rows if (table.holds[:, row] <= AMBIGUOUS).any()), 0) if header >= 0 else 0
-        fields["exclude_rows"] = [row - start for row in rows if row in excluded and row >= start] or None
+        fields["exclude_rows"] = [row - start for row in rows if row in excluded and row >= start]
     return Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", fields)

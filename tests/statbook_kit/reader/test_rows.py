@@ -268,7 +268,11 @@ def test_a_long_series_may_start_near_its_mean():
 
 
 def test_a_header_of_years_or_with_unnamed_columns_is_found(api):
-    for header, names in (("name,2019,2020,2021", ["name", "2019", "2020", "2021"]), (",,b,c", ["b", "c"])):
+    for header, names in (
+        ("name,2019,2020,2021", ["name", "2019", "2020", "2021"]),
+        (",,b,c", ["b", "c"]),
+        (",0,1,2", ["0", "1", "2"]),
+    ):
         described = api.fit("columns", csv=written(SHOPS).replace("name,a,b,c", header))
         assert [each["name"] for each in described["columns"]] == names
 
@@ -281,6 +285,7 @@ def test_an_extra_cell_is_a_row_name_only_if_the_header_is_quoted_too():
 
 
 def test_a_rounded_mean_is_found_below_many_rows():
-    values = np.random.default_rng(0).normal(50.4, 10, (5000, 3)).round(1)
+    values = np.random.default_rng(0).normal(0, 10, (5000, 3))
+    values = (values - values.mean(axis=0) + 50.4).round(1)
     rows = [*((f"d{at}", row) for at, row in enumerate(values)), ("Ø", values.mean(axis=0).round())]
     assert list(read_csv(written(rows)).doubts) == [5000]
