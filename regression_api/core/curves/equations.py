@@ -19,11 +19,14 @@ _MOST_DIGITS = 17  # these give a double exactly
 _MOST_READABLE_DIGITS = 10
 
 
-def written_equation(family: Family, line: Line, parameters: Floats, x: Floats, y: Floats) -> str:
-    """Put the `parameters` into the family's formula. The last of a logistic's three is its upper bound."""
-    tolerance, u = _TOLERANCE * np.ptp(y), family.transform.apply(x)
-    u = u[np.isfinite(u)]
-    coefficients = line.in_powers_of_u()[0][1:]
+def written_equation(
+    family: Family, line: Line, coefficients: Floats, parameters: Floats, u: Floats, y_range: float
+) -> str:
+    """Put the `parameters` into the family's formula. The last of a logistic's three is its upper bound.
+
+    `u` is the transform of x at each point, and `coefficients` are those of its powers in the `line`.
+    """
+    tolerance, u = _TOLERANCE * y_range, u[np.isfinite(u)]
     digits = _digits(_sensitivity(line, coefficients, u, u), tolerance)
     if family.transform is not X or family.link is not IDENTITY:
         values = dict(zip(("b0", "b1", "u"), parameters, strict=False))
@@ -41,15 +44,19 @@ def written_equation(family: Family, line: Line, parameters: Floats, x: Floats, 
 def _sensitivity(line: Line, coefficients: Floats, variable: Floats, u: Floats) -> float:
     """Bound the change in y at the points `u`, for a relative change of 1 in every written number."""
     # Where a parameter is written as exp(coefficient), its relative error is the coefficient's absolute error.
-    errors = np.abs(coefficients) + (line.link in (EXP, LOGISTIC))
-    of_line = np.polynomial.polynomial.polyval(np.abs(variable), errors)
-    return float(np.nanmax(np.abs(line.slope(u)) * of_line + np.abs(line.predict(u))))
+    of_line: Floats | float = 0.0
+    sizes = np.abs(variable)
+    for coefficient in coefficients[::-1].tolist():
+        of_line = of_line * sizes + (abs(coefficient) + (line.link in (EXP, LOGISTIC)))
+    polynomial, link = line.polynomial(u), line.link
+    return abs(line.estimates[0]) * (np.abs(link.slope(polynomial)) * of_line + np.abs(link.shape(polynomial))).max()
 
 
 def _digits(sensitivity: float, tolerance: float) -> int:
     """Rounding to d significant digits changes a number by at most 5·10⁻ᵈ of itself."""
-    needed = np.nan_to_num(np.log10(5 * sensitivity / tolerance), nan=_MOST_DIGITS)
-    return math.ceil(np.clip(needed, _FEWEST_DIGITS, _MOST_DIGITS))
+    if not 0 < (magnification := 5 * sensitivity / tolerance) < 10**_MOST_DIGITS:
+        return _MOST_DIGITS
+    return max(math.ceil(math.log10(magnification)), _FEWEST_DIGITS)
 
 
 def _tidy(equation: str) -> str:

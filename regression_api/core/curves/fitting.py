@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from regression_api.core import ols
-from regression_api.core.algebra.numerics import exact_dot, length_of, norms, power_of_two_above, squares
+from regression_api.core.algebra.numerics import exact_dot, length_of, norms, squares
 from regression_api.core.curves import families as links
 from regression_api.core.curves.families import Link
 from regression_api.core.dataset import Dataset
@@ -31,31 +32,35 @@ class Line:
     root: Floats  # root @ root.T is their covariance
 
     def predict(self, u: Floats) -> Floats:
-        return self.estimates[0] * self.link.shape(self._polynomial(u))
+        return self.estimates[0] * self.link.shape(self.polynomial(u))
 
-    def slope(self, u: Floats) -> Floats:
-        """Return how fast y changes with the value of the polynomial."""
-        return self.estimates[0] * self.link.slope(self._polynomial(u))
-
-    def _polynomial(self, u: Floats) -> Floats:
-        t = (u - self.centre) / self.unit
-        line = np.full_like(t, self.estimates[-1])
-        for coefficient in self.estimates[-2:0:-1]:
+    def polynomial(self, u: Floats) -> Floats:
+        t, (*lower, line) = (u - self.centre) / self.unit, self.estimates[1:].tolist()
+        for coefficient in reversed(lower):
             line = line * t + coefficient
         return line
 
     def in_powers_of_u(self) -> tuple[Floats, Floats]:
         """Convert `estimates` and `root` to the coefficients of 1, u, u², …"""
         count = len(self.estimates) - 1
-        powers = np.arange(count)
-        binomials = np.array([[math.comb(k, j) for k in range(count)] for j in range(count)])
-        change = np.eye(count + 1)
-        change[1:, 1:] = binomials * (-self.centre / self.unit) ** np.maximum(powers - powers[:, None], 0)
-        units = np.append(1, self.unit**-powers)
+        binomials, shifts, powers = _expansion(count)
+        change, units = binomials * (-self.centre / self.unit) ** shifts, self.unit**-powers
         if not (np.isfinite(change).all() and units.min() > 1e-300):
             raise UnfitError("its parameters are beyond a double. Bring x nearer to 1")
         estimates = exact_dot(change, self.estimates)[0] if count > 4 else change @ self.estimates
         return estimates * units, change @ self.root * units[:, None]
+
+
+@cache
+def _expansion(count: int) -> tuple[Floats, Floats, Floats]:
+    """Return the binomial coefficients and exponents that expand powers of (u − centre), and each term's power of u.
+
+    The first row and column belong to the size, which they leave as it is.
+    """
+    powers, binomials, shifts = np.arange(count), np.eye(count + 1), np.zeros((count + 1, count + 1))
+    binomials[1:, 1:] = [[math.comb(k, j) for k in range(count)] for j in range(count)]
+    shifts[1:, 1:] = np.maximum(powers - powers[:, None], 0)
+    return binomials, shifts, np.append(0.0, powers)
 
 
 def linearized(u: Floats, y: Floats, link: Link, degree: int, size: float) -> Line:
@@ -85,7 +90,7 @@ def nonlinear(u: Floats, y: Floats, link: Link, size: float | None) -> Line:
     """Fit by least squares on y itself. `size` is None to estimate it. Where u is infinite, the curve is 0."""
     from scipy.optimize import least_squares as minimise
 
-    finite, y_unit = np.isfinite(u), power_of_two_above(y[:, None])[0]
+    finite, y_unit = np.isfinite(u), _power_of_two_above(np.abs(y).max())
     # Centre where y is largest: that is where these curves are pinned down, however far u stretches.
     centre = (
         0.0 if link is links.SATURATION else None if link is links.LOGISTIC else u[finite][np.abs(y[finite]).argmax()]
@@ -180,6 +185,10 @@ def _centre_and_unit(u: Floats, centre: float | None = None) -> tuple[float, flo
     low, high = u.min(), u.max()
     if low == high:
         raise UnfitError("it needs different values of x")
-    step = power_of_two_above(np.array([[high - low]]))[0] / 8
+    step = _power_of_two_above(high - low) / 8
     centre = round((low / 2 + high / 2) / step) * step if centre is None else centre
-    return centre, power_of_two_above(np.array([[low - centre], [high - centre]]))[0]
+    return centre, _power_of_two_above(max(centre - low, high - centre))
+
+
+def _power_of_two_above(size: float) -> float:
+    return np.ldexp(1.0, math.frexp(size)[1])

@@ -85,7 +85,7 @@ def fit(
             if not (exempt | (np.abs(u) <= LARGEST_VALUE)).all() or not u.any():
                 raise UnfitError(f"it needs {family.transform.needs}")
             line = fit_line(family.transform, family.link, family.degree or degree)
-            curves.append(_curve(name, line, xs, ys, setup.design.targets.spread[0]))
+            curves.append(_curve(name, line, xs, u, ys, setup.design.targets.spread[0]))
         except (UnfitError, InputError) as reason:
             skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
     if not curves:
@@ -107,7 +107,7 @@ def _chosen_families(
     return names
 
 
-def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) -> FittedCurve:
+def _curve(name: FamilyName, line: Line, x: Floats, u: Floats, y: Floats, y_spread: float) -> FittedCurve:
     family = FAMILIES[name]
     if family.positive and line.estimates[0] < 0:
         raise UnfitError("it is always positive, and y is not")
@@ -124,7 +124,7 @@ def _curve(name: FamilyName, line: Line, x: Floats, y: Floats, y_spread: float) 
         raise UnfitError("the fitted curve is infinite, or beyond a double, at one of the points")
     r_squared = 1 - (residual_length / y_spread) ** 2 / (len(y) - 1)
     equation = family.equation.format(degree=len(estimates) - 2)
-    written = written_equation(family, line, parameters, x, y)
+    written = written_equation(family, line, estimates[1:], parameters, u, y.max() - y.min())
     return FittedCurve(
         name, equation, written, parameters[:count], std_errors[:count], residual_length**2, r_squared, line
     )
