@@ -24,7 +24,7 @@ class InThisProcess:
         self.limits = limits
 
     async def serve(self, job, body, deliver):
-        content = bytearray()
+        content = bytearray(await body.start())
         while not body.complete:
             content += await body.next_chunk()
         with time_limit(self.limits.max_work_seconds):

@@ -6,7 +6,7 @@ import time
 
 from starlette.types import Receive
 
-from statbook_kit.http.limits import SLOWEST_BYTES_PER_SECOND, Limits
+from statbook_kit.http.limits import SLOWEST_BYTES_PER_SECOND, SMALL_BYTES, Limits
 from statbook_kit.http.problems import ProblemError
 
 _LINGER_SECONDS = 5
@@ -21,6 +21,16 @@ class Body:
         self._seconds_left = limits.stall_seconds
         self.size = 0  # of what has arrived
         self.complete = complete
+        self._start: bytes | None = None
+
+    async def start(self) -> bytes:
+        """Return the first chunks, which are the whole body if it is small. They are read only once."""
+        if self._start is None:
+            chunks = []
+            while not self.complete and self.size <= SMALL_BYTES:
+                chunks.append(await self.next_chunk())
+            self._start = b"".join(chunks)
+        return self._start
 
     async def next_chunk(self) -> bytes:
         started = time.monotonic()

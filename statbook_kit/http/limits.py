@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
 from statbook_kit.errors import InputError, require
 
 SLOWEST_BYTES_PER_SECOND = 50_000  # at which a client may send
+SMALL_BYTES = 256 * 2**10  # a body or an answer up to this size is not worth counting, and is passed on in one piece
 PIECE_BYTES = 500_000  # of an answer, which a client must read within `stall_seconds`
 
 

@@ -22,7 +22,7 @@ from statbook_kit.errors import InputError
 from statbook_kit.http.body import Body
 from statbook_kit.http.job import Answer, Handler, Job
 from statbook_kit.http.limits import PIECE_BYTES, Limits
-from statbook_kit.http.media import checked_content_type
+from statbook_kit.http.media import JSON, checked_content_type
 from statbook_kit.http.problems import ParameterError, ProblemError
 from statbook_kit.http.query_reader import read_query
 from statbook_kit.http.schemas import QuerySchema
@@ -30,6 +30,7 @@ from statbook_kit.http.schemas import QuerySchema
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _NO_BYTES = memoryview(b"")
+_QUICK_BODY_BYTES = 2**14  # of JSON, which is read in well under a millisecond
 
 
 def _limits_of(request: Request) -> Limits:
@@ -63,7 +64,10 @@ def _refuse_inclusion(*_: object) -> NoReturn:
 
 
 def quick_when(is_quick: Callable[..., bool]) -> Callable[[Endpoint], Endpoint]:
-    """Run a plain `def` on the event loop when its arguments pass `is_quick`. It must then take under a millisecond."""
+    """Run a plain `def` on the event loop when its arguments pass `is_quick`, and any body is a little JSON.
+
+    That spares it the trip to a worker. Nothing can stop it there, so it must take no more than about a millisecond.
+    """
 
     def mark(endpoint: Endpoint) -> Endpoint:
         vars(endpoint)["is_quick"] = is_quick
@@ -116,12 +120,22 @@ class Operation(APIRoute):
             job = Job(self._handler, self._arguments(scope), self._content_type(scope, body))
             if self._on_loop:
                 await _send(send, body, Answer.of(await job.call(_NO_BYTES, limits)))
-            elif self._is_quick and self._is_quick(**job.arguments):
-                await _send(send, body, job.answer(_NO_BYTES, limits))
+            elif quick := await self._if_quick(job, body, limits):
+                await _send(send, body, quick.answer(_NO_BYTES, limits))
             else:
                 await state.pool.serve(job, body, partial(_send, send, body))
         except (ProblemError, InputError) as error:
             await _send(send, body, self._handler.refusal(error))
+
+    async def _if_quick(self, job: Job, body: Body, limits: Limits) -> Job | None:
+        """Return the job, with any body read, if it is one for the event loop."""
+        if not self._is_quick:
+            return None
+        if self._handler.body_schema:
+            if not job.content_type.startswith(JSON) or len(content := await body.start()) > _QUICK_BODY_BYTES:
+                return None
+            job = job.with_body(memoryview(content), limits)
+        return job if self._is_quick(**job.arguments) else None
 
     def _arguments(self, scope: Scope) -> dict[str, Any]:
         arguments = dict(scope["path_params"])

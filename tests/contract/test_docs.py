@@ -67,4 +67,4 @@ def test_the_table_of_settings_has_every_default():
         name.upper(): "" if field.default_factory or field.default in (None, []) else str(field.default).lower()
         for name, field in Settings.model_fields.items()
     }
-    assert {name: default.replace(",", "") for name, default in rows.items()} == defaults
+    assert {name: default.replace(",", "").removesuffix(" †") for name, default in rows.items()} == defaults

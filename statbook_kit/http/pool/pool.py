@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from statbook_kit.http.body import Body
 from statbook_kit.http.job import Answer, Job
-from statbook_kit.http.limits import Limits
+from statbook_kit.http.limits import SMALL_BYTES, Limits
 from statbook_kit.http.pool.admission import Gate, Place
 from statbook_kit.http.pool.arrivals import Arrivals, Parcel
 from statbook_kit.http.pool.fork_server import ForkServer
 from statbook_kit.http.pool.remote import RemoteWorker
 from statbook_kit.http.pool.watchdog import OutgrownError, Run, Watchdog
-from statbook_kit.http.pool.wire import SMALL_BYTES, as_order
+from statbook_kit.http.pool.wire import as_order
 
 _EXTRA_PLACES = 2  # in each lane beyond the workers, so that a short job can start beside long ones
 _QUICK_WAITING = 512
@@ -61,14 +61,12 @@ class Pool:
 
     async def serve(self, job: Job, body: Body, deliver: Callable[[Answer], Awaitable[None]]) -> None:
         """Read the body, compute the answer, and count its memory until `deliver` has returned."""
-        chunks = []
-        while not body.complete and body.size <= SMALL_BYTES:
-            chunks.append(await body.next_chunk())
+        start = await body.start()
         with Place() as room:
             if body.size <= SMALL_BYTES:
-                answer = await self._answer_small(job, body, b"".join(chunks), room)
+                answer = await self._answer_small(job, body, start, room)
             else:
-                answer = await self._answer_large(job, body, b"".join(chunks), room)
+                answer = await self._answer_large(job, body, start, room)
             await deliver(answer)
 
     async def _answer_small(self, job: Job, body: Body, content: bytes, room: Place) -> Answer:

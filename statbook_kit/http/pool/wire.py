@@ -13,7 +13,6 @@ from typing import Any
 from statbook_kit.http.job import Handler, Job
 
 HEAD = struct.Struct("=QQ")  # the lengths of the pickle, and of the bytes after it
-SMALL_BYTES = 256 * 2**10  # a body or an answer up to this size is not worth counting, and travels with its message
 FIRST_READ_BYTES = 2**16
 
 Order = tuple[bytes, dict[str, Any], str, int, int]

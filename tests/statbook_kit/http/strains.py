@@ -54,6 +54,12 @@ def strain(body: Strain) -> Done:
     return Done(pid=os.getpid(), threads=sorted(threads), in_parallel=thread != threading.get_ident())
 
 
+@router.post("/quick")
+@quick_when(lambda body: not body.seconds)
+def quick(body: Strain) -> Done:
+    return strain(body)
+
+
 @router.get("/answer")
 @quick_when(lambda query: query.size < 10)
 def answer(query: Annotated[Size, Query()]) -> Response:
