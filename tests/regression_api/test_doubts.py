@@ -254,6 +254,7 @@ def test_the_order_of_the_rows_settles_which_dates_and_which_reading():
 @pytest.mark.parametrize(
     ("name", "cells"),
     [
+        ("Year", range(1950, 1962)),
         ("month", [198501 + month for month in range(12)]),
         ("trade_date", [20191201 + day for day in range(12)]),
         ("time", [1985 + quarter / 4 for quarter in range(12)]),
@@ -269,7 +270,8 @@ def test_other_ways_to_write_dates(name, cells):
     assert name == "when" or may_be_left_out([name])
 
 
-def test_times_in_no_order_are_not_dates():
+def test_times_in_no_order_and_years_that_repeat_are_not_dates():
+    assert dataset(year=[1990 + at // 4 for at in range(12)]).dates is None
     assert dataset(time=[1600.5 + 40 * (at * 5 % 12) for at in range(12)]).dates is None
 
 

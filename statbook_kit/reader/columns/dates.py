@@ -27,6 +27,7 @@ _FORMS = (
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = re.compile(rf"(?i)^({_WEEKDAY})?({'|'.join(_FORMS)})([ t]\d\d?:\d\d.*)?$")
 _NAMES_OF_DATES = {"date", "datetime", "timestamp", "yyyymm", "yyyymmdd", "datum", "fecha", "日期"}
+_NAMES_OF_YEARS = {"year", "years", "yyyy", "年", "年份"}
 _FIRST_YEAR, _LAST_YEAR = 1500, 2199  # as in `YEAR`
 _ISO_DATE = r"^\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+Z?)?$"
 
@@ -47,12 +48,15 @@ def date_columns(table: Table) -> list[tuple[str, pa.Array]]:
 
 
 def _are_dates(table: Table, column: int) -> bool:
-    """Whole numbers under the name date are dates. So are 202001, 20200131 and 2020.25, if the rows are in order."""
+    """Whole numbers under the name date are dates. So are 2020, 202001 and 2020.25, if the rows are in order."""
     values = table.numbers[column, table.observed & (table.holds[column] <= AMBIGUOUS)]
     are_whole = not (values % 1).any()
     if are_whole and table.names[column].lower() in _NAMES_OF_DATES:
         return True
-    scales = (100, 10_000) if are_whole else (1,) if table.is_named(column) else ()
+    scales: tuple[int, ...] = (100, 10_000) if are_whole else (1,) if table.is_named(column) else ()
+    # Years that repeat may stand beside months, and are too coarse to be the periods unasked.
+    if table.names[column].lower() in _NAMES_OF_YEARS and np.diff(values).all():
+        scales = (1, *scales)
     have_years = any(
         _FIRST_YEAR * scale <= values.min() and values.max() < (_LAST_YEAR + 1) * scale for scale in scales
     )
