@@ -9,24 +9,18 @@ from fastapi import Query
 from statbook_kit.http.operation import CurrentLimits, operations, quick_when
 from tables_api.core import distributions
 from tables_api.core.distributions.registry import FAMILIES
+from tables_api.core.numerics.numbers import Numbers
 from tables_api.schemas import distributions as schemas
 from tables_api.schemas.fields import given
 
 router = operations("/v1", "lookups")
 
-
-def _is_quick(query: schemas.CriticalValueQuery | schemas.PValueQuery) -> bool:
-    return not FAMILIES[query.distribution].slow
-
-
-def _is_quick_to_invert(query: schemas.CriticalValueQuery) -> bool:
-    """At an extreme level or a huge size, a critical value takes several quadratures, and some milliseconds."""
-    sizes = (size or 1 for size in (query.df, query.df1, query.df2, query.groups))  # type: ignore[attr-defined]
-    return _is_quick(query) and 1e-12 <= query.alpha / query.tests <= 0.99 and math.prod(sizes) <= 1e5
+_SHORT_BATCH = 32
+_SIZES = ("df", "df1", "df2", "groups", "mean")
 
 
 @router.get("/critical-value")
-@quick_when(_is_quick_to_invert)
+@quick_when(lambda query: _is_quick_to_invert(query, query.alpha / query.tests))
 def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> schemas.CriticalValue:
     """Find the value beyond which a test rejects."""
     found = distributions.critical_value(**given(query, "explain"))
@@ -39,7 +33,7 @@ def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> sch
 
 
 @router.get("/p-value")
-@quick_when(_is_quick)
+@quick_when(lambda query: not FAMILIES[query.distribution].slow)
 def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
     """Find the p-value of one statistic."""
     found = distributions.p_value(statistics=query.statistic, **given(query, "statistic", "explain"))
@@ -52,6 +46,7 @@ def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
 
 
 @router.post("/critical-values")
+@quick_when(lambda body: _is_short(body) and _is_quick_to_invert(body, 0.05 if body.alpha is None else body.alpha))
 def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) -> schemas.CriticalValuesResult:
     """Find many critical values of one distribution."""
     limits.check_batch(body)
@@ -61,6 +56,7 @@ def critical_values(body: schemas.CriticalValuesRequest, limits: CurrentLimits) 
 
 
 @router.post("/p-values")
+@quick_when(lambda body: _is_short(body) and not FAMILIES[body.distribution].slow)
 def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PValuesResult:
     """Find many p-values of one distribution."""
     limits.check_batch(body)
@@ -72,3 +68,22 @@ def p_values(body: schemas.PValuesRequest, limits: CurrentLimits) -> schemas.PVa
 
 def _bounds(found: distributions.PValue, request: schemas.PValueQuery | schemas.PValuesRequest) -> Any:
     return found.p_is_bound if FAMILIES[request.distribution].p_range else None
+
+
+def _is_short(body: schemas.CriticalValuesRequest | schemas.PValuesRequest) -> bool:
+    return all(len(value) <= _SHORT_BATCH for value in vars(body).values() if isinstance(value, np.ndarray))
+
+
+def _is_quick_to_invert(request: schemas.CriticalValueQuery | schemas.CriticalValuesRequest, level: Numbers) -> bool:
+    """At an extreme level or size, a critical value takes several quadratures, and some milliseconds."""
+    least, most = _ends(level)
+    sizes = [_ends(size) for name in _SIZES if (size := getattr(request, name)) is not None]
+    is_ordinary = (
+        least >= 1e-12 and most <= 0.99 and all(smallest >= 1 and largest <= 1e4 for smallest, largest in sizes)
+    )
+    return is_ordinary and math.prod(largest for _, largest in sizes) <= 1e5 and not FAMILIES[request.distribution].slow
+
+
+def _ends(values: Numbers) -> tuple[float, float]:
+    listed = values.tolist() if isinstance(values, np.ndarray) else [values]
+    return min(listed, default=0), max(listed, default=0)

@@ -32,16 +32,27 @@ def thresholds(query: Annotated[schemas.ThresholdsQuery, Query()], limits: Curre
     return schemas.Thresholds(p_thresholds=cutoffs, critical_values=hurdles)
 
 
+def _is_quick(body: schemas.AdjustRequest) -> bool:
+    """Hommel's method imports part of scipy on first use, and a far hurdle may take a quadrature."""
+    is_short = body.p_values is not None and len(body.p_values) <= 200
+    return is_short and body.method != "hommel" and body.df is None and 1e-6 <= body.alpha <= 0.5
+
+
 @router.post("/adjust")
+@quick_when(_is_quick)
 def adjust(body: schemas.AdjustRequest, limits: CurrentLimits) -> schemas.Adjustment:
     """Adjust the p-values of many tests, and find which are rejected and the hurdle that this implies."""
     form = table_data.form_of(body, ("p_values", "statistics"))
     if form in table_data.TABLE_FORMS:
         return _adjust_table(body, limits)
-    columns = {name: vars(body)[name] for name in ("p_column", "statistic_column", "label_column")}
-    refuse_given("without a table", **columns)
+    refuse_given(
+        "without a table",
+        p_column=body.p_column,
+        statistic_column=body.statistic_column,
+        label_column=body.label_column,
+    )
     limits.check_batch(body)
-    values = vars(body)[form]
+    values = getattr(body, form)
     if body.labels and len(body.labels) != len(values):
         detail = f"There are {len(body.labels)} labels for {len(values)} tests. Give one for each."
         raise InputError(detail, "labels", code="size_mismatch")

@@ -53,6 +53,14 @@ def test_every_format_has_the_rounded_cells(api, name):
     assert table["title"] in text["plain"]
 
 
+@pytest.fixture
+def served(monkeypatch):
+    """The jobs that were handed to a worker."""
+    jobs, serve = [], InThisProcess.serve
+    monkeypatch.setattr(InThisProcess, "serve", lambda *each: jobs.append(each) or serve(*each))
+    return jobs
+
+
 @pytest.mark.parametrize(
     ("query", "in_a_worker"),
     [
@@ -62,10 +70,26 @@ def test_every_format_has_the_rounded_cells(api, name):
         ("t&df=9&alpha=1e-200", True),
     ],
 )
-def test_a_quantile_by_quadrature_leaves_the_event_loop(api, monkeypatch, query, in_a_worker):
-    served, serve = [], InThisProcess.serve
-    monkeypatch.setattr(InThisProcess, "serve", lambda *each: served.append(each) or serve(*each))
+def test_a_quantile_by_quadrature_leaves_the_event_loop(api, served, query, in_a_worker):
     api.ok(f"/v1/critical-value?distribution={query}")
+    assert bool(served) == in_a_worker
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "in_a_worker"),
+    [
+        ("critical-values", {"distribution": "t", "df": [3, 9]}, False),
+        ("critical-values", {"distribution": "t", "df": [3, 9], "alpha": [0.05, 1e-200]}, True),
+        ("p-values", {"distribution": "normal", "statistics": [1] * 32}, False),
+        ("p-values", {"distribution": "normal", "statistics": [1] * 33}, True),
+        ("p-values", {"distribution": "dixon", "statistics": [0.5], "n": [9]}, True),
+        ("multiple-testing/adjust", {"method": "bh", "p_values": [0.5]}, False),
+        ("multiple-testing/adjust", {"method": "hommel", "p_values": [0.5]}, True),
+        ("multiple-testing/adjust", {"method": "bh", "csv": "0.5"}, True),
+    ],
+)
+def test_only_a_short_and_ordinary_batch_stays_on_the_event_loop(api, served, path, body, in_a_worker):
+    api.ok(f"/v1/{path}", body)
     assert bool(served) == in_a_worker
 
 

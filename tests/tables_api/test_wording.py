@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 import pytest
 
 from statbook_kit.errors import InputError
-from tables_api.core.distributions import critical_value
+from tables_api.core.distributions import critical_value, p_value
+from tables_api.core.distributions.registry import FAMILIES
 from tables_api.core.multiple_testing import adjust
 from tables_api.core.tables import table
 
@@ -50,6 +51,14 @@ def test_every_family_explains_both_look_ups(api):
                 assert text.endswith(".")
                 assert entry["name"] != "tolerance" or "reject" not in text
                 assert "durbin" not in entry["name"] or "inconclusive" in text
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+def test_a_single_answer_prints_as_plain_numbers(family):
+    examples = {each.name: each.example for each in family.parameters if each.default is None}
+    answers = critical_value(family.name, **examples), p_value(family.name, family.example_statistic, **examples)
+    assert "np." not in repr(answers)
+    assert "array" not in repr(answers)
 
 
 def test_tables_and_distributions_come_group_by_group(api):

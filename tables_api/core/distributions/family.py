@@ -53,7 +53,7 @@ class Family:
         if lower is not None:  # a count may reject on one side only
             exists = exists | (abs(lower) < math.inf) if self.discrete else exists & (abs(lower) < math.inf)
         require(exists, alpha, "alpha", self.why_no_quantile, "no_such_value" if self.discrete else "beyond_double")
-        return CriticalValue(value, lower, tail)
+        return CriticalValue(_plain(value), _plain(lower), tail)
 
     def p_value(self, x: Numbers, tail: Tail, **parameters: Any) -> PValue:
         """Look up the p-value for parameters that have each been checked, and refuse a statistic that can't occur."""
@@ -62,6 +62,7 @@ class Family:
         x, parameters = self._aligned(field, x, parameters)
         require(self.possible(x, tail, **parameters), x, field, self.why_impossible, "impossible_statistic")
         p, log_p = self.probability(x, tail, **parameters)
+        p, log_p = _plain(p), _plain(log_p)
         if self.p_range is None:
             return PValue(p, log_p / _LN10 + 0.0, tail)  # adding 0 turns −0 into 0
         return _bounded(p, log_p, tail, *self.p_range)
@@ -91,6 +92,11 @@ def twice_the_smaller(first: tuple[Numbers, Numbers], second: tuple[Numbers, Num
 def sides(tail: Tail) -> int:
     """Return the number of tails that share the level."""
     return 2 if tail == "two-sided" else 1
+
+
+def _plain(value: Numbers) -> Numbers:
+    """Return a single value as Python's float, which prints without numpy's name."""
+    return float(value) if type(value) is np.float64 else value
 
 
 def _bounded(p: Numbers, log_p: Numbers, tail: Tail, low: float, high: float) -> PValue:
