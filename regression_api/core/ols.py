@@ -24,6 +24,7 @@ from statbook_kit.errors import InputError, Remedy, numbers_in, quote, refuse_gi
 from statbook_kit.notes import Note
 
 _WIDEST_WEIGHTS = 1e100
+_STRETCHES, _ROWS_IN_A_STRETCH = 5, 4
 
 CLUSTER_COLUMN = Option("The column that holds each row's cluster, in place of `clusters`.")
 WEIGHT_COLUMN = Option("The column that holds each row's weight, in place of `row_weights`.")
@@ -143,7 +144,10 @@ def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: Arr
 
 def _notes_on_lags(data: Dataset) -> list[Note]:
     """Lags count rows, so they are lags in time only if each row has a date of its own, and the dates are in order."""
-    if (dates := data.dates) is None:
+    n = data.sample.n
+    # A few stretches of rows show the order. Reading every date could take as long as the fit.
+    probed = np.unique((np.arange(_STRETCHES)[:, None] * n // _STRETCHES + np.arange(_ROWS_IN_A_STRETCH)) % n)
+    if data.source is None or (dates := data.source.dates(data.row_numbers[probed])) is None:
         return []
     column = quote(dates.column)
     if 2 * (dates.ranks.max() + 1) <= len(dates.ranks):
