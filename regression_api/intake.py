@@ -1,7 +1,7 @@
 """From a validated request to what the core takes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from regression_api.core.fitting.setup import Extras
 from regression_api.core.folds import Split
 from regression_api.core.model import Model
 from regression_api.data import moments
+from regression_api.data.new_rows import NewRows, from_table, source_columns
+from regression_api.data.roles import to_dataset
 from regression_api.schemas.predict import PredictRequest
 from regression_api.schemas.requests import FeaturesRequest, FitRequest
 from statbook_kit.arrays import Floats
@@ -17,9 +19,6 @@ from statbook_kit.errors import InputError, Remedy, refuse_given
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.table_data import TABLE_FORMS, form_of, table
 from statbook_kit.row_numbers import checked_rows
-
-if TYPE_CHECKING:  # the table readers are imported on first use, since Arrow adds to start-up time and memory
-    from regression_api.data.new_rows import NewRows
 
 _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
@@ -30,8 +29,6 @@ def dataset(
     """Return the request's data, before any transforms."""
     split = _split(body)
     if form_of(body) in TABLE_FORMS:
-        from regression_api.data.roles import to_dataset
-
         targets = _required(body.targets, "targets", "the columns to predict") if isinstance(body, FitRequest) else []
         return to_dataset(
             table(body, limits, [*targets, *(body.features or ())]),
@@ -77,9 +74,7 @@ def extras(body: FeaturesRequest, draws_details: bool = True) -> Extras:
     )
 
 
-def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> "NewRows":
-    from regression_api.data.new_rows import NewRows, from_table, source_columns
-
+def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
     if form_of(body) in TABLE_FORMS:
         rows = table(body, limits, source_columns(fitted))
         return from_table(fitted, rows, limits.max_cells, skip_bad_rows=bool(body.skip_bad_rows))

@@ -28,8 +28,8 @@ _KEPT_TOGETHER = Note(
 _PARTED = Note(
     "replicate_rows",
     "Some rows look like repeated measurements of one sample, and some of them are trained on while others are "
-    "held out, so the errors may flatter the fit. "
-    "Use the default folds (no cv.method), or hold out whole samples (cv.method groups).",
+    "held out, so the errors may flatter the fit. Use the default folds (no cv.method), or hold out whole samples "
+    "(cv.method groups).",
 )
 
 
@@ -97,9 +97,8 @@ def _as_listed(data: Dataset, split: Split, groups: Indices | None) -> Scheme:
     notes = []
     if (dates := data.dates) and not dates.doubt and (np.diff(dates.ranks) < 0).any():
         cause = f"These folds go by the rows' order, but the dates in {quote(dates.column)} do not run oldest first"
-        notes = [
-            Note("not_in_time_order", f'{cause}, so they train on the future. Sort the rows, or use cv="forward".')
-        ]
+        advice = 'Sort the rows, or use cv="forward".'
+        notes = [Note("not_in_time_order", f"{cause}, so they train on the future. {advice}")]
     if groups is None:
         return Scheme("forward", notes=notes, gap=gap)
     return Scheme("forward", _last_period_of_each(groups, np.arange(len(groups))), notes=notes)

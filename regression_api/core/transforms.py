@@ -96,9 +96,8 @@ class SavitzkyGolay(Transform):
         if self.window % 2 == 0 or self.window > count:
             longest = count - 1 + count % 2
             windows = sorted({min(self.window + change, longest) for change in (-1, 1)})
-            remedies = [
-                Remedy(f"Use a window of {each}", {"window": each}) for each in windows if each > max(self.order, 2)
-            ]
+            usable = [window for window in windows if window > max(self.order, 2)]
+            remedies = [Remedy(f"Use a window of {window}", {"window": window}) for window in usable]
             if self.window > count:
                 detail = f"The window is {self.window}, but there are only {count} columns. Use a shorter one."
                 raise InputError(detail, "window", code="transform_failed", remedies=remedies)
