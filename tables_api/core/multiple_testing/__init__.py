@@ -72,10 +72,7 @@ def thresholds(method: str, tests: int, ranks: Numbers, alpha: float = 0.05) -> 
     """Return the cutoff for the k-th smallest of `tests` p-values, for each k in `ranks`."""
     method = fixed_method_named(method)
     check_alpha(alpha)
-    tests, ranks = checked_count(tests, "tests", least=1), np.asarray(ranks, dtype=float)
-    if method == "sidak":
-        return np.full(ranks.shape, -math.expm1(math.log1p(-alpha) / tests))
-    return alpha / _multiplier(method, tests, ranks)
+    return _thresholds(method, checked_count(tests, "tests", least=1), np.asarray(ranks, dtype=float), alpha)
 
 
 def adjust(method: str, p_values: ArrayLike, alpha: float = 0.05, tests: int | None = None) -> Adjustment:
@@ -92,10 +89,10 @@ def adjust(method: str, p_values: ArrayLike, alpha: float = 0.05, tests: int | N
     tests = len(p) if tests is None else checked_count(tests, "tests")
     require(tests >= len(p), tests, "tests", f"{len(p)} values were sent. It counts all tests, sent or not")
 
-    order = slice(None) if method in ("bonferroni", "sidak") else np.argsort(p)
+    order = slice(None) if method in ("bonferroni", "sidak") else p.argsort()
     in_order, cutoff_at, pi0 = _adjust_sorted(method, p[order], alpha, tests)
-    adjusted = np.full_like(sent, np.nan)
-    adjusted[order if isinstance(present, slice) else present[order]] = in_order.clip(0, 1, out=in_order)
+    adjusted = sent.copy()  # which has NaN in the places of the missing values
+    adjusted[order if isinstance(present, slice) else present[order]] = np.minimum(in_order, 1.0, out=in_order)
     rejected = adjusted <= alpha * _LAST_BITS
     adjusted[rejected & (adjusted > alpha)] = alpha
     last_rank = max(int(np.count_nonzero(rejected)), 1)
@@ -123,7 +120,7 @@ def _checked_p_values(p_values: ArrayLike) -> tuple[Floats, Indices | slice]:
     p = numbers_in(p_values, "p_values")
     if p.ndim != 1 or not len(p):
         raise InputError("p_values must be a list of at least one number.", "p_values")
-    if p.min() >= 0 and p.max() <= 1:
+    if p[p.argmin()] >= 0 and p[p.argmax()] <= 1:  # both find any NaN, and start faster than min and max
         return p, slice(None)
     require(~((p < 0) | (p > 1)), p, "p_values", "a p-value is from 0 to 1. Send t or z values as statistics")
     if not len(present := np.flatnonzero(~np.isnan(p))):
@@ -131,11 +128,17 @@ def _checked_p_values(p_values: ArrayLike) -> tuple[Floats, Indices | slice]:
     return p, present
 
 
-def _multiplier(method: Method, tests: int, ranks: Floats) -> Floats:
+def _thresholds(method: Method, tests: int, ranks: Numbers, alpha: float) -> Numbers:
+    if method == "sidak":
+        return np.full(np.shape(ranks), -math.expm1(math.log1p(-alpha) / tests))
+    return alpha / _multiplier(method, tests, ranks)
+
+
+def _multiplier(method: Method, tests: int, ranks: Numbers) -> Numbers:
     """Return alpha over the threshold at each rank."""
     match method:
         case "bonferroni":
-            return np.full(ranks.shape, float(tests))
+            return np.full(np.shape(ranks), float(tests))
         case "holm" | "hochberg":
             return tests - ranks + 1
         case "bh":
@@ -156,12 +159,12 @@ def _adjust_sorted(
         bh = _step_up(_scaled("bh", p, tests)).clip(0, 1)
         first_stage = np.count_nonzero(bh * (1 + alpha) <= alpha * _LAST_BITS)
         share = (1 + alpha) * ((tests - first_stage) / tests if first_stage < tests else 1)
-        return bh * share, lambda rank: thresholds("bh", tests, rank, alpha) / share, None
+        return bh * share, lambda rank: _thresholds("bh", tests, rank, alpha) / share, None
     if method == "storey":
         large = _count_large(p, tests)
         pi0 = min(1.0, (1 + large) / (tests / 2)) if large else 1.0
         adjusted = np.maximum(pi0 * _step_up(_scaled("bh", p, tests)).clip(0, 1), p * (p > 0.5))
-        return adjusted, lambda rank: min(thresholds("bh", tests, rank, alpha) / pi0, max(0.5, alpha)), pi0
+        return adjusted, lambda rank: min(_thresholds("bh", tests, rank, alpha) / pi0, max(0.5, alpha)), pi0
 
     if method == "sidak":
         with np.errstate(divide="ignore"):
@@ -172,7 +175,7 @@ def _adjust_sorted(
         np.maximum.accumulate(adjusted, out=adjusted)
     elif method in ("hochberg", "bh", "by"):
         adjusted = _step_up(adjusted)
-    return adjusted, lambda rank: thresholds(method, tests, rank, alpha), None
+    return adjusted, lambda rank: _thresholds(method, tests, rank, alpha), None
 
 
 def _count_large(p: Floats, tests: int) -> int:
