@@ -83,7 +83,7 @@ def clients_that_leave():
             connection.close()
         time.sleep(0.3)
         after = len(computing(server))
-        measured = f"{before} workers computing; {after} 0.3 s later"
+        measured = f"{before} workers were computing, and 0.3 s later {after} were"
         report(f"{PLACES} clients leave during long fits", measured, (before, after) == (PLACES, 0) and fits(server))
 
 

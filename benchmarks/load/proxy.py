@@ -102,7 +102,8 @@ def behind_nginx():
             counted = "statbook_request" in http.get(f"{url}/metrics/1").text
         own_errors(url)
         logged = log.read_text().count("client:")
-    measured = f"request id kept: {kept}; a replica's own metrics: {counted}; log lines with an address: {logged}"
+    measured = f"The request id is {'kept' if kept else 'lost'}, a replica's own metrics are "
+    measured += f"{'served' if counted else 'missing'}, and {logged} lines of the log have an address"
     report("nginx afterwards", measured, kept and counted and not logged)
 
 

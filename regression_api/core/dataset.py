@@ -185,7 +185,7 @@ class Dataset:
 
     def require_rows(self, what: str, *where: str | int) -> None:
         if self.block_of_row is not None:
-            detail = f"{what} can't be had from moments. Leave it out, or send the rows."
+            detail = f"Moments are not enough for {what}. Leave that out, or send the rows."
             raise InputError(detail, *where, code="needs_rows")
 
 

@@ -76,6 +76,8 @@ def labels(values: Any, name: str) -> np.ndarray | None:
     if values is None:
         return None
     found = np.asarray(values)
+    if found.dtype == object and found.ndim == 1 and all(hasattr(each, "ordinal") for each in found):
+        found = np.array([each.ordinal for each in found])  # pandas' periods, which Arrow does not take as objects
     try:
         complete = found.ndim == 1 and not pa.array(found, from_pandas=True).null_count
     except pa.ArrowException:

@@ -57,6 +57,13 @@ def test_links_lead_somewhere(name):
         assert (PAGES[name].parent / target).exists(), target
 
 
+@pytest.mark.parametrize("name", sorted(PAGES))
+def test_anchors_lead_to_a_heading(name):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", PAGES[name].read_text()):
+        headings = re.findall(r"^#+ (.*)", (PAGES[name].parent / (file or name)).read_text(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
 def test_the_manual_lists_every_error_code():
     assert re.findall(r"^\| `(\w+)` \|", PAGES["errors.md"].read_text(), re.MULTILINE) == list(get_args(ErrorCode))
 

@@ -163,3 +163,13 @@ def test_a_column_of_responses_is_warned_of(shop):
 def test_bad_frames_are_refused_by_cause(shop, spoil, cause):
     with pytest.raises(InputError, match=cause):
         OLS().fit(spoil(shop[0]), shop[1])
+
+
+def test_pandas_periods_serve_as_groups():
+    days = pd.date_range("2020-01-01", periods=120, freq="W")
+    x = np.random.default_rng(0).normal(size=(120, 3))
+    by_period, by_year = (
+        Ridge().fit(x, x.sum(axis=1) + np.cos(np.arange(120)), groups).cv_rmse_
+        for groups in (days.to_period("Y"), days.year)
+    )
+    assert by_period == by_year

@@ -130,8 +130,8 @@ class Inference:
             notes.append(Note("leverage_one", message))
         if (in_one_cluster := covariance.rests_on_one_cluster & ~covariance.rests_on_one_row).any():
             message = (
-                f"These have no clustered error: {quote_all(compress(terms, in_one_cluster))}. Each rests on a single "
-                "cluster, as a cluster's own dummy variable does, and errors can be estimated only across clusters."
+                f"These have no clustered error: {quote_all(compress(terms, in_one_cluster), 5)}. Each rests on a "
+                "single cluster, as a cluster's own dummy variable does, and errors are measured across clusters."
             )
             notes.append(Note("single_cluster", message))
         if (vanished := np.isnan(errors) & ~covariance.rests_on_one_row & ~in_one_cluster).any():
