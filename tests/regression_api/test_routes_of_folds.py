@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
 from regression_api.core import lasso, ols, pcr, pls, ridge
-from regression_api.core.algebra import design, shifted_systems, spectrum
+from regression_api.core.algebra import shifted_systems, spectrum
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
 from regression_api.core.solvers import pcr as pcr_solver
@@ -174,7 +174,6 @@ def test_held_out_predictions_are_the_refits(monkeypatch, method, kept):
 def test_the_cores_granted_change_no_digit(monkeypatch, method):
     monkeypatch.setattr(cross_validation, "_WORTH_TWO_STACKS", 0)
     monkeypatch.setattr(cross_validation, "_SMALLEST_SHARED_FOLD", 0)
-    monkeypatch.setattr(design, "_WORTH_TWO_CORES", 0)
     x, y = spectra(90, 45)
     x[:, 0] = np.arange(90) == 7  # so that one fold goes by its own rows
     with threadpool_limits(1):

@@ -12,12 +12,10 @@ from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices, Mask
-from statbook_kit.cores import in_parallel
 from statbook_kit.errors import InputError
 
 _WIDEST_SPAN = 1e100  # between unstandardised spreads: the smallest one's square must stay well within a double
 _CHEAP_QR_CELLS = 2**15  # of X: up to here a QR decomposition costs no more than the calls around it
-_WORTH_TWO_CORES = 10**8  # multiplications
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 
 
@@ -129,10 +127,7 @@ class Design:
     @cached_property
     def gram(self) -> Floats:
         """X′X."""
-        if self.x.size * self.p < _WORTH_TWO_CORES:
-            return self.x.T @ self.x
-        first, second = in_parallel(lambda half: half.T @ half, np.array_split(self.x, 2))
-        return first + second
+        return self.x.T @ self.x
 
     @property
     def has_gram(self) -> bool:

@@ -98,7 +98,7 @@ class Validator:
 
         too_hard, batches = set[int](), self._batches(method, tally.remaining, cells)
         if method.needs_gram(design, len(batches[0]) if batches else 0):
-            design.gram  # noqa: B018 (found now, on all the cores, or each core's stack would find it alone)
+            design.gram  # noqa: B018 (found once now, or each core's stack would find it for itself)
         each = in_parallel if len(batches) > 1 else map
         for measured, failed in filter(None, each(measure, paced(batches, len(batches), _REMEDY))):
             tally.add(measured)
