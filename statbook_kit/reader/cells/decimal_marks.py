@@ -26,9 +26,9 @@ def read_columns(
     if given:
         return _read(text, everything, given, into=numbers), ambiguous, given
     shown = _shown_by_sample(text, n_rows, everything)
-    _read(text, everything[shown != _COMMA], "point", into=numbers)
+    _read(text, everything[shown == _POINT], "point", into=numbers)
     _read(text, by_comma := everything[shown == _COMMA], "comma", into=numbers)
-    undecided = everything[shown == _UNKNOWN]
+    _read(text, undecided := everything[shown == _UNKNOWN], "point", into=numbers)  # apart, as words slow their batch
     if len(undecided):
         commas_are_likely = len(by_comma) > 0 or origin.delimiter == ";"
         is_doubtful, has_point = _screen(_of_columns(text, n_rows, undecided), numbers[undecided], commas_are_likely)

@@ -125,10 +125,15 @@ def joined(columns: Sequence[pa.Array]) -> pa.Array:
     return pa.concat_arrays(columns) if columns else pa.array([], TEXT)
 
 
-def from_objects(origin: Origin, names: list[str], columns: Iterable[Sequence[object]], lines: Indices) -> Cells:
+def from_objects(
+    origin: Origin, names: list[str], columns: Iterable[Sequence[object] | Floats], lines: Indices
+) -> Cells:
     """Gather Python's numbers, strings, truths, dates, durations and None as cells. A duration is its seconds."""
     typed, texts = np.full((len(names), len(lines)), np.nan), dict[int, pa.Array]()
     for position, cells in enumerate(columns):
+        if isinstance(cells, np.ndarray):
+            typed[position] = cells
+            continue
         types = set(map(type, cells)) - {type(None)}
         if types == {str}:
             texts[position] = pa.array(cells, TEXT)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyreadstat
 
+from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError
 from statbook_kit.reader.cells.grid import Origin, Reading, as_text, check_size, from_objects, unreadable
 from statbook_kit.reader.formats.times import period_labels
@@ -50,23 +51,24 @@ def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"],
     stored, about = attempt(row_limit=int(min(most_rows, 2**31 - 1)))
     n_rows = max(map(len, stored.values()), default=0)
     check_size(n_rows, len(stored), reading.max_cells, "file")
-    columns = [
-        _as_shown(cells, about.variable_value_labels.get(name), about.original_variable_types.get(name) or "")
-        for name, cells in stored.items()
-    ]
+    labels, formats, kinds = about.variable_value_labels, about.original_variable_types, about.readstat_variable_types
+    columns = [_as_shown(stored[name], labels.get(name), formats.get(name) or "", kinds[name]) for name in stored]
     cells = from_objects(Origin("file", kind), [name or "" for name in stored], columns, np.arange(n_rows))
     # Where only some values have labels, as 99 may for "refused", the column is one of numbers and text.
     declared = [at for at in cells.text_columns.tolist() if np.isnan(cells.typed[at]).all()]
     return tabulate(replace(cells, declared_text=declared), reading)
 
 
-def _as_shown(cells: list[Any], labels: dict[Any, str] | None, display_format: str) -> list[Any]:
+def _as_shown(cells: list[Any], labels: dict[Any, str] | None, display_format: str, kind: str) -> list[Any] | Floats:
     """Return a column as its program shows it: with labels for the values that have them, and times as text."""
     if labels:
         uses = Counter(labels.values())  # two values with one label are still two levels
         shown = {value: f"{label} ({as_text(value)})" if uses[label] > 1 else label for value, label in labels.items()}
         return [shown.get(cell) or cell for cell in cells]
+    if kind == "string":
+        return cells
+    numbers = pa.array(cells, pa.float64())
     for pattern, (unit, start) in _TIMES.items():
-        if re.match(pattern, display_format) and str not in set(map(type, cells)):
-            return period_labels(pa.array(cells, pa.float64()), unit, start).to_pylist()
-    return cells
+        if re.match(pattern, display_format):
+            return period_labels(numbers, unit, start).to_pylist()
+    return numbers.to_numpy(zero_copy_only=False)

@@ -31,7 +31,8 @@ def find_sums(values: Floats) -> list[int]:
     rows = ((sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above).sum(axis=0) >= least).nonzero()[0] + 3
     if not len(rows):
         return []
-    totals = np.nancumsum(values[:, : rows[-1]], axis=1)[:, rows - 1]
+    above = values[:, : rows[-1]]
+    totals = np.add.reduceat(np.where(above == above, above, 0), [0, *rows[:-1]], axis=1).cumsum(axis=1)
     for row in rows[_agrees(values[:, rows], totals).sum(axis=0) >= least][: thresholds.ROWS_COMPARED].tolist():
         if (sizes[:, row] > thresholds.LARGER_THAN_PARTS * np.fmax.reduce(sizes[:, :row], axis=1)).sum() >= least:
             return _series_of_sums(values, row, least)
