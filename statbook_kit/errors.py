@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from statbook_kit.arrays import LARGEST_COUNT
 from statbook_kit.codes import ErrorCode
 
 QUOTE_LENGTH = 80
@@ -80,12 +81,12 @@ def check_choice(value: object, choices: Any, *where: str) -> None:
         raise InputError(f"{'.'.join(where)} is {quote(str(value))}, but it must be one of {known}.", *where)
 
 
-def checked_count(value: Any, *where: str, least: int = 0, most: int = 10**15) -> Any:
+def checked_count(value: Any, *where: str, least: int = 0, most: int = LARGEST_COUNT) -> Any:
     """A whole number in range, as an int. None, for an option left out, passes."""
     if value is None:
         return None
     if not (_is_number(value) and least <= value <= most and value == math.floor(value)):
-        rule = f"a whole number from {least}" + (f" to {most:,}" if most < 10**15 else " up")
+        rule = f"a whole number from {least}" + (f" to {most:,}" if most < LARGEST_COUNT else " up")
         raise InputError(f"{'.'.join(where)} is {clip(repr(value))}, but it must be {rule}.", *where)
     return int(value)
 
@@ -97,11 +98,11 @@ def check_number(value: Any, field: str, above: float, at_most: float = 1e300) -
         raise InputError(f"{field} is {clip(repr(value))}, but it must be {rule}.", field)
 
 
-def check_flags(**flags: object) -> None:
+def checked_flag(value: object, where: tuple[str, ...]) -> bool:
     """Text such as "false" would otherwise count as true."""
-    for name, value in flags.items():
-        if not isinstance(value, bool | np.bool_):
-            raise InputError(f"{name} is {clip(repr(value))}, but it must be True or False.", name)
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{'.'.join(where)} is {clip(repr(value))}, but it must be True or False.", *where)
+    return bool(value)
 
 
 def _is_number(value: object) -> bool:

@@ -1,17 +1,16 @@
 """Named arrays: what every form of data becomes, and what every method takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.dominance import find_dominant_rows
-from regression_api.core.pipeline import Failures, Pipeline, settle
-from regression_api.core.transforms import Transform
+from regression_api.core.pipeline import Failures, Pipeline, Steps, settle
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
 from statbook_kit.names import check_distinct
@@ -133,7 +132,7 @@ class Dataset:
         )
         return replace(self, dominant_rows=rows, notes=[*self.notes, Note("dominant_rows", message)])
 
-    def transformed(self, steps: Sequence[Transform | Mapping[str, Any]], max_cells: float = np.inf) -> "Dataset":
+    def transformed(self, steps: Steps, max_cells: float = np.inf) -> "Dataset":
         """With the features that `steps` make, in order. A model fitted to it repeats them on new rows."""
         if not steps:
             return self

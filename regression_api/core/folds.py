@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core.dataset import Dataset
-from regression_api.core.options import LARGEST_COUNT, Option, changed_values
+from regression_api.core.options import Option, changed_values
 from regression_api.core.tuning.training_sets import Folds, ForwardFolds, ListedFolds
-from statbook_kit.arrays import Indices
+from statbook_kit.arrays import LARGEST_COUNT, Indices
 from statbook_kit.errors import InputError, Remedy
 from statbook_kit.names import choose_name
 from statbook_kit.notes import Note

@@ -78,7 +78,7 @@ def fit_to(
         chosen, solution, notes = np.full(design.q, given), _solution(setup, given), _notes_on_units(design, given)
     penalty = float(chosen[0])
     common = summarise(setup, solution, held_out, notes, method="lasso", penalty=penalty)
-    if setup.uncertainty:
+    if setup.extras.uncertainty:
         nonzero = [np.flatnonzero(slopes) for slopes in common.model.coefficients]
         rate = regions.FALSE_ALARMS / design.q
         found = [regions.calibrate(setup, partial(regions.subset_region, features=some), rate=rate) for some in nonzero]

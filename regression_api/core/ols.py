@@ -15,11 +15,11 @@ from regression_api.core.fitting.fit import Fit, summarise
 from regression_api.core.fitting.inference import Inference, OlsTable
 from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.folds import Split
-from regression_api.core.options import LARGEST_COUNT, Intercept, Option, checked
+from regression_api.core.options import Intercept, Option, checked
 from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
 from regression_api.core.tuning.driver import assess
-from statbook_kit.arrays import Floats, Indices
+from statbook_kit.arrays import LARGEST_COUNT, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, refuse_given, require
 from statbook_kit.notes import Note
 
@@ -107,7 +107,7 @@ def fit_to(setup: Setup) -> Fit:
     setup.require_independent(spectrum, advice)
     held_out = assess(setup.validator_if_asked, OlsMethod(np.zeros(1))).held_out
     common = summarise(setup, setup.least_squares(spectrum), held_out, [], method="ols")
-    if not setup.uncertainty:
+    if not setup.extras.uncertainty:
         return common
     if not (df := design.divisor - design.p):
         cause = f"{design.n} rows and as many coefficients leave no residuals to set an interval by."

@@ -13,11 +13,7 @@ from numbers import Real
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
-import numpy as np
-
-from statbook_kit.errors import InputError, check_choice, clip
-
-LARGEST_COUNT = 10**15
+from statbook_kit.errors import InputError, check_choice, checked_flag, clip
 
 Group = TypeVar("Group")
 Check = Callable[[Any, tuple[str, ...]], Any]  # takes a value and its place in the request, and returns the value
@@ -39,7 +35,8 @@ class Option:
             return int(value) if whole else float(value)  # type: ignore[call-overload]
         bounds = {"at least": self.least, "above": self.above, "at most": self.most, "below": self.below}
         rule = " and ".join(f"{words} {bound:,.10g}" for words, bound in bounds.items() if bound is not None)
-        raise _refusal(value, where, f"a {'whole ' * whole}number that is {rule}")
+        kind = f"a {'whole ' * whole}number that is {rule}"
+        raise InputError(f"{'.'.join(where)} is {clip(repr(value))}, but it must be {kind}.", *where)
 
     def _allows(self, value: Any, whole: bool) -> bool:
         return (
@@ -100,7 +97,7 @@ def _check_for(hint: Any) -> Check:
     if get_origin(kind) in (Union, UnionType) and len(get_args(kind)) == 2:
         kind = get_args(kind)[0]  # without the None that stands for an option left out
     if kind is bool:
-        return _checked_flag
+        return checked_flag
     if kind in (int, float):
         return partial(marks[0].checked_number, whole=kind is int)
     if get_origin(kind) is Literal:
@@ -108,16 +105,6 @@ def _check_for(hint: Any) -> Check:
     return lambda value, where: value
 
 
-def _checked_flag(value: object, where: tuple[str, ...]) -> bool:
-    if not isinstance(value, bool | np.bool_):  # text such as "false" would count as true
-        raise _refusal(value, where, "True or False")
-    return bool(value)
-
-
 def _checked_choice(choices: Any, value: object, where: tuple[str, ...]) -> object:
     check_choice(str(value), choices, *where)
     return value
-
-
-def _refusal(value: object, where: tuple[str, ...], rule: str) -> InputError:
-    return InputError(f"{'.'.join(where)} is {clip(repr(value))}, but it must be {rule}.", *where)

@@ -10,9 +10,9 @@ from regression_api.core.algebra.numerics import checked_units, exact_dot, squar
 from regression_api.core.dataset import Dataset, default_names
 from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.model import Model
-from regression_api.core.options import LARGEST_COUNT, Option, Standardize, checked
+from regression_api.core.options import Option, Standardize, checked
 from regression_api.core.tuning.driver import check_rank
-from statbook_kit.arrays import Floats
+from statbook_kit.arrays import LARGEST_COUNT, Floats
 from statbook_kit.notes import Note
 
 _TIE = 1e-9

@@ -122,7 +122,7 @@ def fit_to(
     def region_of(training: Design) -> Region:
         return regions.principal_region(training, penalty=penalty * (training.n / design.n))
 
-    if setup.uncertainty:
+    if setup.extras.uncertainty:
         common = regions.with_uncertainty(common, setup, [regions.calibrate(setup, region_of)], shrinkage.sum())
     return RidgeFit(
         **vars(common),

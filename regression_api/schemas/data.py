@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from statbook_kit.arrays import LARGEST_COUNT
 from statbook_kit.http.arrays import Matrix, Vector
-from statbook_kit.http.schemas import LARGEST_COUNT, BodySchema, Items, Names
+from statbook_kit.http.schemas import BodySchema, Items, Names
 from statbook_kit.http.table_data import TableData
 
 Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT)]

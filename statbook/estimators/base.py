@@ -17,8 +17,8 @@ from regression_api.core.options import Option, options_of
 from regression_api.core.pipeline import Steps
 from regression_api.data import prediction
 from regression_api.data.new_rows import NewRows, from_table, source_columns
-from statbook.estimators import frames, training
-from statbook_kit.errors import InputError, check_flags, quote_all
+from statbook.estimators import frames, places, training
+from statbook_kit.errors import InputError, checked_flag, quote_all
 from statbook_kit.notes import Note
 
 
@@ -46,6 +46,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             each = (f"{name}: {option.meaning}" for name, option in options_of(cast(type, cls)).items())
             lines = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in each)
             cls.__doc__ = f"{inspect.cleandoc(cls.__doc__)}\n\n{lines}"
+
+    @property
+    def feature_names_(self) -> list[str]:
+        """The columns of X, with dummy variables in the place of each category, and after any transforms."""
+        return places.names_in_order_of_columns(self._model, self._columns)
 
     def to_json(self) -> str:
         """Return the `model` that the service returns and `/predict` takes. `statbook.from_json` reads it back."""
@@ -93,7 +98,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_rows(self, x: Any, skip_bad_rows: bool) -> NewRows:
         """Return the rows to predict, with the model's features as their `x`."""
-        check_flags(skip_bad_rows=skip_bad_rows)
+        checked_flag(skip_bad_rows, ("skip_bad_rows",))
         model, (given, notes) = self._model, self._named(frames.read(x))
         if not skip_bad_rows:
             given.refuse_gaps_in_array()

@@ -67,11 +67,6 @@ class PCA(TransformerMixin, Estimator, pca.PcaOptions):  # type: ignore[misc]
         return len(self._model.target_names)
 
     @property
-    def feature_names_(self) -> list[str]:
-        """The columns of X, with dummy variables in the place of each category, and after any transforms."""
-        return places.names_in_order_of_columns(self._model, self._columns)
-
-    @property
     def eigenvalues_(self) -> Floats:
         """The variance of every component, whether it was kept or not."""
         return self._require("result_").eigenvalues

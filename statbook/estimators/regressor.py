@@ -99,11 +99,6 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
         return self._by_response(places.in_order_of_columns(model, self._columns, model.coefficients))
 
     @property
-    def feature_names_(self) -> list[str]:
-        """The columns of X, with dummy variables in the place of each category, and after any transforms."""
-        return places.names_in_order_of_columns(self._model, self._columns)
-
-    @property
     def feature_importances_(self) -> Floats:
         """The size of each column's standardised coefficients: one number for each column of X, even one of text."""
         return places.size_by_column(self._model, self._columns, self._result.standardized_coefficients)

@@ -34,7 +34,6 @@ Names = Items[Name]
 Record = Annotated[InstanceOf[dict[str, Any]], WithJsonSchema({"type": "object", "additionalProperties": True})]
 Upload = Annotated[bytes, PlainValidator(_file_bytes), WithJsonSchema({"type": "string", "format": "byte"})]
 MOST_ERRORS = 20
-LARGEST_COUNT = 10**15  # below 2⁵³, so that a count is exact as a double
 
 
 class Schema(BaseModel):

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model
 
+from statbook_kit.arrays import LARGEST_COUNT
 from statbook_kit.http.arrays import Vector
-from statbook_kit.http.schemas import LARGEST_COUNT
 from tables_api.core.distributions.registry import FAMILIES, PAGES
 from tables_api.core.parameters import Choice, Parameter, spell
 

@@ -9,9 +9,9 @@ from regression_api.core.fitting import regions
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.regions import Calibration
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.options import LARGEST_COUNT, Option, Standardize
+from regression_api.core.options import Option, Standardize
 from regression_api.core.uncertainty import Region
-from statbook_kit.arrays import Floats
+from statbook_kit.arrays import LARGEST_COUNT, Floats
 from statbook_kit.errors import refuse_given
 
 _FEWEST_ROWS_FOR_DISTANCES = 4
@@ -56,8 +56,8 @@ def refuse_unused(options: ComponentsOptions, select: str | None) -> None:
 def with_distances(
     fit: Fit, setup: Setup, region_of: Callable[[Design], Region], components: int
 ) -> tuple[Fit, Calibration | None]:
-    if not (setup.uncertainty or (setup.extras.distances and setup.design.n >= _FEWEST_ROWS_FOR_DISTANCES)):
+    if not (setup.extras.uncertainty or (setup.extras.distances and setup.design.n >= _FEWEST_ROWS_FOR_DISTANCES)):
         return fit, None
     setup.data.require_rows("distances", "distances")
     found = regions.calibrate(setup, region_of, with_q=True)
-    return regions.with_uncertainty(fit, setup, [found], components) if setup.uncertainty else fit, found
+    return regions.with_uncertainty(fit, setup, [found], components) if setup.extras.uncertainty else fit, found

@@ -73,7 +73,6 @@ class Setup:
         if extras.held_out or extras.uncertainty:
             data.require_rows("held_out" if extras.held_out else "uncertainty", "include")
         self.data, self.extras, self.weights = data, extras, weights
-        self.uncertainty = extras.uncertainty
         self._folds: Folds | None = None
 
         sample = data.sample if weights is None else data.sample.with_weights(weights)

@@ -27,6 +27,7 @@ _COUNTER_NAME = re.compile(rf"(?i:(({_WORDS_FOR_A_ROW})[\s_.-]*){{1,3}})|.*([a-z
 _TIME_NAME = re.compile(
     r"(?i)(^|[\W_])(t|(time|trend|period|age|year|quarter|month|week|day|hour|minute)s?)($|[\W_])|时间|[年月日期]"
 )
+_NAME_END = slice(-50, None)  # the part of a name that these patterns search, however long it is
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -54,7 +55,7 @@ def verdicts(table: Table, rows: Mask, is_wanted: Callable[[int], bool] | None =
 
 def may_be_left_out(names: Sequence[str]) -> bool:
     """Whether a full column of numbers could be left out under any of these names, or be taken for dates."""
-    stems = {name[-50:] for name in "\n".join(names).translate(_NO_DIGITS).split("\n")} - {""}
+    stems = {name[_NAME_END] for name in "\n".join(names).translate(_NO_DIGITS).split("\n")} - {""}
     return "" in names or any(
         _ID_NAME.search(stem) or _COUNTER_NAME.fullmatch(stem) or NO_NAME.fullmatch(stem) or DATE_NAME.search(stem)
         for stem in stems
@@ -63,7 +64,7 @@ def may_be_left_out(names: Sequence[str]) -> bool:
 
 def numbers_the_rows(table: Table, column: int) -> bool:
     """Whether a column has distinct whole numbers under a name like id, or counts the rows under a name like No."""
-    if not _ID_NAME.search(name := table.names[column][-50:]):
+    if not _ID_NAME.search(name := table.names[column][_NAME_END]):
         says_so = _COUNTER_NAME.fullmatch(name) and not _TIME_NAME.search(name)
         return bool(says_so) and _counts_rows(table, column, DELETED_SHARE)
     values = table.numbers[column, table.observed & ~table.missing[column]]
@@ -72,11 +73,11 @@ def numbers_the_rows(table: Table, column: int) -> bool:
 
 def is_only_a_count(table: Table, column: int, verdict: Verdict) -> bool:
     """Whether a column is left out only because it counts the rows. With no other column to use, it is a trend."""
-    return verdict.why_unused == NUMBERS_THE_ROWS and not _ID_NAME.search(table.names[column][-50:])
+    return verdict.why_unused == NUMBERS_THE_ROWS and not _ID_NAME.search(table.names[column][_NAME_END])
 
 
 def _verdict(table: Table, column: int, rows: Mask) -> Verdict:
-    kind, name = _kind_of(table, column), table.names[column][-50:]
+    kind, name = _kind_of(table, column), table.names[column][_NAME_END]
     if kind == "empty":
         return Verdict(kind, "is empty")
     if column in table.unnamed:
@@ -103,7 +104,7 @@ def _kind_of(table: Table, column: int) -> Kind:
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
     are_codes = 0 < distinct_numbers <= min(MOST_CODES, numbers / LEAST_USES_OF_CODE) and matches(names, r"\pL").all()
     few_among_names = numbers < words and (distinct_numbers < distinct_words or are_codes)
-    is_id = distinct_words + distinct_numbers == numbers + words and _ID_NAME.search(table.names[column][-50:])
+    is_id = distinct_words + distinct_numbers == numbers + words and _ID_NAME.search(table.names[column][_NAME_END])
     if not (few_among_names or is_id or is_text):
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row
