@@ -10,7 +10,6 @@ from typing import Literal
 
 import numpy as np
 from propcache import cached_property
-from scipy.sparse import csc_array
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import EPSILON, length_of, norms, squares
@@ -133,6 +132,8 @@ class Covariance:
             slack[self.rows_of_leverage_one] = np.inf
             return self._basis * (residuals / slack)[:, None]
         if errors.cluster_of_row is not None:
+            from scipy.sparse import csc_array  # slow to import, and only clustered errors need it
+
             clusters = self.df + 1
             scaled = residuals * math.sqrt((n - 1) / self._residual_df * clusters / (clusters - 1))
             return csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis

@@ -6,7 +6,6 @@ import numpy as np
 
 from regression_api.core.algebra.numerics import length_of, squares
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.fold_choice import notes_on_parted_replicates
 from regression_api.core.folds import FEWEST_PERIODS, shuffled
 from regression_api.core.tuning.cross_validation import Validator
 from regression_api.core.tuning.driver import HeldOut
@@ -37,9 +36,7 @@ def outlying_rows(errors: Floats) -> Indices:
 def notes_on_folds(setup: Setup, held_out: HeldOut) -> list[Note]:
     """Return why the default folds were chosen, and any evidence that the folds in use flatter the fit."""
     scheme, split = setup.scheme, setup.split
-    notes = list(scheme.notes)
-    if not split.is_default:
-        notes += notes_on_parted_replicates(setup.data, setup.unweighted_features(), setup.make_folds().fold_of_row)
+    notes = [*scheme.notes, *setup.notes_on_replicates]
     if split.pairs is not None or scheme.method in ("groups", "forward"):
         return notes
     if evidence := split.is_default and _alike_in_time(setup, held_out):

@@ -11,7 +11,7 @@ from regression_api.core.algebra.dependence import find_dependence
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.dataset import Dataset
-from regression_api.core.fold_choice import choose_scheme
+from regression_api.core.fold_choice import choose_scheme, notes_on_parted_replicates
 from regression_api.core.folds import Scheme, Split, make_folds
 from regression_api.core.options import Option, changed_values
 from regression_api.core.solvers import least_squares
@@ -104,6 +104,13 @@ class Setup:
     @cached_property
     def scheme(self) -> Scheme:
         return choose_scheme(self.data, self.split, self.unweighted_features)
+
+    @cached_property
+    def notes_on_replicates(self) -> list[Note]:
+        """A warning if folds that the caller chose part the replicates. All the methods of a comparison share it."""
+        if self.split.is_default:
+            return []
+        return notes_on_parted_replicates(self.data, self.unweighted_features(), self.make_folds().fold_of_row)
 
     def unweighted_features(self) -> Floats:
         """Return the centred and scaled features, without the weights that would set replicates apart."""
