@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from regression_api.core.dataset import Dataset
-from regression_api.core.fitting.setup import Extras
 from regression_api.core.folds import Split
 from regression_api.core.model import Model
+from regression_api.core.options import TimeOptions, values_of
 from regression_api.data import moments
 from regression_api.data.new_rows import NewRows, from_table, source_columns
 from regression_api.data.roles import to_dataset
@@ -23,10 +23,9 @@ from statbook_kit.row_numbers import checked_rows
 _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
-def dataset(
-    body: FeaturesRequest, limits: Limits, *, cluster_column: str | None = None, weight_column: str | None = None
-) -> Dataset:
-    """Return the request's data, before any transforms."""
+def dataset(body: FeaturesRequest, limits: Limits, **roles: Any) -> Dataset:
+    """Return the request's data, before any transforms. `roles` are the method's own options that name columns."""
+    roles |= values_of(TimeOptions, body) if isinstance(body, FitRequest) else {}
     split = _split(body)
     if form_of(body) in TABLE_FORMS:
         targets = _required(body.targets, "targets", "the columns to predict") if isinstance(body, FitRequest) else []
@@ -38,40 +37,38 @@ def dataset(
             split.group_column if split else None,
             limits.max_cells,
             exclude=body.exclude or (),
-            in_time_order=split is not None and split.method == "forward",
-            cluster_column=cluster_column,
-            weight_column=weight_column,
+            **roles,
         )
-    refuse_given("without a table", cluster_column=cluster_column, weight_column=weight_column)
+    refuse_given("without a table", **roles)
     if split:
         split.refuse_given("without a table, where cv.groups gives the groups", "group_column")
     return _from_moments(body) if body.blocks else _from_matrix(body)
 
 
-def transformed(
-    body: FeaturesRequest, limits: Limits, *, cluster_column: str | None = None, weight_column: str | None = None
-) -> Dataset:
+def transformed(body: FeaturesRequest, limits: Limits, **roles: Any) -> Dataset:
     """Return the request's data, with the features that its transforms make."""
-    data = dataset(body, limits, cluster_column=cluster_column, weight_column=weight_column)
-    return data.transformed(steps(body), limits.max_cells)
+    return dataset(body, limits, **roles).transformed(steps(body), limits.max_cells)
 
 
 def steps(body: FeaturesRequest) -> list[dict[str, Any]]:
     return [step.model_dump(exclude_none=True) for step in body.transforms or ()]
 
 
-def extras(body: FeaturesRequest, draws_details: bool = True) -> Extras:
-    """Return what `cv` and `include` ask for. Plots need the trace, scores and distances if they draw such details."""
+def keywords(body: FeaturesRequest, options: type, draws_details: bool = True) -> dict[str, Any]:
+    """Return the method's `options`, and the `Extras` that `cv` and `include` ask for.
+
+    Plots need the trace, scores and distances if they draw such details.
+    """
     include = body.include or ()
     for_plots = draws_details and "plots" in include
-    return Extras(
-        cv=_split(body),
-        held_out="held_out" in include,
-        uncertainty="uncertainty" in include,
-        trace=for_plots or "trace" in include,
-        scores=for_plots or "scores" in include,
-        distances=for_plots,
-    )
+    return values_of(options, body) | {
+        "cv": _split(body),
+        "held_out": "held_out" in include,
+        "uncertainty": "uncertainty" in include,
+        "trace": for_plots or "trace" in include,
+        "scores": for_plots or "scores" in include,
+        "distances": for_plots,
+    }
 
 
 def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
@@ -79,6 +76,7 @@ def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
         rows = table(body, limits, source_columns(fitted))
         return from_table(fitted, rows, limits.max_cells, skip_bad_rows=bool(body.skip_bad_rows))
     assert body.x is not None
+    fitted.require_no_effects()
     truth = _true_responses(body, len(body.x), len(fitted.target_names))
     x = fitted.aligned(body.x, body.feature_names)
     if body.exclude_rows is None:

@@ -11,7 +11,7 @@ from regression_api.core.curves.ranking import Ranking
 from regression_api.core.dataset import Dataset, RowSource
 from regression_api.core.fitting.components import ComponentsFit
 from regression_api.core.fitting.fit import Fit
-from regression_api.core.folds import Scheme
+from regression_api.core.folds.scheme import Scheme
 from regression_api.core.lasso import LassoFit
 from regression_api.core.pca import Components
 from regression_api.core.ridge import RidgeFit
@@ -92,6 +92,7 @@ def of_folds(scheme: Scheme, fold_of_row: Indices, data: Dataset) -> Fields:
         "method": scheme.method,
         "folds": int(fold_of_row.max()) + 1,
         "date_column": scheme.date_column,
+        "kept_whole": scheme.unit,
         "fold_of_row": fold_of_row if data.block_of_row is None else None,
     }
 
@@ -100,7 +101,7 @@ def warnings(notes: Sequence[Note]) -> list[schemas.Note]:
     if len(notes) > _MOST_WARNINGS:  # the last are about the fit, so they stay
         cut = Note("more_warnings", f"{len(notes) - _MOST_WARNINGS} more warnings are not listed.")
         notes = [*notes[: _MOST_WARNINGS // 2], cut, *notes[-_MOST_WARNINGS // 2 :]]
-    return [schemas.Note(code=code, message=message) for code, message in notes]
+    return list(map(schemas.Note.of, notes))
 
 
 def row_labels(source: RowSource | None) -> diagnostics.RowLabels | None:

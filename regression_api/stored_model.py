@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regression_api.core.dataset import Category
-from regression_api.core.model import Model
+from regression_api.core.model import Effects, Model
 from regression_api.core.pipeline import Pipeline, transform_from
 from regression_api.core.uncertainty import Region, Uncertainty
 from regression_api.schemas import model as stored
@@ -17,7 +17,7 @@ def to_stored(model: Model) -> stored.Model:
     intercepts, remainders = model.intercepts.tolist(), model.intercept_remainders.tolist()
     each = zip(model.target_names, intercepts, model.coefficients, remainders, strict=True)
     return stored.Model(
-        format_version=2 if pipeline else 1,
+        format_version=stored.format_for(pipeline, model.effects),
         method=model.method,
         penalty=model.penalty,
         components=model.components,
@@ -31,6 +31,7 @@ def to_stored(model: Model) -> stored.Model:
         transforms=[stored.StoredTransform(kind=step.kind, **vars(step)) for step in pipeline.steps]
         if pipeline
         else None,
+        effects=[stored.Effects(**each._asdict()) for each in model.effects] or None,
         centre=model.centre,
         uncertainty=_stored_uncertainty(uncertainty) if uncertainty else None,
     )
@@ -48,6 +49,7 @@ def from_stored(sent: stored.Model) -> Model:
         penalty=sent.penalty,
         components=sent.components,
         pipeline=_pipeline(sent),
+        effects=[Effects(**vars(each)) for each in sent.effects or ()],
         centre=sent.centre,
         uncertainty=_uncertainty(sent.uncertainty) if sent.uncertainty else None,
     )

@@ -38,6 +38,7 @@ ErrorCode = Literal[
     "repeated_name",
     "unusable_column",
     "not_a_number",
+    "not_a_date",
     "missing_value",
     "unseen_category",
     # Fits

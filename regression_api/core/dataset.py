@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,7 +15,7 @@ from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.row_numbers import checked_rows
-from statbook_kit.times import Dates
+from statbook_kit.times import Times
 
 
 class Category(NamedTuple):
@@ -28,6 +27,18 @@ class Category(NamedTuple):
     @property
     def feature_names(self) -> list[str]:
         return [f"{self.column}={level}" for level in self.levels[1:]]
+
+
+class Factor(NamedTuple):
+    """A column whose values say which rows belong together, as a panel's firms do."""
+
+    column: str
+    levels: list[str]
+    codes: Indices  # each row's place among the levels
+
+    def take(self, rows: Indices) -> "Factor":
+        present, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Factor(self.column, [self.levels[code] for code in present.tolist()], codes)
 
 
 class RowSource(Protocol):
@@ -43,9 +54,6 @@ class RowSource(Protocol):
     def labels(self) -> tuple[str, list[str]] | None:
         """The name and cells of the first column of names or ids that is not in use, if there is one."""
 
-    def dates(self, rows: Indices) -> Dates | None:
-        """Return the dates of those rows, if the table has a column of them."""
-
 
 @dataclass(frozen=True)
 class Dataset:
@@ -56,8 +64,10 @@ class Dataset:
     dropped_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     dominant_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # numbered as those are
     notes: list[Note] = field(default_factory=list)
+    times: Times | None = None  # from a table's time column, or else from its dates
+    entities: Factor | None = None  # from a table's entity column
     groups: Indices | None = None  # from a table's group column: each row's place among the sorted levels
-    periods: Indices | None = None  # from the same column: each row's place in time order
+    periods: Times | None = None  # the same column, read as times
     clusters: Indices | None = None  # from a table's cluster column
     weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
@@ -157,11 +167,6 @@ class Dataset:
         """Each categorical column's dummy variables."""
         return {category.column: category.feature_names for category in self.categories}
 
-    @cached_property
-    def dates(self) -> Dates | None:
-        """The dates of the rows in use, if they came in a table with a column of dates, whatever its role."""
-        return self.source.dates(self.row_numbers) if self.source else None
-
     @property
     def row_numbers(self) -> Indices:
         """Where each row in use is among the rows that were sent."""
@@ -178,8 +183,10 @@ class Dataset:
     def take(self, rows: Indices) -> "Dataset":
         """Only some of the rows in use, in rising order. The others count as dropped."""
         dropped = np.union1d(self.dropped_rows, np.delete(self.row_numbers, rows))
-        by_row = {name: getattr(self, name) for name in ("groups", "periods", "clusters", "weights")}
-        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        by_row = {
+            name: getattr(self, name) for name in ("times", "entities", "groups", "periods", "clusters", "weights")
+        }
+        taken = {name: values.take(rows) for name, values in by_row.items() if values is not None}
         return replace(self, sample=self.sample.take(rows), dropped_rows=dropped, **taken)
 
     def require_rows(self, what: str, *where: str | int) -> None:

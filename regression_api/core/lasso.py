@@ -10,11 +10,9 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import checked_units
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
-from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.fit import Fit, on_safe_folds, summarise
 from regression_api.core.fitting.penalised import PenaltyOptions, given_penalties, refuse_unused
-from regression_api.core.fitting.setup import Extras, Select, Setup
-from regression_api.core.folds import Split
-from regression_api.core.options import checked
+from regression_api.core.fitting.setup import Select, Setup, options_and_extras
 from regression_api.core.solvers.lasso import LassoMethod, solve
 from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning import penalties as scales
@@ -22,7 +20,7 @@ from regression_api.core.tuning.driver import HeldOut, assess, notes_on_edge, tu
 from regression_api.core.tuning.rules import Rule
 from regression_api.core.tuning.trace import Trace, trace_of
 from statbook_kit.arrays import Floats
-from statbook_kit.notes import Note
+from statbook_kit.notes import Note, distinct
 from statbook_kit.pace import paced
 
 
@@ -39,40 +37,21 @@ class LassoFit(Fit):
     trace: Trace | None
 
 
-def fit(
-    data: Dataset,
-    penalty: float | None = None,
-    *,
-    cv: Split | None = None,
-    trace: bool = False,
-    held_out: bool = False,
-    uncertainty: bool = False,
-    **options: Any,
-) -> LassoFit:
-    """Fit the lasso. `LassoOptions` describes `penalty` and the other options, and `Extras` the rest."""
-    extras = Extras(cv=cv, trace=trace, held_out=held_out, uncertainty=uncertainty)
-    return fit_with(data, LassoOptions(penalty, **options), extras)
-
-
 @np.errstate(all="ignore")
-def fit_with(data: Dataset, options: LassoOptions, extras: Extras) -> LassoFit:
-    options = checked(LassoOptions, options)
+def fit(data: Dataset, penalty: float | None = None, **keywords: Any) -> LassoFit:
+    """Fit the lasso. `LassoOptions` describes `penalty` and the other options, and `Extras` the rest."""
+    options, extras = options_and_extras(LassoOptions, penalty=penalty, **keywords)
     refuse_unused(options, options.select, extras.trace)
-    setup = Setup(data, extras, standardize=options.standardize)
-    return fit_to(setup, *given_penalties(setup, "lasso", options), options.select)
+    return on_safe_folds(Setup(data, extras, standardize=options.standardize), partial(estimate, options=options))
 
 
-def fit_to(
-    setup: Setup,
-    given: float | None = None,
-    grid: Floats | None = None,
-    select: Rule | None = None,
-) -> LassoFit:
-    """Fit at the `given` penalty, or at the one that `select` chooses from `grid`. Both are the textbook's λ."""
+def estimate(setup: Setup, options: LassoOptions) -> LassoFit:
+    """Fit on the setup's folds, at the penalty that is given or that `select` chooses."""
     design, trace = setup.design, setup.extras.trace
+    given, grid = given_penalties(setup, "lasso", options)
     if given is None:
-        chosen, solution, held_out = _tune_each_response(setup, grid, select or "min")
-        notes = list(dict.fromkeys(note for penalty in chosen for note in notes_on_edge(grid, penalty)))
+        chosen, solution, held_out = _tune_each_response(setup, grid, options.select or "min")
+        notes = distinct(note for penalty in chosen for note in notes_on_edge(grid, penalty))
     else:
         held_out = assess(setup.validator_if_asked, LassoMethod(np.array([given]))).held_out
         chosen, solution, notes = np.full(design.q, given), _solution(setup, given), _notes_on_units(design, given)

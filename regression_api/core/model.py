@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from regression_api.core.dataset import Category, column_names, default_names, r
 from regression_api.core.options import Option
 from regression_api.core.pipeline import Failures, Pipeline
 from regression_api.core.uncertainty import Assessment, Uncertainty
-from statbook_kit.arrays import Floats
+from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
 from statbook_kit.names import Names, check_distinct
 
@@ -21,6 +22,16 @@ LEVEL = Option(
     above=0,
     below=1,
 )
+
+
+class Effects(NamedTuple):
+    """What each level of a column adds to a prediction. They stand in for dummy variables, which may be too many."""
+
+    column: str
+    levels: list[str]
+    values: Floats  # responses × levels
+    takes_unseen_levels: bool = False  # whether another level adds 0, in place of being refused
+    connected_sets: Indices | None = None  # of each level. Two columns' effects add up only within one set
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +48,7 @@ class Model:
     pipeline: Pipeline | None = field(default=None, kw_only=True)
     uncertainty: Uncertainty | None = field(default=None, kw_only=True)
     centre: Floats | None = field(default=None, kw_only=True)  # for PCA, the features' means
+    effects: Sequence[Effects] = field(default=(), kw_only=True)
 
     def __repr__(self) -> str:
         settings = {"penalty": self.penalty, "components": self.components}
@@ -75,6 +87,11 @@ class Model:
             raise InputError(detail, "feature_names", code="which_column")
         return x[:, np.array(positions)]
 
+    def require_no_effects(self) -> None:
+        if self.effects:
+            detail = f"This model needs each row's {quote(self.effects[0].column)}, so send the rows as a table."
+            raise InputError(detail, "x", code="unknown_column")
+
     def transform(self, x: Floats) -> tuple[Floats, Failures]:
         """Make the features from the columns of `input_names`, and say why any row has none."""
         return self.pipeline.apply(x) if self.pipeline else (x, {})
@@ -103,6 +120,7 @@ class Model:
         return self.uncertainty.assess(x, predictions, LEVEL.checked_number(level, ("level",)))
 
     def _features_of(self, x: ArrayLike) -> Floats:
+        self.require_no_effects()
         names, rows = column_names(x), numbers_in(x, "x")
         require(rows.ndim == 2, f"{rows.ndim}-dimensional", "x", "it must have a row for each observation")
         if self.input_names == default_names("x", rows.shape[1]) and not set(names or ()) & set(self.input_names):

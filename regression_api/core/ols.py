@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,20 +12,20 @@ from numpy.typing import ArrayLike
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
 from regression_api.core.fitting.covariance import ErrorModel, SeType
-from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.fit import Fit, on_safe_folds, summarise
 from regression_api.core.fitting.inference import Inference, OlsTable
-from regression_api.core.fitting.setup import Extras, Setup
-from regression_api.core.folds import Split
-from regression_api.core.options import Intercept, Option, checked
+from regression_api.core.fitting.setup import Setup, options_and_extras
+from regression_api.core.fitting.time_series import periods_for_lags
+from regression_api.core.options import Intercept, Option
 from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
 from regression_api.core.tuning.driver import assess
 from statbook_kit.arrays import LARGEST_COUNT, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, refuse_given, require
-from statbook_kit.notes import Note
+from statbook_kit.notes import Note, distinct
+from statbook_kit.times import ranks_of
 
 _WIDEST_WEIGHTS = 1e100
-_STRETCHES, _ROWS_IN_A_STRETCH = 5, 4
 
 CLUSTER_COLUMN = Option("The column that holds each row's cluster, in place of `clusters`.")
 WEIGHT_COLUMN = Option("The column that holds each row's weight, in place of `row_weights`.")
@@ -58,48 +59,31 @@ class OlsFit(Fit):
     tables: list[OlsTable]
 
 
+@np.errstate(all="ignore")
 def fit(
-    data: Dataset,
-    *,
-    clusters: ArrayLike | None = None,
-    row_weights: ArrayLike | None = None,
-    cv: Split | None = None,
-    held_out: bool = False,
-    uncertainty: bool = False,
-    **options: Any,
+    data: Dataset, *, clusters: ArrayLike | None = None, row_weights: ArrayLike | None = None, **keywords: Any
 ) -> OlsFit:
     """Fit least squares, with a table of inference for each response.
 
     `clusters` and `row_weights` have an entry for each row sent. `OlsOptions` describes the other options, and
     `Extras` the rest.
     """
-    extras = Extras(cv=cv, held_out=held_out, uncertainty=uncertainty)
-    return fit_with(data, OlsOptions(**options), extras, clusters, row_weights)
-
-
-@np.errstate(all="ignore")
-def fit_with(
-    data: Dataset,
-    options: OlsOptions,
-    extras: Extras,
-    clusters: ArrayLike | None = None,
-    row_weights: ArrayLike | None = None,
-) -> OlsFit:
-    options = checked(OlsOptions, options)
-    errors, weights = _error_model(data, options.se_type, options.lags, clusters), _weights(data, row_weights)
+    options, extras = options_and_extras(OlsOptions, **keywords)
+    (errors, notes), weights = _error_model(data, options.se_type, options.lags, clusters), _weights(data, row_weights)
     mean_weight = 1.0 if weights is None else float(weights.mean())
     relative = None if weights is None else weights / mean_weight
     setup = Setup(data, extras, intercept=options.intercept, weights=relative)
-    tested, common = _tested(setup, options.joint_test), fit_to(setup)
+    tested, common = _tested(setup, options.joint_test), on_safe_folds(setup, estimate)
     inference = Inference(setup, common, setup.design.precise_spectrum, errors, tested, mean_weight)
-    tables, notes = zip(*(inference.table(target, options.level) for target in range(setup.design.q)), strict=True)
-    common.notes.extend(dict.fromkeys(note for some in notes for note in some))
-    common.notes.extend(_notes_on_lags(data) if errors.lags else ())
+    tables, of_tables = zip(*(inference.table(target, options.level) for target in range(setup.design.q)), strict=True)
+    if data.times and (doubt := data.times.doubt):
+        notes.append(Note("doubtful_dates", f"{doubt} There is no Durbin–Watson statistic.", doubt.remedies))
+    common.notes.extend(distinct(chain(*of_tables, notes)))
     return OlsFit(**vars(common), tables=list(tables))
 
 
-def fit_to(setup: Setup) -> Fit:
-    """Return the estimates, without their inference."""
+def estimate(setup: Setup) -> Fit:
+    """Fit on the setup's folds, without the inference."""
     design, spectrum = setup.design, setup.design.precise_spectrum
     advice = (
         f"{'Leave out one of each dependent set' if design.tall else 'Use fewer features'}, or use ridge, PCR or PLS."
@@ -116,49 +100,36 @@ def fit_to(setup: Setup) -> Fit:
     return regions.with_uncertainty(common, setup, [found], design.p, common.rmse * math.sqrt(design.n / df))
 
 
-def _error_model(data: Dataset, se_type: SeType, lags: int | None, clusters: ArrayLike | None) -> ErrorModel:
+def _error_model(
+    data: Dataset, se_type: SeType, lags: int | None, clusters: ArrayLike | None
+) -> tuple[ErrorModel, list[Note]]:
     if se_type != "classical":
         data.require_rows(f"se_type {se_type}", "se_type")
     if se_type != "hac":
         _refuse_unless("hac", lags=lags)
-    elif lags is None or lags >= data.sample.n:
-        usual = math.ceil(0.75 * data.sample.n ** (1 / 3)) - 1
-        cause = "Newey and West's errors (se_type hac) need a number of lags"
-        cause += "" if lags is None else f" that is less than the {data.sample.n} rows, and lags is {lags}"
-        detail = f"{cause}. Stock and Watson's rule, 0.75·n^(1/3) − 1 rounded up, gives {usual}."
-        raise InputError(detail, "lags", remedies=[Remedy(f"Set lags to {usual}", {"lags": usual})])
-    if se_type != "cluster":
-        _refuse_unless("cluster", clusters=clusters, cluster_column=data.clusters)
-        return ErrorModel(se_type, lags or 0)
+    if se_type == "cluster":
+        return ErrorModel(se_type, cluster_of_row=_clusters(data, clusters)), []
+    _refuse_unless("cluster", clusters=clusters, cluster_column=data.clusters)
+    periods, notes = periods_for_lags(data, lags) if se_type == "hac" else (None, [])
+    if periods is not None and periods.max() + 1 < len(periods):
+        return ErrorModel(se_type, lags or 0, cluster_of_row=_at_least_two(periods, "period")), notes
+    return ErrorModel(se_type, lags or 0, time_order=None if periods is None else np.argsort(periods)), notes
+
+
+def _clusters(data: Dataset, clusters: ArrayLike | None) -> Indices:
     if clusters is not None:
         refuse_given("when clusters is given", cluster_column=data.clusters)
     if (labels := data.clusters if clusters is None else data.of_rows_in_use(clusters, "clusters")) is None:
         detail = "For clustered errors, choose the column that holds the clusters (cluster_column), or send clusters."
         raise InputError(detail, "clusters")
-    cluster_of_row = np.unique(labels, return_inverse=True)[1]
-    if not cluster_of_row.any():
-        detail = "All rows are in one cluster, and clustered errors need at least 2."
-        raise InputError(detail, "clusters", code="too_few_rows")
-    return ErrorModel(se_type, cluster_of_row=cluster_of_row)
+    return _at_least_two(labels if clusters is None else ranks_of(labels), "cluster")
 
 
-def _notes_on_lags(data: Dataset) -> list[Note]:
-    """Lags count rows, so they are lags in time only if each row has a date of its own, and the dates are in order."""
-    n = data.sample.n
-    # A few stretches of rows show the order. Reading every date could take as long as the fit.
-    probed = np.unique((np.arange(_STRETCHES)[:, None] * n // _STRETCHES + np.arange(_ROWS_IN_A_STRETCH)) % n)
-    if data.source is None or (dates := data.source.dates(data.row_numbers[probed])) is None:
-        return []
-    column = quote(dates.column)
-    if 2 * (dates.ranks.max() + 1) <= len(dates.ranks):
-        cause = f"many rows share each date in {column}"
-        advice = "For a panel, cluster the errors by unit or by date (se_type cluster)."
-    elif not dates.in_order:
-        cause, advice = f"the rows do not run in the order of the dates in {column}", "Sort them by date."
-    else:
-        return []
-    message = f"The hac errors take neighbouring rows to be one period apart, but {cause}, so they may be too small."
-    return [Note("not_in_time_order", f"{message} {advice}")]
+def _at_least_two(group_of_row: Indices, kind: str) -> Indices:
+    if not group_of_row.any():
+        detail = f"All rows are in one {kind}, and these errors need at least 2."
+        raise InputError(detail, "se_type", code="too_few_rows")
+    return group_of_row
 
 
 def _refuse_unless(se_type: SeType, **options: object) -> None:

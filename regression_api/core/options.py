@@ -14,6 +14,7 @@ from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from statbook_kit.errors import InputError, check_choice, checked_flag, clip
+from statbook_kit.times import DateOrder
 
 Group = TypeVar("Group")
 Check = Callable[[Any, tuple[str, ...]], Any]  # takes a value and its place in the request, and returns the value
@@ -62,6 +63,21 @@ Intercept = Annotated[
 ]
 
 
+@dataclass(kw_only=True, eq=False)
+class TimeOptions:
+    time_column: Annotated[
+        str | None,
+        Option(
+            "The column that says when each row was observed: dates, or numbers, which run by value. The default "
+            "folds then run forward, and `hac` errors and Durbin–Watson go by it. By default the table's dates serve."
+        ),
+    ] = None
+    entity_column: Annotated[str | None, Option("The column that says whose row it is, in a panel.")] = None
+    date_order: Annotated[
+        DateOrder | None, Option("Whether dates such as 01/02/03 start with the day, the month or the year.")
+    ] = None
+
+
 @cache
 def options_of(group: type) -> dict[str, Option]:
     """Return the declaration of each option that a class has or inherits."""
@@ -70,11 +86,13 @@ def options_of(group: type) -> dict[str, Option]:
 
 
 def checked(group: type[Group], given: Group, *where: str) -> Group:
-    """Return a plain `group` with the values that `given` has, or refuse the first that breaks its declaration.
-
-    `given` may be a request or an estimator. It is not changed.
-    """
+    """Return a copy of `given` with plain values, or refuse the first option that breaks its declaration."""
     return group(**changed_values(group, given, *where))
+
+
+def values_of(group: type, holder: object) -> dict[str, Any]:
+    """Return, by name, the options of `group` that a request or an estimator holds."""
+    return {name: value for name, default, _ in _checks_of(group) if (value := getattr(holder, name)) is not default}
 
 
 def changed_values(group: type, given: object, *where: str) -> dict[str, Any]:

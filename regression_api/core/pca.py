@@ -1,16 +1,16 @@
 """Principal components of the centred, scaled features."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import checked_units, exact_dot, squares
 from regression_api.core.dataset import Dataset, default_names
-from regression_api.core.fitting.setup import Extras, Setup
+from regression_api.core.fitting.setup import Setup, options_and_extras
 from regression_api.core.model import Model
-from regression_api.core.options import Option, Standardize, checked
+from regression_api.core.options import Option, Standardize
 from regression_api.core.tuning.driver import check_rank
 from statbook_kit.arrays import LARGEST_COUNT, Floats
 from statbook_kit.notes import Note
@@ -47,16 +47,10 @@ class PcaFit(Components):
     model: Model
 
 
-def analyse(
-    data: Dataset, components: int | None = None, *, standardize: bool = True, scores: bool = False
-) -> tuple[PcaFit, list[Note]]:
-    """Find the principal components. `PcaOptions` describes the options, and `scores` asks for each row's scores."""
-    return analyse_with(data, PcaOptions(components, standardize=standardize), Extras(scores=scores))
-
-
 @np.errstate(all="ignore")
-def analyse_with(data: Dataset, options: PcaOptions, extras: Extras) -> tuple[PcaFit, list[Note]]:
-    options = checked(PcaOptions, options)
+def analyse(data: Dataset, components: int | None = None, **keywords: Any) -> tuple[PcaFit, list[Note]]:
+    """Find the principal components. `PcaOptions` describes the options, and `scores` asks for each row's scores."""
+    options, extras = options_and_extras(PcaOptions, components=components, **keywords)
     setup = Setup(data, standardize=options.standardize)
     kept = options.components or setup.design.spectrum.rank
     found = describe(setup.design, kept, extras.scores)

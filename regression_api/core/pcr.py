@@ -9,16 +9,13 @@ import numpy as np
 from regression_api.core import pca
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
-from regression_api.core.fitting.first_fold import check_first_fold, notes_on_first_fold
-from regression_api.core.fitting.fit import summarise
+from regression_api.core.fitting.fit import on_safe_folds, summarise
 from regression_api.core.fitting.regions import principal_region
-from regression_api.core.fitting.setup import Extras, Setup
-from regression_api.core.folds import Split
-from regression_api.core.options import Option, checked
+from regression_api.core.fitting.setup import Setup, options_and_extras
+from regression_api.core.options import Option
 from regression_api.core.solvers.pcr import PcrMethod
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
-from regression_api.core.tuning.rules import Rule
 from statbook_kit.arrays import Floats
 from statbook_kit.errors import quote, refuse_given
 from statbook_kit.notes import Note
@@ -51,51 +48,30 @@ class PcrFit(ComponentsFit):
     pca: pca.Components
 
 
-def fit(
-    data: Dataset,
-    components: int | None = None,
-    *,
-    cv: Split | None = None,
-    scores: bool = False,
-    distances: bool = False,
-    held_out: bool = False,
-    uncertainty: bool = False,
-    **options: Any,
-) -> PcrFit:
-    """Fit PCR. `PcrOptions` describes `components` and the other options, and `Extras` the rest."""
-    extras = Extras(cv=cv, scores=scores, distances=distances, held_out=held_out, uncertainty=uncertainty)
-    return fit_with(data, PcrOptions(components, **options), extras)
-
-
 @np.errstate(all="ignore")
-def fit_with(data: Dataset, options: PcrOptions, extras: Extras) -> PcrFit:
-    options = checked(PcrOptions, options)
+def fit(data: Dataset, components: int | None = None, **keywords: Any) -> PcrFit:
+    """Fit PCR. `PcrOptions` describes `components` and the other options, and `Extras` the rest."""
+    options, extras = options_and_extras(PcrOptions, components=components, **keywords)
     refuse_unused(options, options.select)
-    if options.select != "variance":
+    if options.select == "variance":
+        refuse_given("when select is variance", max_components=options.max_components)
+    else:
         refuse_given("unless select is variance", min_variance=options.min_variance)
-        setup = Setup(data, extras, standardize=options.standardize)
-        return fit_to(setup, options.components, options.max_components, options.select or "min")
-    refuse_given("when select is variance", max_components=options.max_components)
-    setup = Setup(data, extras, standardize=options.standardize)
-    wanted = (options.min_variance or 0.85) * (1 - 1e-14)
-    return fit_to(setup, int(np.argmax(pca.cumulative_shares(setup.design.spectrum.values) >= wanted)) + 1)
+    return on_safe_folds(Setup(data, extras, standardize=options.standardize), partial(estimate, options=options))
 
 
-def fit_to(
-    setup: Setup,
-    given: int | None = None,
-    most: int | None = None,
-    rule: Rule = "min",
-) -> PcrFit:
-    """Fit with the `given` number of components, or with the number up to `most` that `rule` chooses."""
-    design, spectrum = setup.design, setup.design.spectrum
+def estimate(setup: Setup, options: PcrOptions) -> PcrFit:
+    """Fit on the setup's folds, with the number of components that is given or that `select` chooses."""
+    design, spectrum, given, rule = setup.design, setup.design.spectrum, options.components, options.select
     shares = (spectrum.projections**2 / design.targets.squares).T
+    if rule == "variance":
+        wanted = (options.min_variance or 0.85) * (1 - 1e-14)
+        given, rule = int(np.argmax(pca.cumulative_shares(spectrum.values) >= wanted)) + 1, None
     if given is None:
-        choice = tune_components(setup.validator, PcrMethod, rule, most, first_try=spectrum.rank)
-        notes = choice.notes + notes_on_first_fold(setup, int(choice.setting))
+        choice = tune_components(setup.validator, PcrMethod, rule, options.max_components, first_try=spectrum.rank)
+        notes = choice.notes
     else:
         check_rank(given, spectrum.rank)
-        check_first_fold(setup, given)
         choice = assess(setup.validator_if_asked, PcrMethod(np.array([given])))
         notes = _notes_on_what_is_left_out(setup.data, shares, given)
     components = int(choice.setting)

@@ -11,16 +11,12 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import squares
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.components import ComponentsFit, ComponentsOptions, refuse_unused, with_distances
-from regression_api.core.fitting.first_fold import check_first_fold, notes_on_first_fold
-from regression_api.core.fitting.fit import summarise
+from regression_api.core.fitting.fit import on_safe_folds, summarise
 from regression_api.core.fitting.regions import region_along
-from regression_api.core.fitting.setup import Extras, Select, Setup
-from regression_api.core.folds import Split
-from regression_api.core.options import checked
+from regression_api.core.fitting.setup import Select, Setup, options_and_extras
 from regression_api.core.solvers.pls import PlsMethod, factors_of
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning.driver import assess, check_rank, tune_components
-from regression_api.core.tuning.rules import Rule
 from regression_api.core.uncertainty import Region
 from statbook_kit.arrays import Floats
 from statbook_kit.notes import Note
@@ -41,56 +37,32 @@ class PlsFit(ComponentsFit):
     scores: Floats | None  # one row an observation
 
 
-def fit(
-    data: Dataset,
-    components: int | None = None,
-    *,
-    cv: Split | None = None,
-    scores: bool = False,
-    distances: bool = False,
-    held_out: bool = False,
-    uncertainty: bool = False,
-    **options: Any,
-) -> PlsFit:
-    """Fit PLS. `PlsOptions` describes `components` and the other options, and `Extras` the rest."""
-    extras = Extras(cv=cv, scores=scores, distances=distances, held_out=held_out, uncertainty=uncertainty)
-    return fit_with(data, PlsOptions(components, **options), extras)
-
-
 @np.errstate(all="ignore")
-def fit_with(data: Dataset, options: PlsOptions, extras: Extras) -> PlsFit:
-    options = checked(PlsOptions, options)
+def fit(data: Dataset, components: int | None = None, **keywords: Any) -> PlsFit:
+    """Fit PLS. `PlsOptions` describes `components` and the other options, and `Extras` the rest."""
+    options, extras = options_and_extras(PlsOptions, components=components, **keywords)
     refuse_unused(options, options.select)
-    setup = Setup(data, extras, standardize=options.standardize)
-    return fit_to(setup, options.components, options.max_components, options.select or "min")
+    return on_safe_folds(Setup(data, extras, standardize=options.standardize), partial(estimate, options=options))
 
 
-def fit_to(
-    setup: Setup,
-    given: int | None = None,
-    most: int | None = None,
-    rule: Rule = "min",
-) -> PlsFit:
-    """Fit with the `given` number of components, or with the number up to `most` that `rule` chooses."""
-    design = setup.design
-    choice = tune_components(setup.validator, PlsMethod, rule, most, _FIRST_TRY) if given is None else None
-    components = int(choice.setting) if choice else given or 0
+def estimate(setup: Setup, options: PlsOptions) -> PlsFit:
+    """Fit on the setup's folds, with the number of components that is given or that cross-validation chooses."""
+    design, choice = setup.design, None
+    if options.components is None:
+        choice = tune_components(setup.validator, PlsMethod, options.select, options.max_components, _FIRST_TRY)
+    components = int(choice.setting) if choice else options.components or 0
     if components > design.most_components:
         check_rank(components, design.spectrum.rank)
     factors = factors_of(design, components)
     check_rank(components, factors.spent.shape[1])
-    if choice is None:
-        check_first_fold(setup, components)
-        choice, notes = assess(setup.validator_if_asked, PlsMethod(np.array([components]))), []
-    else:
-        notes = choice.notes + notes_on_first_fold(setup, components)
+    choice = choice or assess(setup.validator_if_asked, PlsMethod(np.array([components])))
 
     if components == design.p:
         solution = setup.least_squares(design.spectrum)
     else:
         solution = in_data_units(design, factors.rotations[0].T @ factors.y_loadings[0])
     live = ~factors.spent[0]
-    notes += _notes_on_exhaustion(int(live.sum()), components)
+    notes = choice.notes + _notes_on_exhaustion(int(live.sum()), components)
     common = summarise(setup, solution, choice.held_out, notes, method="pls", components=components)
     common, found = with_distances(common, setup, partial(_region, components=components), components)
 

@@ -1,6 +1,7 @@
 """Ridge regression: minimise RSS + λ‖b‖² (Hoerl and Kennard, 1970)."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -8,11 +9,10 @@ import numpy as np
 from regression_api.core.algebra.design import Design
 from regression_api.core.dataset import Dataset
 from regression_api.core.fitting import regions
-from regression_api.core.fitting.fit import Fit, summarise
+from regression_api.core.fitting.fit import Fit, on_safe_folds, summarise
 from regression_api.core.fitting.penalised import PenaltyOptions, given_penalties, refuse_unused
-from regression_api.core.fitting.setup import Extras, Setup
-from regression_api.core.folds import Split
-from regression_api.core.options import Intercept, Option, checked
+from regression_api.core.fitting.setup import Setup, options_and_extras
+from regression_api.core.options import Intercept, Option
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.solvers.solution import in_data_units
 from regression_api.core.tuning import penalties as scales
@@ -63,24 +63,10 @@ class RidgeFit(Fit):
     trace: RidgeTrace | None
 
 
-def fit(
-    data: Dataset,
-    penalty: float | None = None,
-    *,
-    cv: Split | None = None,
-    trace: bool = False,
-    held_out: bool = False,
-    uncertainty: bool = False,
-    **options: Any,
-) -> RidgeFit:
-    """Fit ridge regression. `RidgeOptions` describes `penalty` and the other options, and `Extras` the rest."""
-    extras = Extras(cv=cv, trace=trace, held_out=held_out, uncertainty=uncertainty)
-    return fit_with(data, RidgeOptions(penalty, **options), extras)
-
-
 @np.errstate(all="ignore")
-def fit_with(data: Dataset, options: RidgeOptions, extras: Extras) -> RidgeFit:
-    options = checked(RidgeOptions, options)
+def fit(data: Dataset, penalty: float | None = None, **keywords: Any) -> RidgeFit:
+    """Fit ridge regression. `RidgeOptions` describes `penalty` and the other options, and `Extras` the rest."""
+    options, extras = options_and_extras(RidgeOptions, penalty=penalty, **keywords)
     select = options.select
     refuse_unused(options, select, extras.trace)
     if select != "vif":
@@ -90,22 +76,17 @@ def fit_with(data: Dataset, options: RidgeOptions, extras: Extras) -> RidgeFit:
     if select in ("vif", "sse_ratio") and not extras.trace:
         refuse_given(f"when select is {select}, which is solved off the grid", penalties=options.penalties)
     setup = Setup(data, extras, standardize=options.standardize, intercept=options.intercept)
+    return on_safe_folds(setup, partial(estimate, options=options))
+
+
+def estimate(setup: Setup, options: RidgeOptions) -> RidgeFit:
+    """Fit on the setup's folds, at the penalty that is given or that `select` chooses."""
+    design, diagnostics, select = setup.design, RidgeDiagnostics(setup.design), options.select
     given, grid = given_penalties(setup, "ridge", options)
     if select == "vif":
-        given = RidgeDiagnostics(setup.design).penalty_for_vif(options.max_vif or 10)
+        given = diagnostics.penalty_for_vif(options.max_vif or 10)
     elif select == "sse_ratio":
-        given = RidgeDiagnostics(setup.design).penalty_for_sse_ratio(options.max_sse_ratio or 1.1)
-    return fit_to(setup, given, grid, select)
-
-
-def fit_to(
-    setup: Setup,
-    given: float | None = None,
-    grid: Floats | None = None,
-    select: RidgeRule | None = None,
-) -> RidgeFit:
-    """Fit at the `given` penalty, or at the one that `select` chooses from `grid`. Both are the textbook's λ."""
-    design, diagnostics = setup.design, RidgeDiagnostics(setup.design)
+        given = diagnostics.penalty_for_sse_ratio(options.max_sse_ratio or 1.1)
     if given is None:
         choice = _choose(setup, diagnostics, diagnostics.default_grid() if grid is None else grid, select)
     else:

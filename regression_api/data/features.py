@@ -10,8 +10,7 @@ from regression_api.core.spectra import find_spectra
 from statbook_kit.arrays import Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
-from statbook_kit.reader.columns.dates import has_dates
-from statbook_kit.reader.columns.kinds import Verdict, is_only_a_count, verdicts
+from statbook_kit.reader.columns.kinds import HOLDS_DATES, Verdict, is_only_a_count, verdicts
 from statbook_kit.reader.table import Table
 from statbook_kit.reader.thresholds import FEW_BESIDE_SPECTRUM
 
@@ -111,7 +110,7 @@ def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
 def _why_left_out(table: Table, column: int, verdict: Verdict) -> str:
     if not table.is_named(column):
         return f"Column {column + 1} {verdict.why_unused}, so it is left out."
-    if verdict.kind == "identifier" and has_dates(table, column):
+    if verdict.why_unused == HOLDS_DATES:
         return f"{quote(table.names[column])} holds dates, so it is left out of the features."
     role = "a category (categorical)" if verdict.kind == "identifier" else "a feature (features)"
     advice = "" if verdict.kind == "empty" else f" To use it, choose it as {role}."

@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from regression_api.core.dataset import Category, RowSource
-from regression_api.core.model import Model
+from regression_api.core.model import Effects, Model
 from regression_api.data.dummies import assemble, check_cells
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices, Mask
 from statbook_kit.codes import ErrorCode
@@ -30,11 +31,21 @@ class NewRows:
     truth: Floats | None = None  # usable rows × the model's targets, with NaN where the value is not known
     notes: list[Note] = field(default_factory=list)
     source: RowSource | None = None
+    effects: Floats | None = None  # usable rows × the model's targets: what the model's effects add
+
+    def predicted_by(self, model: Model) -> Floats:
+        """Return the usable rows' predictions, once `x` holds the model's features."""
+        values = model.predict_from_features(self.x)
+        return values if self.effects is None else values + self.effects
 
 
 def source_columns(model: Model) -> list[str]:
     """Return the names of the table's columns that the model reads."""
-    return _numeric_features(model) + [category.column for category in model.categories]
+    return list(dict.fromkeys([*_numeric_features(model), *columns_of_levels(model)]))
+
+
+def columns_of_levels(model: Model) -> list[str]:
+    return [each.column for each in model.categories] + [each.column for each in model.effects]
 
 
 def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_bad_rows: bool = False) -> NewRows:
@@ -47,17 +58,20 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     columns = _find_columns(table, numeric_names + [category.column for category in model.categories])
     numeric, categorical = columns[: len(numeric_names)], columns[len(numeric_names) :].tolist()
     codes = [_codes(table, *pair) for pair in zip(categorical, model.categories, strict=True)]
-    is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes)])
+    of_effects = _find_columns(table, [each.column for each in model.effects]).tolist()
+    effect_codes, is_unseen = _levels_of_effects(table, of_effects, model.effects)
+    is_bad = np.vstack([table.holds[numeric] >= WORD, *(each < 0 for each in codes), *is_unseen])
     usable: Mask = ~np.logical_or.reduce(is_bad)
     skipped = {row: f"The row is {why}." for row, why in table.set_aside.items() if why == EXCLUDED or not usable[row]}
     bad_rows = [row for row in (~usable).nonzero()[0].tolist() if row not in skipped]
     usable[list(skipped)] = False
     check_numbers(table, numeric, "", usable)  # for those that are ambiguous, too large or made of nines
     if bad_rows:
-        cells = list(zip(columns[is_bad[:, bad_rows].argmax(axis=0)].tolist(), bad_rows, strict=True))
+        faulty = np.array([*columns, *of_effects])[is_bad[:, bad_rows].argmax(axis=0)].tolist()
+        cells, of_levels = list(zip(faulty, bad_rows, strict=True)), categorical + of_effects
         if not skip_bad_rows:
-            raise _bad_rows_error(table, cells, categorical)
-        skipped |= {row: f"{_fault(table, column, row, categorical)[1]}." for column, row in cells}
+            raise _bad_rows_error(table, cells, of_levels)
+        skipped |= {row: f"{_fault(table, column, row, of_levels)[1]}." for column, row in cells}
 
     dummies = {at: (kind, each[usable]) for at, kind, each in zip(categorical, model.categories, codes, strict=True)}
     # The columns are put in the model's order at once. Only an edited model has a category's variables apart.
@@ -70,7 +84,25 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
         x = x[:, np.argsort(assembled)]
     notes = _notes(table)
     truth = _truth(model, table, columns, usable, notes)
-    return NewRows(x, table.n_rows, skipped, truth, notes, RowLabels(table, find_label_column(table, columns)))
+    # An unseen level has the code −1, which finds the column of zeros.
+    added = [
+        np.pad(each.values, ((0, 0), (0, 1))).T[at[usable]]
+        for each, at in zip(model.effects, effect_codes, strict=True)
+    ]
+    source = RowLabels(table, find_label_column(table, columns))
+    return NewRows(x, table.n_rows, skipped, truth, notes, source, np.sum(added, axis=0) if added else None)
+
+
+def _levels_of_effects(
+    table: Table, columns: list[int], effects: Sequence[Effects]
+) -> tuple[list[Indices], list[Mask]]:
+    """Return each row's level in each column, and the rows for which that column's effect is not known."""
+    codes = [_codes(table, column, each) for column, each in zip(columns, effects, strict=True)]
+    is_unseen = [(at < 0) & (not each.takes_unseen_levels) for at, each in zip(codes, effects, strict=True)]
+    sets = [each.connected_sets[at] for at, each in zip(codes, effects, strict=True) if each.connected_sets is not None]
+    if len(sets) == 2:
+        is_unseen[1] |= sets[0] != sets[1]
+    return codes, is_unseen
 
 
 def _numeric_features(model: Model) -> list[str]:
@@ -88,7 +120,7 @@ def _find_columns(table: Table, names: list[str]) -> Indices:
     return np.array(columns, dtype=np.intp)
 
 
-def _codes(table: Table, column: int, category: Category) -> Indices:
+def _codes(table: Table, column: int, category: Category | Effects) -> Indices:
     """Return each row's place among the model's levels, or −1. NA is a level here if the model has it as one."""
     exact = {level: index for index, level in enumerate(category.levels)}
     composed = {unicodedata.normalize("NFC", level): index for level, index in exact.items()}

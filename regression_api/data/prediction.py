@@ -23,8 +23,9 @@ def with_features(sent: NewRows, model: Model, skip_bad_rows: bool) -> NewRows:
     if not skip_bad_rows:
         refuse_failures(failures, rows, sent.source, remedies=[SKIP_BAD_ROWS])
     skipped = sent.skipped | {int(rows[place]): reason for place, reason in failures.items()}
-    truth = None if sent.truth is None else np.delete(sent.truth, list(failures), axis=0)
-    return replace(sent, x=np.delete(features, list(failures), axis=0), skipped=skipped, truth=truth)
+    by_row = {"x": features, "truth": sent.truth, "effects": sent.effects}
+    kept = {name: np.delete(values, list(failures), axis=0) for name, values in by_row.items() if values is not None}
+    return replace(sent, skipped=skipped, **kept)  # type: ignore[arg-type]
 
 
 def with_gaps(values: Floats, new: NewRows) -> Floats:

@@ -1,11 +1,11 @@
-"""Turns a table into a dataset, given what its columns are for: targets, features, groups, clusters and weights."""
+"""Turns a table into a dataset, given what its columns are for: targets, features, time, groups and so on."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from regression_api.core.algebra.sample import Sample
-from regression_api.core.dataset import Dataset
+from regression_api.core.dataset import Dataset, Factor
 from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummies
 from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
 from statbook_kit.arrays import Floats, Indices, Mask
@@ -15,9 +15,10 @@ from statbook_kit.notes import Note
 from statbook_kit.reader.columns.checks import check_names, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
 from statbook_kit.reader.columns.levels import levels_of, spellings, with_truths
-from statbook_kit.reader.columns.periods import periods_of
+from statbook_kit.reader.columns.times import find_times, named_times
 from statbook_kit.reader.rows.usable import complete_rows
 from statbook_kit.reader.table import Table
+from statbook_kit.times import DateOrder
 
 
 def to_dataset(
@@ -29,9 +30,11 @@ def to_dataset(
     max_cells: float = np.inf,
     *,
     exclude: Sequence[str] = (),
+    time_column: str | None = None,
+    entity_column: str | None = None,
+    date_order: DateOrder | None = None,
     cluster_column: str | None = None,
     weight_column: str | None = None,
-    in_time_order: bool = False,
     responses: tuple[list[str], Floats] | None = None,
     ask: bool = True,
 ) -> Dataset:
@@ -39,7 +42,8 @@ def to_dataset(
 
     `targets` are predicted from `features`, in that order; by default from all the other columns that can be used.
     `exclude` takes columns out of the features. Those in `categorical` become dummy variables even if they are numbers.
-    `group_column` gives cross-validation's groups or periods, and `in_time_order` says that their order matters.
+    `group_column` gives cross-validation's groups or periods.
+    `time_column` and `entity_column` say when and of whom each row is, and `date_order` how a date is written.
     `cluster_column` and `weight_column` are for least squares. `max_cells` limits the size with dummy variables.
     `responses` are the names and values (rows × responses) of further targets that are not in the table.
     With `ask` false, a column that counts the rows is a feature unless its name says that it is a row number.
@@ -47,9 +51,11 @@ def to_dataset(
     predicted, excluded = table.find_all(targets, "targets"), set(table.find_all(exclude, "exclude"))
     forced = set(table.find_all(categorical, "categorical")) - excluded
     group = None if group_column is None else table.find(group_column, "cv", "group_column")
-    cluster = None if cluster_column is None else table.find(cluster_column, "cluster_column")
-    weight = None if weight_column is None else table.find(weight_column, "weight_column")
-    needed = predicted + [column for column in (group, cluster, weight) if column is not None]
+    named = {"time": time_column, "entity": entity_column, "cluster": cluster_column, "weight": weight_column}
+    time, entity, cluster, weight = (
+        None if name is None else table.find(name, f"{role}_column") for role, name in named.items()
+    )
+    needed = predicted + [column for column in (group, time, entity, cluster, weight) if column is not None]
     asked = None if features is None else [at for at in table.find_all(features, "features") if at not in excluded]
 
     notes, choices = table.notes, Choices(table, exclude, categorical)
@@ -80,10 +86,11 @@ def to_dataset(
     if other_values is not None:
         matrix[:, len(names) + len(predicted) :] = other_values[used]
 
-    groups = periods = None
-    if group is not None:
-        labels, groups = levels_of(table, group, used)
-        periods = periods_of(table, group, used, labels, groups, needed=in_time_order)
+    times = None
+    if time is not None and (times := named_times(table, time, used, date_order)).doubt:
+        raise times.doubt
+    if time is None and (predicted or responses):
+        times = find_times(table, used, date_order, others={*predicted, entity})
     return Dataset(
         Sample(matrix, np.ones(len(matrix)), len(names)),
         names,
@@ -91,8 +98,10 @@ def to_dataset(
         categories,
         dropped_rows=(~used).nonzero()[0],
         notes=notes,
-        groups=groups,
-        periods=periods,
+        groups=None if group is None else levels_of(table, group, used)[1],
+        periods=None if group is None else named_times(table, group, used, date_order, any_text=True),
+        times=times,
+        entities=None if entity is None else Factor(table.names[entity], *levels_of(table, entity, used)),
         clusters=None if cluster is None else levels_of(table, cluster, used)[1],
         weights=None if weight is None else _weights(table, weight, used),
         source=RowLabels(table, find_label_column(table, columns)),

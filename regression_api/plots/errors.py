@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from regression_api.core.compare import Comparison, Entry
+from regression_api.core.compare import Comparison
 from regression_api.core.fitting.fit import Fit
+from regression_api.core.trial import Entry
 from regression_api.plots.canvas import ACCENT, FAINT_INK, MAIN, SMALL_TEXT, draw
 from regression_api.plots.marks import figure_text, list_down, log_ticks
 from statbook_kit.arrays import Floats

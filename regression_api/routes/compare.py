@@ -1,7 +1,8 @@
 """The comparison of the methods."""
 
 from regression_api import intake, responses
-from regression_api.core.compare import compare_with
+from regression_api.core import compare as core
+from regression_api.core.trial import CompareOptions
 from regression_api.schemas.compare import ComparedMethod, CompareRequest, CompareResult, SkippedMethod
 from regression_api.schemas.fits import FoldsUsed
 from regression_api.stored_model import to_stored
@@ -12,10 +13,10 @@ router = operations("/v1/regression", "regression")
 
 @router.post("/compare")
 def compare(body: CompareRequest, limits: CurrentLimits) -> CompareResult:
-    """Tune every method on the same folds, and test whether it predicts better than the mean."""
+    """Tune every method on the same folds, and test whether it predicts better than the mean and the last value."""
     data, include = intake.dataset(body, limits), body.include or ()
-    extras = intake.extras(body, draws_details=False)
-    found = compare_with(data, body, extras, intake.steps(body), limits.max_cells)
+    options = intake.keywords(body, CompareOptions, draws_details=False)
+    found = core.compare(data, transforms=intake.steps(body), max_cells=limits.max_cells, **options)
     methods = [
         ComparedMethod(
             **vars(entry) | {"model": to_stored(entry.model)},

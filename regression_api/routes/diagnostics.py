@@ -7,7 +7,7 @@ from fastapi import Query
 from regression_api import intake, responses
 from regression_api.core.collinearity import diagnose
 from regression_api.core.mspe import mspe as expected_error
-from regression_api.core.pca import analyse_with
+from regression_api.core.pca import PcaOptions, analyse
 from regression_api.schemas import diagnostics, requests
 from regression_api.stored_model import to_stored
 from statbook_kit.http.operation import CurrentLimits, operations
@@ -19,7 +19,7 @@ router = operations("/v1/regression", "regression")
 def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResult:
     """Find the principal components of the features, and a model that scores new rows on them."""
     data, include = intake.transformed(body, limits), body.include or ()
-    found, notes = analyse_with(data, body, intake.extras(body))
+    found, notes = analyse(data, **intake.keywords(body, PcaOptions))
     return diagnostics.PcaResult(
         **responses.of_data(data, notes, include),
         **responses.of_pca(found, include) | {"model": to_stored(found.model)},

@@ -38,7 +38,7 @@ def predict(body: PredictRequest, limits: CurrentLimits) -> PredictResult:
         check_expansion(len(sent.x), len(model.feature_names), limits.max_cells)
     new = with_features(sent, model, bool(body.skip_bad_rows))
 
-    values = model.predict_from_features(new.x)
+    values = new.predicted_by(model)
     predictions = [
         Prediction(target=name, values=with_gaps(values[:, target], new), **_scores(values, new.truth, target))
         for target, name in enumerate(model.target_names)

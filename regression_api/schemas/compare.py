@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from regression_api.core.compare import METHOD_NAMES, CompareOptions, method_name
+from regression_api.core.compare import METHOD_NAMES, method_name
+from regression_api.core.trial import CompareOptions
 from regression_api.schemas.diagnostics import DataResult, Plots
 from regression_api.schemas.examples import X, Y, example
 from regression_api.schemas.fits import FoldsUsed
@@ -48,8 +49,9 @@ class ComparedMethod(Schema):
     test rows, or the mean makes no error on them."""
     p_value: float | None = None
     """The p-value of a one-sided paired t test that the method's squared errors are smaller than the mean's, on the
-    test rows if there are any and else on the held-out rows. It allows for groups and, with forward folds, for serial
-    correlation. It is absent for `mean`, and if the test rows are a single row, group or period."""
+    test rows if there are any and else on the held-out rows. With forward folds it is the larger of that and the same
+    test against `last`. It allows for groups and for serial correlation. It is absent for `mean` and `last`, and if the
+    test rows are a single row, group or period."""
     model: Model
     """The method's model, fitted to all but the test rows."""
 
@@ -69,8 +71,9 @@ class CompareResult(DataResult):
     methods: list[ComparedMethod]
     """The methods that were fitted, in the order asked for."""
     best: str
-    """The method with the least `cv_rmse`. But if that one beats the mean by no more than one standard error on the
-    held-out rows, there is the warning `no_better_than_mean`, and this is `mean` if that was among the methods."""
+    """The method with the least `cv_rmse`. But if on the held-out rows it beats the mean, or with forward folds the
+    last value, by no more than one standard error, there is the warning `no_better_than_mean` or `no_better_than_last`.
+    This is then the better of `mean` and `last`, if either was among the methods."""
     skipped: list[SkippedMethod]
     """The methods that the data do not allow."""
     cv: FoldsUsed

@@ -62,11 +62,13 @@ class FoldsUsed(Schema):
     """How the rows were held out."""
 
     method: str
-    """The method that ran: `kfold`, `loo`, `groups` or `forward`. Replicates and blocks of moments count as groups."""
+    """The method that ran: `kfold`, `loo`, `groups` or `forward`. Blocks of moments count as groups."""
     folds: int
     """The number of folds."""
     date_column: str | None = None
-    """The column of dates that gave `forward` its periods, if the request gave none."""
+    """The column that gave `forward` its periods, unless they are the request's groups."""
+    kept_whole: str | None = None
+    """What the default folds keep whole, if anything: `replicates`, `entities` or `stretches` of neighbouring rows."""
     fold_of_row: Integers | None = None
     """The fold that holds out each row used, or −1 if none does. It is absent for moments."""
 

@@ -2,16 +2,16 @@
 
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from regression_api.core import dataset
 from regression_api.core.transforms import Kind
-from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError
 from statbook_kit.http.arrays import Integers, Matrix, Vector
 from statbook_kit.http.schemas import Items, Schema
 
-FORMAT_VERSIONS = (1, 2)
+FORMAT_VERSIONS = (1, 2, 3)
 
 Texts = Items[str]
 
@@ -20,7 +20,7 @@ class _Stored(Schema):
     model_config = ConfigDict(strict=True, extra="ignore")
 
 
-def _absent_if_empty(values: Floats | None) -> Floats | None:
+def _absent_if_empty(values: np.ndarray | None) -> np.ndarray | None:
     """A generated Java client sends [] for a list that the model never had."""
     return values if values is not None and values.size else None
 
@@ -45,6 +45,25 @@ class Equation(_Stored):
     """The coefficient of each of `feature_names`."""
     intercept_remainder: float | None = None
     """What rounding the intercept to a double lost. It is present when features far from 0 make that matter."""
+
+
+class Effects(_Stored):
+    """What each level of a column adds to a prediction."""
+
+    column: str
+    """The column's name."""
+    levels: Texts = Field(min_length=1)
+    """The column's values."""
+    values: Matrix
+    """The effects, with a row for each equation and a column for each level."""
+    takes_unseen_levels: bool = False
+    """Whether any other value adds 0. Otherwise it can't be predicted."""
+    connected_sets: Annotated[Integers | None, AfterValidator(_absent_if_empty)] = None
+    """Each level's set, if the rows fell into sets that share no level. Two levels add up only within one set."""
+
+    def suits(self, responses: int) -> bool:
+        has_sets = self.connected_sets is None or len(self.connected_sets) == len(self.levels)
+        return has_sets and self.values.shape == (responses, len(self.levels)) == (responses, len(set(self.levels)))
 
 
 class StoredTransform(_Stored):
@@ -125,9 +144,9 @@ class Model(_Stored):
     """All that `/predict` needs. Store it as it is."""
 
     format_version: int
-    """The version of this format: 1, or 2 if it holds transforms."""
+    """The version of this format: 1, or 2 if it holds transforms, or 3 if it holds effects."""
     method: str
-    """The method that fitted the model, such as `ridge`. It is `pca` for scores, and may be `mean` in a comparison."""
+    """The method that fitted it, such as `ridge`. It is `pca` for scores, and may be `mean` or `last`."""
     penalty: float | None = None
     """The textbook's λ of ridge or the lasso. For a tuned lasso, it is the first response's."""
     components: int | None = None
@@ -139,9 +158,11 @@ class Model(_Stored):
     equations: Items[Equation] = Field(min_length=1)
     """An equation for each response or, for PCA, for each component."""
     input_names: Texts | None = None
-    """The features before the transforms. Only format 2 has them."""
+    """The features before the transforms, if there are any."""
     transforms: Items[StoredTransform] | None = Field(None, max_length=100)
-    """The steps from `input_names` to `feature_names`. Only format 2 has them."""
+    """The steps from `input_names` to `feature_names`, if there are any."""
+    effects: Items[Effects] | None = Field(None, max_length=2)
+    """The absorbed effects of least squares or, for `last`, each entity's distance from the intercept."""
     centre: Annotated[Vector | None, AfterValidator(_absent_if_empty)] = None
     """The features' means, in a model of PCA. Scores are computed about them, which is quicker and changes nothing."""
     uncertainty: Uncertainty | None = None
@@ -158,14 +179,18 @@ class Model(_Stored):
     @classmethod
     def _known_version(cls, version: int) -> int:
         if version not in FORMAT_VERSIONS:
-            detail = f"This version of statbook reads formats 1 and 2, not {version}. Upgrade it, or fit again."
+            detail = f"This version of statbook reads formats 1 to 3, not {version}. Upgrade it, or fit again."
             raise InputError(detail, "model", "format_version", code="invalid_model")
         return version
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.format_version == 2) != bool(self.transforms) or bool(self.transforms) != bool(self.input_names):
-            raise _damaged("format 2, and no other, has transforms and input_names")
+        if self.format_version != format_for(self.transforms, self.effects):
+            raise _damaged("its format_version does not suit its transforms and effects")
+        if bool(self.transforms) != bool(self.input_names):
+            raise _damaged("it has only one of transforms and input_names")
+        if not all(each.suits(len(self.equations)) for each in self.effects or ()):
+            raise _damaged("its effects don't suit their levels and its equations")
         if self.uncertainty and not self.uncertainty.suits(len(self.feature_names), len(self.equations)):
             raise _damaged("its uncertainty does not suit its features and equations")
         inputs = self.input_names or self.feature_names
@@ -184,6 +209,11 @@ class Model(_Stored):
             if len(equation.coefficients) != count:
                 raise _damaged(f"an equation has {len(equation.coefficients)} coefficients for {count} features")
         return self
+
+
+def format_for(transforms: object, effects: object) -> int:
+    """A model has the oldest format that can hold it, so that only a service that would misread it refuses it."""
+    return 3 if effects else 2 if transforms else 1
 
 
 def _damaged(cause: str) -> InputError:

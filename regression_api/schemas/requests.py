@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field
 from regression_api.core import collinearity
 from regression_api.core.fitting.components import ComponentsOptions
 from regression_api.core.fitting.penalised import PenaltyOptions
-from regression_api.core.folds import SplitMethod, SplitOptions, split_method
+from regression_api.core.folds.split import SplitMethod, SplitOptions, split_method
+from regression_api.core.options import TimeOptions
 from regression_api.core.pca import PcaOptions
 from regression_api.schemas.data import Count, FitData, PredictorData
 from regression_api.schemas.examples import X, example
@@ -34,7 +35,9 @@ class FeaturesRequest(PredictorData, WithOptions):
     include: Annotated[Sequence[str] | None, INCLUDE] = None  # each operation narrows this to what it can include
 
 
-class FitRequest(FitData, FeaturesRequest):
+class FitRequest(FitData, FeaturesRequest, TimeOptions):
+    time_column: Name | None = None
+    entity_column: Name | None = None
     cv: CrossValidation | None = None
     """How to cross-validate. When nothing is to be chosen, that runs only if this or `include` asks for it."""
 

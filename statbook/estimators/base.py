@@ -16,8 +16,9 @@ from regression_api.core.model import Model
 from regression_api.core.options import Option, options_of
 from regression_api.core.pipeline import Steps
 from regression_api.data import prediction
-from regression_api.data.new_rows import NewRows, from_table, source_columns
+from regression_api.data.new_rows import NewRows, columns_of_levels, from_table, source_columns
 from statbook.estimators import frames, places, training
+from statbook.estimators.frame_index import with_named_levels
 from statbook_kit.errors import InputError, checked_flag, quote_all
 from statbook_kit.notes import Note
 
@@ -102,13 +103,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         model, (given, notes) = self._model, self._named(frames.read(x))
         if not skip_bad_rows:
             given.refuse_gaps_in_array()
-        if given.names != self._inputs:
+        if model.effects:
+            given = with_named_levels(given, columns_of_levels(model)).only(source_columns(model))
+        elif given.names != self._inputs:
             given = given.only(self._inputs if set(self._inputs) <= set(given.names) else source_columns(model))
-        if given.names == self._inputs and given.numbers is not None:
+        if given.names == self._inputs and given.numbers is not None and not model.effects:
             new = NewRows(given.numbers, given.n_rows)
         else:
             with frames.remedies_within("skip_bad_rows"):
-                table, _ = given.table([category.column for category in model.categories])
+                table, _ = given.table(columns_of_levels(model))
                 # A frame's other columns are not the responses, which only `score` is given.
                 new = from_table(replace(model, target_names=[]), table, skip_bad_rows=skip_bad_rows)
         new = prediction.with_features(new, model, skip_bad_rows)

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core import compare as core
-from regression_api.core.fitting.setup import Extras
+from regression_api.core.options import TimeOptions, changed_values
 from regression_api.core.pipeline import Steps
 from statbook.estimators import frames, training
 from statbook.estimators.display import Columns, Plot, warn
 from statbook.estimators.loading import regressor_for
 from statbook.estimators.regressor import Regressor
+from statbook_kit.times import DateOrder
 
 _FIGURES = ("cv_rmse", "cv_se", "cv_r_squared", "test_rmse", "test_r_squared", "p_value")
 
@@ -27,7 +28,7 @@ class Comparison:
 
     @property
     def best(self) -> str:
-        """The method with the least `cv_rmse`, or "mean" if that one does not clearly beat the mean."""
+        """The method with the least `cv_rmse`, or "mean" or "last" if that one does not clearly beat them."""
         return self.result.best
 
     @property
@@ -72,6 +73,9 @@ def compare(
     groups: Any = None,
     exclude_rows: Sequence[int] | None = None,
     cv: Any = None,
+    time_column: str | None = None,
+    entity_column: str | None = None,
+    date_order: DateOrder | None = None,
     transforms: Steps | None = None,
     features: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
@@ -79,25 +83,25 @@ def compare(
     standardize: bool = True,
     uncertainty: bool = False,
 ) -> Comparison:
-    """Tune several methods for one response on the same folds, and test whether each predicts better than the mean.
+    """Tune several methods for one response on the same folds, and test whether each beats the benchmarks.
 
-    methods: any of "mean", "ols", "ridge", "lasso", "pcr" and "pls". By default, all that the data allow.
+    methods: any of "mean", "last", "ols", "ridge", "lasso", "pcr" and "pls". By default, all that the data allow.
     test_rows: the positions of rows that no fit or fold sees.
     test_fraction: in their place, that share of the rows: whole groups, or the latest if the folds run forward.
     X, y, groups and exclude_rows are as for an estimator's `fit`, and the other options are the estimators' own.
     """
     given = frames.read(X, fewest_rows=2)
     roles = {"features": features, "exclude": exclude, "categorical": categorical}
-    options = core.CompareOptions(
-        methods=methods, test_rows=test_rows, test_fraction=test_fraction, standardize=standardize
-    )
+    time = TimeOptions(time_column=time_column, entity_column=entity_column, date_order=date_order)
+    roles |= changed_values(TimeOptions, time)
+    shared: dict[str, Any] = {"transforms": transforms, "standardize": standardize, "uncertainty": uncertainty}
     with np.errstate(all="ignore"):  # the core checks its results
         data = training.dataset(given, training.required(y), roles | training.roles_in(cv), exclude_rows)
-        extras = Extras(cv=training.split(cv, X, y, groups), uncertainty=uncertainty)
-        result = core.compare_with(data, options, extras, transforms or ())
+        split = training.split(cv, X, y, groups)
+        result = core.compare(data, methods, test_rows=test_rows, test_fraction=test_fraction, cv=split, **shared)
     warn([*training.notes_on_shape(y), *result.notes])
 
-    shared = roles | {"cv": cv, "transforms": transforms, "standardize": standardize, "uncertainty": uncertainty}
+    shared |= roles | {"cv": cv}
     estimators = {entry.method: regressor_for(entry.model) for entry in result.methods}
     for estimator, entry in zip(estimators.values(), result.methods, strict=True):
         estimator.__dict__.update({name: value for name, value in shared.items() if name in vars(estimator)})

@@ -11,24 +11,30 @@ from typing import Any
 
 import numpy as np
 
-from statbook_kit.errors import InputError, quote
+from statbook_kit.errors import InputError, Remedy, clip, quote
 from statbook_kit.notes import Note
 
 _MOST_ROWS_SHOWN = 40
 
 
 class StatbookWarning(UserWarning):
-    """Something to know about a result. `code` names its kind, as in the service's `warnings`."""
+    """Something to know about a result. `code` and `remedies` are as in the service's `warnings`."""
 
     code: str
+    remedies: list[Remedy]
 
 
 def warn(notes: Iterable[Note], depth: int = 1) -> None:
     """`depth` counts our own calls between the user's line and this one."""
     for note in notes:
-        warning = StatbookWarning(note.message)
-        warning.code = note.code
+        warning = StatbookWarning("\n".join([note.message, *map(as_keywords, note.remedies)]))
+        warning.code, warning.remedies = note.code, list(note.remedies)
         warnings.warn(warning, stacklevel=depth + 2)
+
+
+def as_keywords(remedy: Remedy) -> str:
+    keywords = ", ".join(f"{name}={clip(repr(value))}" for name, value in remedy.fields.items())
+    return f"- {remedy.description}: {keywords}"
 
 
 class Columns(dict[str, np.ndarray]):

@@ -6,6 +6,7 @@ from typing import Any
 
 from regression_api.core.dataset import default_names
 from regression_api.core.model import Model
+from regression_api.data.new_rows import columns_of_levels
 from statbook.estimators.methods import PLS, REGRESSORS
 from statbook.estimators.pca import PCA
 from statbook.estimators.regressor import Regressor
@@ -27,7 +28,7 @@ def from_json(model: str | bytes | Mapping[str, Any]) -> Any:
 
 def regressor_for(model: Model) -> Regressor:
     """Return an estimator of the model's method, which is not yet fitted."""
-    if model.method == "mean":
+    if model.method in ("mean", "last"):
         return PLS(0)
     if model.method not in REGRESSORS:
         detail = f"The model's method is {quote(model.method)}, which is not known here."
@@ -57,4 +58,4 @@ def _columns_of(model: Model) -> list[str]:
     """Return the columns that the model was fitted to, with each category in the place of its dummy variables."""
     source = {name: category.column for category in model.categories for name in category.feature_names}
     columns = [source.get(name, name) for name in model.input_names]
-    return list(dict.fromkeys(columns + [category.column for category in model.categories]))
+    return list(dict.fromkeys(columns + columns_of_levels(model)))

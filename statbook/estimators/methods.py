@@ -35,7 +35,7 @@ class _OnComponents(Regressor):
 class Ridge(_Penalised, ridge.RidgeOptions):
     """Ridge regression minimises RSS + penalty·‖b‖² on the standardised features. `penalty_` is the penalty used."""
 
-    _options, _fit_with = ridge.RidgeOptions, ridge.fit_with
+    _options, _fit_dataset = ridge.RidgeOptions, ridge.fit
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -45,21 +45,21 @@ class Lasso(_Penalised, lasso.LassoOptions):
     Several responses each choose their own penalty. Those are in `result_.target_penalties`.
     """
 
-    _options, _fit_with = lasso.LassoOptions, lasso.fit_with
+    _options, _fit_dataset = lasso.LassoOptions, lasso.fit
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PCR(_OnComponents, pcr.PcrOptions):
     """Principal components regression is least squares on the features' first `components_` components."""
 
-    _options, _fit_with = pcr.PcrOptions, pcr.fit_with
+    _options, _fit_dataset = pcr.PcrOptions, pcr.fit
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PLS(_OnComponents, pls.PlsOptions):
     """Partial least squares regresses on the `components_` directions of X that covary most with y."""
 
-    _options, _fit_with = pls.PlsOptions, pls.fit_with
+    _options, _fit_dataset = pls.PlsOptions, pls.fit
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -72,7 +72,7 @@ class OLS(Regressor, ols.OlsOptions):
     cluster_column: Annotated[str | None, ols.CLUSTER_COLUMN] = None
     weight_column: Annotated[str | None, ols.WEIGHT_COLUMN] = None
 
-    _options, _fit_with = ols.OlsOptions, ols.fit_with
+    _options, _fit_dataset = ols.OlsOptions, ols.fit
 
     def fit(
         self,

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
 from regression_api.core import pca
-from regression_api.core.fitting.setup import Extras
-from regression_api.core.options import checked
+from regression_api.core.options import values_of
 from regression_api.data import prediction
 from statbook.estimators import places
 from statbook.estimators.base import Estimator
@@ -31,8 +30,8 @@ class PCA(TransformerMixin, Estimator, pca.PcaOptions):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None, *, exclude_rows: Sequence[int] | None = None) -> Self:  # noqa: N803
         """Find the components of X, without the rows at the positions in `exclude_rows`. `y` is ignored."""
         given, data = self._training_data(X, None, exclude_rows)
-        self._fit_again = partial(pca.analyse_with, data, checked(pca.PcaOptions, cast(pca.PcaOptions, self)))
-        self.result_, notes = self._fit_again(Extras())
+        self._fit_again = partial(pca.analyse, data, **values_of(pca.PcaOptions, self))
+        self.result_, notes = self._fit_again()
         self._adopt(self.result_.model, given.names, given.is_named)
         warn(notes, depth=2)
         return self
@@ -91,7 +90,7 @@ class PCA(TransformerMixin, Estimator, pca.PcaOptions):  # type: ignore[misc]
         from regression_api.plots import gallery
 
         again = self._require("_fit_again")
-        return Plot(name, gallery.plot_of(name, again(Extras(scores=True))[0], again.args[0]))
+        return Plot(name, gallery.plot_of(name, again(scores=True)[0], again.args[0]))
 
     def plots(self) -> Plots:
         """Return every plot of these components, by name."""

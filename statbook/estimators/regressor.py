@@ -1,7 +1,7 @@
 """What the estimators of the regression methods share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
@@ -9,8 +9,7 @@ import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from regression_api.core.fitting.fit import Fit
-from regression_api.core.fitting.setup import Extras
-from regression_api.core.options import Option, checked
+from regression_api.core.options import Option, TimeOptions, changed_values, values_of
 from regression_api.data import prediction
 from statbook.estimators import places, training
 from statbook.estimators.base import Estimator
@@ -20,11 +19,11 @@ from statbook_kit.errors import InputError
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[misc]
+class Regressor(MultiOutputMixin, RegressorMixin, Estimator, TimeOptions):  # type: ignore[misc]
     cv: Annotated[
         Any,
         Option(
-            "How to cross-validate. By default, dated rows in order are validated forward in time, and other rows in "
+            "How to cross-validate. By default, rows with an order in time are validated forward, and other rows in "
             '10 shuffled folds that keep replicates together. Give a number of such folds, a method ("kfold", "loo" '
             'or "forward"), a dict of `method`, `folds`, `seed`, `gap` and `group_column`, a scikit-learn splitter, or '
             "a list of (training, held-out) rows. Giving it makes cross-validation run even if nothing is to be chosen."
@@ -35,7 +34,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
     ] = False
 
     _options: ClassVar[type]  # the core's group of options, which the estimator inherits
-    _fit_with: ClassVar[Callable[..., Fit]]  # the core's function, which takes that group
+    _fit_dataset: ClassVar[Callable[..., Fit]]  # the core's function, which takes those options
 
     def fit(self, X: Any, y: Any, groups: Any = None, *, exclude_rows: Sequence[int] | None = None) -> Self:  # noqa: N803
         """Fit, and choose the setting unless it was given.
@@ -58,7 +57,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
         skip_bad_rows: give NaN and a warning, rather than an error, for a row with a gap or an unseen category.
         """
         model, new = self._model, self._new_rows(X, skip_bad_rows)
-        values, notes = model.predict_from_features(new.x), new.notes
+        values, notes = new.predicted_by(model), new.notes
         if model.uncertainty:
             outside = model.assess_features(new.x, values, 0.95).outside
             notes = notes + prediction.notes_on_unlike_rows(int(outside.sum()), len(outside))
@@ -76,7 +75,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
             detail = "This model can't give intervals. Fit it with uncertainty=True."
             raise InputError(detail, "uncertainty", code="invalid_model")
         new = self._new_rows(X, skip_bad_rows)
-        values = model.predict_from_features(new.x)
+        values = new.predicted_by(model)
         found, columns = model.assess_features(new.x, values, level), dict[str, Floats | None]()
         for target, name in enumerate(model.target_names):
             prefix = f"{name} " if len(model.target_names) > 1 else ""
@@ -154,9 +153,11 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
 
     @np.errstate(all="ignore")  # the core checks its results
     def _fit(self, x: Any, y: Any, groups: Any, exclude_rows: Any, roles: dict[str, Any], **by_row: Any) -> Self:
-        given, data = self._training_data(x, training.required(y), exclude_rows, **roles, **training.roles_in(self.cv))
-        extras = Extras(cv=training.split(self.cv, x, y, groups), uncertainty=self.uncertainty)
-        self._fit_again = partial(type(self)._fit_with, data, checked(self._options, self), extras=extras, **by_row)
+        roles |= changed_values(TimeOptions, self) | training.roles_in(self.cv)
+        given, data = self._training_data(x, training.required(y), exclude_rows, **roles)
+        options = values_of(self._options, self) | by_row
+        options |= {"cv": training.split(self.cv, x, y, groups), "uncertainty": self.uncertainty}
+        self._fit_again = partial(type(self)._fit_dataset, data, **options)
         self.result_, self._excluded_rows = self._fit_again(), data.dropped_rows
         self._adopt(self.result_.model, given.names, given.is_named)
         warn([*training.notes_on_shape(y), *self.result_.notes], depth=3)
@@ -181,5 +182,4 @@ class Regressor(MultiOutputMixin, RegressorMixin, Estimator):  # type: ignore[mi
 
     def _in_full(self) -> Fit:
         """Return the same fit with all that the plots draw, which would slow every `fit`."""
-        again = self._require("_fit_again")
-        return again(extras=replace(again.keywords["extras"], trace=True, scores=True, distances=True))
+        return self._require("_fit_again")(trace=True, scores=True, distances=True)

@@ -11,20 +11,23 @@ import pyarrow as pa
 from sklearn.model_selection import LeaveOneOut, check_cv
 
 from regression_api.core.dataset import Category, Dataset, column_names, default_names
-from regression_api.core.folds import Split, SplitOptions
+from regression_api.core.folds.split import Split, SplitOptions
 from regression_api.data.features import notes_on_spectrum
 from regression_api.data.roles import to_dataset
-from statbook.estimators.dated_index import IndexedRows
+from statbook.estimators.frame_index import with_named_levels, with_times_of_index
 from statbook.estimators.frames import Given, numbers, remedies_within
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, quote, refuse_given, require
 from statbook_kit.notes import Note
-from statbook_kit.reader.columns.kinds import may_be_left_out
+from statbook_kit.reader.columns.kinds import could_be_months_or_days, may_be_left_out
 from statbook_kit.reader.table import Table
 from statbook_kit.row_numbers import checked_rows
 
 _CV_FIELDS = [field.name for field in fields(SplitOptions)]
-_REMEDIES_OF_A_FIT = ("features", "exclude", "categorical", "exclude_rows", "cluster_column", "weight_column", "cv")
+_REMEDIES_OF_A_FIT = (
+    *("features", "exclude", "categorical", "exclude_rows", "cv"),
+    *("time_column", "date_order", "cluster_column", "weight_column"),
+)
 
 
 def dataset(x: Given, y: Any, roles: Mapping[str, Any], exclude_rows: Any = None) -> Dataset:
@@ -33,9 +36,10 @@ def dataset(x: Given, y: Any, roles: Mapping[str, Any], exclude_rows: Any = None
     excluded = () if exclude_rows is None else checked_rows(exclude_rows, x.n_rows).tolist()
     responses = np.empty((x.n_rows, 0)) if y is None else _responses(y, x.n_rows, excluded)
     data = None if roles or excluded else _from_numbers(x, responses)
-    data = data or _from_table(x, responses, roles, excluded)
+    data = data or _from_table(with_named_levels(x, list(roles.values())), responses, roles, excluded)
+    data = data if y is None else with_times_of_index(data, x.index, roles.get("date_order"))
     notes = data.notes if data.source or not x.is_named else [*notes_on_spectrum(x.names), *data.notes]
-    return replace(data, target_names=_target_names(y, data), notes=notes, source=IndexedRows(data.source, x.index))
+    return replace(data, target_names=_target_names(y, data), notes=notes)
 
 
 def required(y: Any) -> Any:
@@ -47,9 +51,7 @@ def required(y: Any) -> Any:
 def roles_in(cv: Any) -> dict[str, Any]:
     """Return the role that `cv` gives a column of X, if it gives any."""
     given = vars(cv) if isinstance(cv, Split) else cv if isinstance(cv, Mapping) else {}
-    if given.get("group_column") is None:
-        return {}
-    return {"group_column": given["group_column"], "in_time_order": str(given.get("method")).lower() == "forward"}
+    return {"group_column": given.get("group_column")}
 
 
 def split(cv: Any, x: Any, y: Any, groups: Any) -> Split | None:
@@ -95,7 +97,7 @@ def notes_on_shape(y: Any) -> list[Note]:
 
 def _from_numbers(x: Given, responses: Floats) -> Dataset | None:
     """Return the dataset if X holds only finite numbers and every column is a feature, so that no reader is needed."""
-    if x.matrix is None or (x.is_named and may_be_left_out(x.names)):
+    if x.matrix is None or (x.is_named and (may_be_left_out(x.names) or could_be_months_or_days(x.matrix[0]).any())):
         return None
     try:
         return Dataset.from_arrays(x.matrix, responses if responses.size else None, x.names, _stand_ins(responses))
@@ -133,8 +135,6 @@ def _from_fields(given: Mapping[str, Any], groups: Any) -> Split:
 
 def _as_names(value: Any, x: Given) -> Any:
     """A frame's labels need not be text, and come in many kinds of list. Where X has none, a number is a position."""
-    if isinstance(value, bool):  # a flag among the roles
-        return value
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [_as_names(each, x) for each in value]
     return f"x{value + 1}" if isinstance(value, Integral) and not x.is_named else str(value)

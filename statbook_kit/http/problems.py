@@ -4,7 +4,7 @@ import difflib
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -13,7 +13,7 @@ from starlette.responses import Response
 from statbook_kit import errors
 from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, clip, quote
-from statbook_kit.http.schemas import MOST_ERRORS, Schema, to_json
+from statbook_kit.http.schemas import MOST_ERRORS, Remedy, Schema, to_json
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
@@ -41,15 +41,6 @@ class FieldError(Schema):
     """The query or path parameter at fault."""
     detail: str
     """What is wrong, and what to change."""
-
-
-class Remedy(Schema):
-    """One sensible reading of the request, and the fields that choose it."""
-
-    description: str
-    """What this remedy does, in words that suit a button."""
-    fields: dict[str, Any]
-    """Lay these over the request's top-level fields, and send it again. Each holds its whole new value."""
 
 
 class Problem(Schema):

@@ -4,12 +4,13 @@ import base64
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainValidator, WithJsonSchema, model_validator
 
+from statbook_kit import notes
 from statbook_kit.errors import InputError
 
 
@@ -42,6 +43,15 @@ class Schema(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
 
 
+class Remedy(Schema):
+    """One sensible reading of the request, and the fields that choose it."""
+
+    description: str
+    """What this remedy does, in words that suit a button."""
+    fields: dict[str, Any]
+    """Lay these over the request's top-level fields, and send it again. Each holds its whole new value."""
+
+
 class Note(Schema):
     """Something about the result that its reader should know."""
 
@@ -49,6 +59,13 @@ class Note(Schema):
     """A stable name for programs, such as `grid_edge`. More may be added."""
     message: str
     """The note in words, for people."""
+    remedies: list[Remedy] | None = None
+    """The changes of options that would act on it, if there are any."""
+
+    @classmethod
+    def of(cls, note: notes.Note) -> Self:
+        remedies = [Remedy(description=each.description, fields=each.fields) for each in note.remedies]
+        return cls(code=note.code, message=note.message, remedies=remedies or None)
 
 
 class QuerySchema(Schema):

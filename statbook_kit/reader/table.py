@@ -14,7 +14,7 @@ from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, Remedy, clip, quote
 from statbook_kit.names import Names, check_distinct
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading
+from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, dates_as_text
 from statbook_kit.reader.cells.numbers import DecimalMark, shortest
 from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, WORD, Holds
 
@@ -49,6 +49,7 @@ class Table:
     text_rows: Indices  # where each row is, from there
     declared_text: Collection[int]  # the columns that the format calls text, even if they hold codes like 01234
     saved_index: Collection[int]  # the columns that were a data frame's index
+    typed_dates: dict[int, pa.Array]  # these count as words, but become text only if that is asked for
     left_out: list[LeftOut] = field(default_factory=list)  # titles, notes and summaries, around the rows or among them
     set_aside: dict[int, str] = field(default_factory=dict)  # the reason for each row that is not an observation
     doubts: dict[int, str] = field(default_factory=dict)  # the reason for each row that may not be one
@@ -124,8 +125,14 @@ class Table:
         numbers, holds = self.numbers.take(rows, axis=1), self.holds.take(rows, axis=1)
         return replace(self, lines=self.lines[rows], numbers=numbers, holds=holds, text_rows=self.text_rows[rows])
 
+    def stored(self, column: int) -> pa.Array:
+        """Return a column's `text` or, if it came as dates, those."""
+        return self.typed_dates[column] if column in self.typed_dates else self.text(column)
+
     def text(self, column: int) -> pa.Array:
         """Return a column's cells as they were written, with null for those that came as numbers."""
+        if column in self.typed_dates:
+            return dates_as_text(self.typed_dates[column])
         if (start := self.text_start[column]) < 0:
             return pa.nulls(self.n_rows, TEXT)
         if self.text_rows[-1] - self.text_rows[0] == self.n_rows - 1:
@@ -135,6 +142,8 @@ class Table:
     def cell(self, column: int, row: int) -> str:
         if self.holds[column, row] == BLANK:
             return ""
+        if column in self.typed_dates:
+            return dates_as_text(self.typed_dates[column][row : row + 1])[0].as_py()
         if (start := self.text_start[column]) >= 0 and (text := self.all_text[start + self.text_rows[row]].as_py()):
             return text
         number = self.numbers[column, row]

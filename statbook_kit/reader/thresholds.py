@@ -25,6 +25,8 @@ FAR_OUTSIDE = 0.5  # of the range of the other values, for a number of nines
 FAR_ABOVE = 0.1  # of the greatest of them too, since 99.9% is no code beside 99.1% and 99.3%
 FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
 FEWEST_ROWS_DOMINATED = 10  # among fewer, one row often holds half of the variation by chance
+FEWEST_DATES = 4  # distinct years, or numbers like 202001. Fewer may be levels, or be so by chance
+YEARS_OF_DATES = (1500, 2200)
 FEW_BESIDE_SPECTRUM = 0.25  # of the numeric features. With more, the table is not mainly a spectrum
 
 # How much is looked at, so that the work stays in proportion to the table

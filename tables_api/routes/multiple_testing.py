@@ -90,6 +90,6 @@ def _adjusted(
         p_threshold=result.p_threshold,
         critical_value=multiple_testing.hurdle(result.p_threshold, body.tail, body.df),
         pi0=result.pi0,
-        warnings=[Note(code=code, message=message) for code, message in (*read_notes, *result.warnings)],
+        warnings=list(map(Note.of, (*read_notes, *result.warnings))),
         **as_read,
     )

@@ -154,7 +154,7 @@ def test_clustered_rows_are_not_offered_as_a_time_series(page):
     expect(tool.button("Hold out rows in time order")).to_be_visible()
     tool.open("More options")
     tool.submit(se_type="cluster", cluster_column="state")
-    expect(tool.result).to_contain_text("Neighbouring rows' errors")
+    expect(tool.result).to_contain_text("neighbouring rows' errors")
     expect(tool.button("Hold out rows in time order")).to_have_count(0)
 
 

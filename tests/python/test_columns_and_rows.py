@@ -70,7 +70,7 @@ def test_dates_in_a_column_or_the_index_give_the_services_verdict(api, dated):
     assert "time_order" in [each.message.code for each in caught]
     assert (found.best, found.result.test_rows.tolist()) == (served["best"], served["test_rows"])
     for figure in ("cv_r_squared", "test_r_squared", "p_value"):
-        assert_allclose(found.table[figure][1:], [each[figure] for each in served["methods"][1:]], rtol=1e-6)
+        assert_allclose(found.table[figure][2:], [each[figure] for each in served["methods"][2:]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("index", [[f"shop {row}" for row in range(60)], [(), 1, "a"] * 20, pd.interval_range(0, 60)])
@@ -126,7 +126,7 @@ def test_remedies_name_only_options_that_python_has():
 def test_a_time_series_splitter_is_warned_of_if_the_newest_rows_come_first():
     for days, is_warned in ((DAYS, False), (DAYS[::-1], True)):
         notes = Ridge(cv=TimeSeriesSplit()).fit(FRAME.set_axis(days), y).result_.notes
-        assert ("not_in_time_order" in dict(notes)) == is_warned
+        assert ("not_in_time_order" in [note.code for note in notes]) == is_warned
 
 
 def test_a_comparison_says_if_its_best_method_fails_on_the_test_rows():

@@ -53,7 +53,7 @@ def test_a_numeric_frame_gives_the_services_last_digits(api):
 
 @pytest.mark.parametrize(
     ("model", "cause"),
-    [("model.json", "not a file's name"), ({"model": {}}, "whole fit"), ({"format_version": 9}, "formats 1 and 2")],
+    [("model.json", "not a file's name"), ({"model": {}}, "whole fit"), ({"format_version": 9}, "formats 1 to 3")],
 )
 def test_what_is_not_a_model_is_refused(model, cause):
     with pytest.raises(InputError, match=cause):

@@ -74,7 +74,7 @@ def test_several_responses_have_a_column_each():
 def test_cv_means_what_the_splitter_does(cv, groups, same):
     errors = [PLSRegression(1).fit(X[a], y[a]).predict(X[b]) - y[b] for a, b in (same or cv).split(X, y, groups)]
     fit = PLS(max_components=1, cv=cv)
-    with pytest.warns(UserWarning, match="max_components"):
+    with pytest.warns(UserWarning, match="most components"):
         fit.fit(X, y, groups)
     assert fit.cv_rmse_ == pytest.approx(np.sqrt(np.mean(np.concatenate(errors) ** 2)))
 

@@ -1,5 +1,7 @@
 """With no cv.method, the folds are those that can't flatter a fit."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,10 +19,12 @@ def table(frame):
     return {"csv": frame.to_csv(index=False), "targets": ["y"]}
 
 
-def forward(rows, folds=5):
+def forward(rows, folds=None):
     fold_of_row = np.full(rows, -1)
-    for fold, (_, held) in enumerate(TimeSeriesSplit(folds).split(range(rows))):
+    for fold, (_, held) in enumerate(TimeSeriesSplit(folds).split(range(rows)) if folds else ()):
         fold_of_row[held] = fold
+    for fold in () if folds else range(5):
+        fold_of_row[math.ceil(rows / 2) + fold * (rows // 2) // 5 :] = fold
     return fold_of_row
 
 
@@ -61,7 +65,7 @@ def test_forward_finds_the_dates_of_shuffled_rows_and_the_default_does_not(api):
 def test_a_remedy_for_two_columns_of_dates_keeps_the_rest_of_cv(api):
     rows = MONTHS.assign(paid=MONTHS.month.to_numpy()[::-1]).sample(frac=1, random_state=0)
     body = table(rows) | {"cv": {"method": "forward", "folds": 3}}
-    by_month, by_paid = (each.json()["cv"] for each in api.remedied("/v1/regression/ridge", body, "which_column"))
+    by_month, by_paid, _ = (each.json()["cv"] for each in api.remedied("/v1/regression/ridge", body, "which_column"))
     assert_array_equal(by_month["fold_of_row"], forward(48, 3)[rows.index])
     assert_array_equal(by_paid["fold_of_row"], forward(48, 3)[::-1][rows.index])
 
@@ -131,11 +135,13 @@ def stacked_panel(shared):
     return firms.assign(y=shared * np.tile(rng.normal(size=48), 20) + rng.normal(size=960))
 
 
-def test_shuffled_folds_are_warned_of_if_rows_are_alike_in_time(api):
-    walk = MONTHS.assign(y=np.random.default_rng(1).normal(size=48).cumsum()).sample(frac=1, random_state=0)
-    for rows in (stacked_panel(0.5), walk):
-        assert "dependent_rows" in codes(api.fit("compare", **table(rows)))
-        assert "dependent_rows" not in codes(api.fit("compare", **table(rows), cv={"method": "forward"}))
+def test_rows_that_are_alike_in_time_are_shuffled_only_on_request(api):
+    walk = MONTHS.assign(y=np.random.default_rng(1).normal(size=48).cumsum())
+    for ordered in (stacked_panel(0.5), walk, walk.assign(born=MONTHS.month.sample(frac=1, random_state=1).to_numpy())):
+        rows = table(ordered[ordered.columns[::-1]].sample(frac=1, random_state=0))
+        for operation in ("compare", "ridge"):
+            assert api.fit(operation, **rows)["cv"]["date_column"] == "month"
+            assert "dependent_rows" in codes(api.fit(operation, **rows, cv={"method": "kfold"}))
 
 
 def test_dates_that_tell_nothing_of_the_response_are_not_warned_of(api):
@@ -143,31 +149,28 @@ def test_dates_that_tell_nothing_of_the_response_are_not_warned_of(api):
     assert "dependent_rows" not in codes(api.fit("ridge", **table(rows.sort_values("a")), exclude=["month"]))
 
 
-def test_dummy_variables_for_the_dates_are_warned_of(api):
-    panel = table(stacked_panel(1).sort_values("month"))
-    assert codes(api.fit("ridge", **panel)) == ["time_order", "dates_as_categories"]
-    assert codes(api.fit("ridge", **panel, exclude=["month"])) == ["time_order"]
+def test_dates_are_dummy_variables_only_on_request_and_with_a_warning(api):
+    panel = table(stacked_panel(1))
+    assert codes(api.fit("ridge", **panel)) == ["column_left_out", "time_order"]
+    assert codes(api.fit("ridge", **panel, categorical=["month"])) == ["time_order", "dates_as_categories"]
 
 
 @pytest.mark.parametrize("method", ["pcr", "pls"])
-def test_a_short_first_fold_is_named_when_it_limits_the_components(api, method):
-    x = np.random.default_rng(0).normal(size=(24, 4)) * [4, 3, 2, 1]
-    rows = table(pd.DataFrame(x).add_prefix("c").assign(y=x @ [1, 2, 3, 4], month=MONTHS.month))
-    cut, whole = api.fit(method, **rows), api.fit(method, **rows, cv={"folds": 2})
-    assert (cut["components"], whole["components"]) == (3, 4)
-    assert "grid_cut" in codes(cut)
+@pytest.mark.parametrize("slopes", [[1, 2, 3, 4], [0, 0, 0, 0]])
+def test_a_short_first_fold_is_named_whenever_it_limits_the_components(api, method, slopes):
+    x = np.random.default_rng(0).normal(size=(24, 5)) * [4, 3, 2, 1, 0.01]
+    frame = pd.DataFrame(x[:, :4]).add_prefix("c").assign(y=x @ [*slopes, 1], month=MONTHS.month)
+    rows = table(frame) | {"cv": {"folds": 5}}
+    cut = api.fit(method, **rows)
+    assert (cut["cv"]["grid"], codes(cut)[-1]) == ([0, 1, 2, 3], "grid_cut")
+    whole = api.fit(method, **rows | cut["warnings"][-1]["remedies"][0]["fields"])
+    assert whole["cv"]["grid"] == [0, 1, 2, 3, 4]
     assert "grid_cut" not in codes(whole)
-    body = rows | {"components": 4, "include": ["uncertainty"]}
-    fewer, shuffled = api.remedied(f"/v1/regression/{method}", body, "too_many_components")
-    assert (fewer.json()["components"], shuffled.json()["cv"]["method"]) == (3, "kfold")
-
-
-def test_hac_errors_are_warned_of_unless_each_row_is_the_next_period(api):
-    def is_warned(rows):
-        return "not_in_time_order" in codes(api.fit("ols", **table(rows), exclude=["month"], se_type="hac", lags=2))
-
-    assert not any(map(is_warned, (MONTHS, MONTHS[::-1])))
-    assert all(map(is_warned, (MONTHS.sample(frac=1, random_state=0), stacked_panel(1).sort_values("month"))))
+    fewer, by_halves, shuffled = api.remedied(
+        f"/v1/regression/{method}", rows | {"components": 4}, "too_many_components"
+    )
+    assert (fewer.json()["components"], by_halves.json()["components"]) == (3, 4)
+    assert shuffled.json()["cv"]["method"] == "kfold"
 
 
 @pytest.mark.parametrize("cv", [{}, {"method": "kfold"}])

@@ -1,4 +1,4 @@
-"""Columns and cells that have two readings, rows that dwarf the others, and a table's dates."""
+"""Columns and cells that have two readings, and rows that dwarf the others."""
 
 import numpy as np
 import pyarrow as pa
@@ -208,71 +208,6 @@ def test_a_dominant_row_is_named_and_numbered_as_it_was_sent():
 def test_responses_may_come_from_outside_the_table():
     data = to_dataset(read_csv(written(g=["", *["a", "b"] * 5, "a"])), responses=(["z"], np.c_[range(12)]))
     assert (data.target_names, data.sample.rows[:, -1].tolist()) == (["z"], list(range(1, 12)))
-
-
-MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-
-
-@pytest.mark.parametrize(
-    "form",
-    ["2020-{:02}-01", "2020-01-01T{:02}:00", "{}/1/2020", "13.{}.20", "2020M{}", "1957:{:02}", "{1} 2020", "5{1}2020"],
-)
-@pytest.mark.parametrize("ranks", [list(range(12)), [3, 3, 3, 2, 2, 2, 1, 1, 1, 0, 0, 0], [0, 1, 2, 3] * 3])
-def test_dates_have_ranks_and_may_be_in_order(form, ranks):
-    cells = [form.replace("{1}", MONTHS[rank]).format(rank + 1) for rank in ranks]
-    dates = to_dataset(read_csv(written(when=cells)), ["y"], exclude=["when"]).dates
-    assert (dates.column, dates.ranks.tolist(), dates.doubt) == ("when", ranks, None)
-    assert dates.in_order == (ranks[4] != 0)
-
-
-@pytest.mark.parametrize("form", ["{}", "2020-{:04}", "S2020-{}", "2020 batch {}", "2020-01-01"])
-def test_codes_and_a_single_date_are_not_dates(form):
-    assert dataset(when=[form.format(at + 2000) for at in range(12)]).dates is None
-
-
-def test_whole_numbers_are_dates_if_their_name_says_so():
-    dates = dataset(Date=[20200101 + 100 * month for month in range(12)][::-1]).dates
-    assert (dates.ranks.tolist(), dates.in_order) == (list(range(11, -1, -1)), True)
-    assert may_be_left_out(["Date"])
-
-
-def test_dates_are_those_of_the_rows_in_use():
-    data = dataset(when=[f"2020-{month:02}-01" for month in [12, *range(1, 12)]], x=["", *X[1:]])
-    assert (data.dates.in_order, data.take(np.array([2, 7])).dates.ranks.tolist()) == (True, [0, 1])
-
-
-def test_the_order_of_the_rows_settles_which_dates_and_which_reading():
-    days = [f"{day}/{month}/2020" for month in (1, 2, 3) for day in (1, 2, 3, 4)]
-    born = [f"19{70 + at * 5 % 12}-01-01" for at in range(12)]
-    assert dataset(born=born, seen=days).dates.column == "seen"
-    assert dataset(seen=days[6:] + days[:6]).dates.doubt.code == "doubtful_dates"
-    assert dataset(born=born, died=born[::-1]).dates.doubt.code == "which_column"
-    assert dataset(born=["", *born[1:]]).dates.doubt.code == "missing_value"
-    assert dataset(seen=[*days[:5], "", *days[6:]]).dates.in_order
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("Year", range(1950, 1962)),
-        ("month", [198501 + month for month in range(12)]),
-        ("trade_date", [20191201 + day for day in range(12)]),
-        ("time", [1985 + quarter / 4 for quarter in range(12)]),
-        ("when", [f"1/13/{year}" for year in range(63, 75)]),
-        ("when", [f"Jan-{year % 100:02}" for year in range(95, 107)]),
-        ("when", [f"Sunday {day} Dec 2019" for day in range(1, 13)]),
-        ("when", [f"{at % 4 + 1}Q{1985 + at // 4}" for at in range(12)]),
-    ],
-)
-def test_other_ways_to_write_dates(name, cells):
-    dates = dataset(**{name: cells}).dates
-    assert (dates.ranks.tolist(), dates.in_order) == (list(range(12)), True)
-    assert name == "when" or may_be_left_out([name])
-
-
-def test_times_in_no_order_and_years_that_repeat_are_not_dates():
-    assert dataset(year=[1990 + at // 4 for at in range(12)]).dates is None
-    assert dataset(time=[1600.5 + 40 * (at * 5 % 12) for at in range(12)]).dates is None
 
 
 def test_a_row_number_may_skip_deleted_rows():

@@ -6,7 +6,7 @@ from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 from regression_api.core import ridge
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
-from regression_api.core.tuning.replicates import find_replicates
+from regression_api.core.folds.replicates import find_replicates
 from tests.oracles.regression import generate, refit, refit_each_fold, splits_of
 from tests.regression_api.calls import TUNED, by_target, codes, estimates, fixed
 

@@ -24,7 +24,7 @@ CASES = [
     ("pca", {"x": X, "components": 9}, "too_many_components"),
     ("ridge", MATRIX | {"cv": {"folds": 30, "seed": 2}}, "impossible_folds"),
     ("ridge", table(cv={"method": "groups", "group_column": "site", "folds": 7}), "impossible_folds"),
-    ("ridge", MATRIX | {"cv": {"method": "forward", "gap": 5}}, "impossible_folds"),
+    ("ridge", MATRIX | {"cv": {"method": "forward", "folds": 5, "gap": 5}}, "impossible_folds"),
     ("ridge", MATRIX | {"cv": {"method": "forward", "folds": 23}}, "impossible_folds"),
     ("ridge", MATRIX | {"cv": {"method": "forward", "groups": np.arange(24) // 12}}, "impossible_folds"),
     ("ridge", table(cv={"group_column": "site"}), "not_applicable"),

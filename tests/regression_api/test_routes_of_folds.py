@@ -91,7 +91,7 @@ def test_forward_folds_need_no_decomposition_of_their_rows(monkeypatch, kind, me
     x, y = kind(400, 20)
     decomposed, from_rows = [], spectrum.from_rows
     monkeypatch.setattr(spectrum, "from_rows", lambda *given: decomposed.append(given) or from_rows(*given))
-    assert_curve_is_the_refits(method, x, y, setting, Split("forward"), splits=list(TimeSeriesSplit().split(x)))
+    assert_curve_is_the_refits(method, x, y, setting, Split("forward", 5), splits=list(TimeSeriesSplit().split(x)))
     assert len(decomposed) <= 1  # the returned model's
 
 
@@ -111,7 +111,7 @@ def test_pcr_finds_only_the_few_components_that_it_needs(refitted, monkeypatch):
     assert (sizes, refitted) == ([4] * 4, [])
 
 
-@pytest.mark.parametrize("cv", [Split("kfold", folds=4), Split("forward")])
+@pytest.mark.parametrize("cv", [Split("kfold", folds=4), Split("forward", 5)])
 @pytest.mark.parametrize(
     ("method", "setting"), [("ridge", {"penalties": [1, 1e-9]}), ("pcr", {}), ("pls", {"max_components": 3})]
 )

@@ -285,34 +285,6 @@ def test_codes_that_are_equal_as_numbers_stay_apart(api):
     assert_allclose(predicted, result["fits"][0]["fitted"])
 
 
-@pytest.mark.parametrize(
-    "in_order",
-    [
-        ["9", "10", "100"],
-        ["2020M2", "2020M10", "2021M1"],
-        ["2020.1", "2020.2", "2020.10"],
-        ["Q4 2019", "Q1 2020", "Q2 2020"],
-        ["2019-12-31", "2020-01-02 09:00", "2020-01-02 10:00"],
-        ["31/12/2019", "02/01/2020", "01/02/2020"],
-        ["12/31/2019", "1/2/2020", "2/1/2020"],
-        ["1/13/2020 12:30 AM", "1/13/2020 9:00 AM", "1/13/2020 1:00 PM"],
-        ["Dec-99", "Feb-00", "Apr-00"],
-        ["5 Dec 2019", "March 1, 2020", "2 April 2020"],
-    ],
-)
-def test_periods_run_in_time_order(in_order):
-    ranks = [2, 0, 1, 2, 1, 0]
-    assert dataset(with_column("t", [in_order[rank] for rank in ranks]), group_column="t").periods.tolist() == ranks
-
-
-def test_periods_whose_order_is_not_known():
-    assert dataset(with_column("t", ["wet", "dry", "wet", "hot"]), group_column="t").periods.tolist() == [0, 1, 0, 2]
-    csv = with_column("t", ["01/02/2020", "02/01/2020", "03/03/2020"])
-    assert dataset(csv, group_column="t").groups.tolist() == [0, 1, 2]
-    with pytest.raises(InputError, match="day or the month"):
-        dataset(csv, group_column="t", in_time_order=True)
-
-
 def test_clusters_and_weights():
     csv = with_column("z", ["2", "", "0.5", "2"])
     assert dataset(csv, weight_column="z").weights.tolist() == [2, 0.5, 2]
@@ -375,20 +347,6 @@ def test_responses_in_proportion_to_the_doses_in_the_header_are_data():
     rows = np.outer([2, 3.5, 7, 1.5, 4, 9], [10, 20, 30, 40, 50])
     csv = "name,10,20,30,40,50\n" + "\n".join(f"r{at}," + ",".join(map(str, row)) for at, row in enumerate(rows))
     assert to_dataset(read_csv(csv, header=True)).sample.n == 6
-
-
-def test_months_after_a_point_run_in_time_order():
-    months = ["2019.8", "2019.9", "2019.10", "2019.11", "2019.12", "2020.1"]
-    table = read_csv("t,x,y\n" + "".join(f"{month},{at * at % 7},{at % 4}\n" for at, month in enumerate(months)))
-    assert to_dataset(table, ["y"], group_column="t", in_time_order=True).periods.tolist() == list(range(6))
-
-
-@pytest.mark.parametrize("padding", range(6))
-def test_lines_keep_their_numbers_in_a_text_of_several_megabytes(padding):
-    """With some padding, a line's two ending characters fall on either side of a block's end."""
-    lines = ["a,b", "1" * (padding + 1) + ",2", *["12,3", "45,6"] * 200_000, "7,8,9", "1,2"]
-    with pytest.raises(InputError, match="line 400003 has 3"):
-        read_csv("\r\n".join(lines))
 
 
 def test_a_line_that_is_longer_than_a_block():

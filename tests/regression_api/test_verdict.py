@@ -50,11 +50,13 @@ def test_groups_get_a_clustered_error(api):
     assert verdict(api, cv=cv)["p_value"] == pytest.approx(stats.t.sf(t, 8))
 
 
-def test_forward_folds_get_the_equal_weighted_cosine_error(api):
-    gains = np.subtract(*squared_errors(api, {"method": "forward"}))[12:]
+def test_forward_folds_get_the_equal_weighted_cosine_error_against_both_benchmarks(api):
+    cv = {"method": "forward", "folds": 5}
+    of_mean, of_ols = (errors[12:] for errors in squared_errors(api, cv))
     cosines = np.sqrt(2 / 60) * np.cos(np.pi * np.outer(np.arange(1, 7), np.arange(60) + 0.5) / 60)
-    t = gains.mean() / np.sqrt(np.mean((cosines @ gains) ** 2) / 60)
-    assert verdict(api, cv={"method": "forward"})["p_value"] == pytest.approx(stats.t.sf(t, 6))
+    gains = np.array([of_mean, np.diff(Y)[11:] ** 2]) - of_ols
+    t = gains.mean(axis=1) / np.sqrt(np.mean((gains @ cosines.T) ** 2, axis=1) / 60)
+    assert verdict(api, cv=cv)["p_value"] == pytest.approx(stats.t.sf(t, 6).max())
 
 
 @pytest.mark.parametrize("unit", [1e-140, 1e140])
@@ -71,7 +73,7 @@ def test_the_mean_wins_unless_it_is_clearly_beaten():
     assert len(by_chance) > 10
     assert sum(each.best != "mean" for each in found) < len(by_chance) / 2
     for each in found:
-        assert (each.best == "mean") == ("no_better_than_mean" in dict(each.notes))
+        assert (each.best == "mean") == ("no_better_than_mean" in [note.code for note in each.notes])
 
 
 def test_without_the_mean_among_the_methods_there_is_still_the_warning(api):
@@ -83,7 +85,7 @@ def test_without_the_mean_among_the_methods_there_is_still_the_warning(api):
 def test_listed_folds_that_run_forward_count_as_forward():
     pairs = [(np.arange(end), np.arange(end, end + 12)) for end in range(12, 72, 12)]
     listed, named = (
-        compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv) for cv in (Split(pairs=pairs), Split("forward"))
+        compare(Dataset.from_arrays(X, Y), ["ols"], cv=cv) for cv in (Split(pairs=pairs), Split("forward", 5))
     )
     assert listed.methods[0].p_value == pytest.approx(named.methods[0].p_value)
 

@@ -29,7 +29,8 @@ class ErrorModel:
 
     se_type: SeType = "classical"
     lags: int = 0
-    cluster_of_row: Indices | None = None  # numbered from 0
+    cluster_of_row: Indices | None = None  # from 0. For `hac` they are periods, if some have several rows
+    time_order: Indices | None = None  # for `hac` with one row in each period: the rows, oldest first
 
 
 class Covariance:
@@ -42,6 +43,8 @@ class Covariance:
         self._design, self._spectrum, self._errors, self._tested = design, spectrum, errors, tested
         self._residual_df = design.divisor - design.p
         self.df = self._residual_df if errors.cluster_of_row is None else int(errors.cluster_of_row.max())
+        if errors.se_type == "hac":
+            self.df = min(self.df, self._residual_df)
         self._tolerance = min(1e7 * EPSILON * math.sqrt(spectrum.condition), 1e-3)
         self._inverse_root = spectrum.directions / spectrum.values
         self._tested_span = None if len(tested) == design.p else np.linalg.qr(self._inverse_root[tested].T)[0]
@@ -131,13 +134,15 @@ class Covariance:
             slack = self._one_minus_leverage.copy()
             slack[self.rows_of_leverage_one] = np.inf
             return self._basis * (residuals / slack)[:, None]
-        if errors.cluster_of_row is not None:
+        if errors.cluster_of_row is None:
+            scores = self._basis * (residuals * math.sqrt(n / self._residual_df))[:, None]
+            scores = scores if errors.time_order is None else scores[errors.time_order]
+        else:  # with lags, these are Driscoll and Kraay's (1998) errors
             from scipy.sparse import csc_array  # slow to import, and only clustered errors need it
 
-            clusters = self.df + 1
+            clusters = int(errors.cluster_of_row.max()) + 1
             scaled = residuals * math.sqrt((n - 1) / self._residual_df * clusters / (clusters - 1))
-            return csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis
-        scores = self._basis * (residuals * math.sqrt(n / self._residual_df))[:, None]
+            scores = csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis
         return _bartlett_windows(scores, errors.lags) if errors.lags else scores
 
     @cached_property

@@ -1,16 +1,16 @@
 """What every method returns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from regression_api.core.algebra.numerics import norms
-from regression_api.core.fitting.held_out import notes_on_folds, outlying_rows
+from regression_api.core.fitting.outliers import outlying_rows
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.folds import Scheme
+from regression_api.core.folds.scheme import Scheme, note_on_flattery
 from regression_api.core.model import Model
 from regression_api.core.solvers.solution import Solution, intercepts_of
 from regression_api.core.tuning.driver import HeldOut
@@ -35,6 +35,7 @@ class Fit:
     notes: list[Note]
     cv: ErrorCurves | None = None  # this and the rest are there if cross-validation ran
     scheme: Scheme | None = None  # the kind of folds
+    validation: HeldOut | None = None  # the held-out errors, in the design's units
     cv_rmse: Floats | None = None
     cv_se: Floats | None = None  # the standard error of cv_rmse
     held_out: Floats | None = None  # each row's prediction from the fold that left it out, or NaN; not for moments
@@ -44,6 +45,19 @@ class Fit:
         figures = {"r_squared": self.r_squared, "rmse": self.rmse, "cv_rmse": self.cv_rmse}
         shown = ", ".join(f"{name}={values[0]:.4g}" for name, values in figures.items() if values is not None)
         return f"{type(self).__name__}({self.model!r}, n_rows={self.n_rows}, {shown})"
+
+
+MethodFit = TypeVar("MethodFit", bound=Fit)
+
+
+def on_safe_folds(setup: Setup, estimate: Callable[[Setup], MethodFit]) -> MethodFit:
+    """Fit, and fit again on other folds if the default ones turn out to flatter. The caller's own get a warning."""
+    fit = estimate(setup)
+    if evidence := setup.evidence_against_folds(fit.validation):
+        if setup.split.is_default:
+            return estimate(setup.heeding(evidence))
+        fit.notes.append(note_on_flattery(evidence))
+    return fit
 
 
 def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes: Sequence[Note], **model: Any) -> Fit:
@@ -75,7 +89,7 @@ def summarise(setup: Setup, solution: Solution, held_out: HeldOut | None, notes:
         residuals=solution.residuals,
         notes=[
             *setup.notes,
-            *(notes_on_folds(setup, held_out) if held_out and of_rows else ()),
+            *([*setup.scheme.notes, *setup.notes_on_replicates] if of_rows else ()),
             *notes,
             *_doubts(setup),
         ],
@@ -93,7 +107,7 @@ def _held_out_figures(setup: Setup, held_out: HeldOut) -> dict[str, Any]:
     chosen = held_out.steps, np.arange(design.q)
     rmse = np.sqrt(curves.mse[chosen])
     figures: dict[str, Any] = {"cv": curves, "cv_rmse": rmse, "cv_se": curves.se[chosen] / np.where(rmse, 2 * rmse, 1)}
-    figures["scheme"] = setup.scheme
+    figures |= {"scheme": setup.scheme, "validation": held_out}
     if data.block_of_row is None:
         errors = held_out.errors * design.targets.scale / design.sample.intercept_column[:, None]
         figures["held_out"] = data.sample.rows[:, -design.q :] - errors

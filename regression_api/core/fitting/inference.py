@@ -9,6 +9,7 @@ import numpy as np
 from regression_api.core.algebra.numerics import length_of
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.dataset import place_of
+from regression_api.core.fitting import time_series
 from regression_api.core.fitting.covariance import Covariance, ErrorModel
 from regression_api.core.fitting.fit import Fit, weighted
 from regression_api.core.fitting.setup import Setup
@@ -58,7 +59,7 @@ class Inference:
         self._residuals = weighted(setup, fit.residuals)
         self._residual_df = design.divisor - design.p
         self._covariance = Covariance(design, spectrum, errors, tested) if self._residual_df else None
-        self._robust = errors.se_type != "classical"
+        self._se_type, self._pairs = errors.se_type, time_series.successive_rows(setup.data)
 
     def table(self, target: int, level: float) -> tuple[OlsTable, list[Note]]:
         design, fit, model = self._setup.design, self._fit, self._fit.model
@@ -81,7 +82,10 @@ class Inference:
             if (known := errors > 0).any():
                 t[known] = estimates[known] / errors[known]
                 p[known] = p_value("t", t[known], df=df).p
-            durbin_watson, notes = self._durbin_watson(target), self._notes_on_gaps(name, errors[estimated], wald)
+            durbin_watson = time_series.durbin_watson(residuals := self._residuals[:, target], self._pairs)
+            notes = self._notes_on_gaps(name, errors[estimated], wald)
+            if self._se_type not in ("hac", "cluster"):
+                notes += time_series.notes_on_correlation(self._setup, target, residuals, self._pairs)
 
         fpe = np.square(residual_sd) * (n + k) / n
         table = OlsTable(
@@ -106,16 +110,10 @@ class Inference:
         p_values = (math.nan if math.isnan(f) else p_value("f", f, df1=count, df2=df2).p for df2 in (df, math.inf))
         return JointTest([self._setup.kept_names[column] for column in self._tested.tolist()], f, *p_values)
 
-    def _durbin_watson(self, target: int) -> float:
-        if self._setup.data.block_of_row is not None:
-            return math.nan
-        residuals = self._residuals[:, target]
-        return (length_of(residuals[1:] - residuals[:-1]) / length_of(residuals)) ** 2
-
     def _notes_on_gaps(self, target_name: str, errors: Floats, wald: float) -> list[Note]:
         covariance, notes = self._covariance, list[Note]()
         # Whatever lacks an error is NaN in `errors`, so a table without gaps needs no notes.
-        if not (covariance and self._robust and math.isnan(wald + errors.sum())):
+        if not (covariance and self._se_type != "classical" and math.isnan(wald + errors.sum())):
             return notes
         terms = ["intercept"] * self._setup.design.intercept + self._setup.kept_names
         if covariance.rests_on_one_row.any():

@@ -13,9 +13,10 @@ from scipy import special
 from regression_api.core.algebra.design import Design
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Setup
-from regression_api.core.folds import Split, deal, make_folds
+from regression_api.core.folds import Split
+from regression_api.core.folds.assignment import deal, make_folds
+from regression_api.core.folds.training_sets import Folds
 from regression_api.core.tuning.cross_validation import Validator
-from regression_api.core.tuning.training_sets import Folds
 from regression_api.core.uncertainty import Distances, Region, Uncertainty
 from statbook_kit.arrays import Floats, Indices
 

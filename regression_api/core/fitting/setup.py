@@ -1,8 +1,9 @@
 """A dataset made ready for any method: checked, centred and scaled, and with its folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated
+from copy import copy
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any
 
 import numpy as np
 from propcache import cached_property
@@ -11,15 +12,18 @@ from regression_api.core.algebra.dependence import find_dependence
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.dataset import Dataset
-from regression_api.core.fold_choice import choose_scheme, notes_on_parted_replicates
-from regression_api.core.folds import Scheme, Split, make_folds
-from regression_api.core.options import Option, changed_values
+from regression_api.core.folds import Split
+from regression_api.core.folds.assignment import make_folds
+from regression_api.core.folds.evidence import Evidence, against_shuffling
+from regression_api.core.folds.scheme import Scheme, choose_scheme, notes_on_parted_replicates
+from regression_api.core.folds.training_sets import Folds
+from regression_api.core.options import Group, Option, changed_values, checked
 from regression_api.core.solvers import least_squares
 from regression_api.core.solvers.solution import Solution, in_data_units
 from regression_api.core.tuning.cross_validation import Validator
+from regression_api.core.tuning.driver import HeldOut
 from regression_api.core.tuning.rules import Rule
-from regression_api.core.tuning.training_sets import Folds
-from statbook_kit.arrays import Floats
+from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note
 
@@ -58,8 +62,20 @@ class Extras:
             raise InputError("cv must be a Split, such as Split(folds=5).", "cv")
 
 
+_EXTRAS = [field.name for field in fields(Extras)]
+
+
+def options_and_extras(group: type[Group], **keywords: Any) -> tuple[Group, Extras]:
+    """Sort a fit's keywords into the method's own checked options, and the rest."""
+    extras = Extras(**{name: keywords.pop(name) for name in _EXTRAS if name in keywords})
+    return checked(group, group(**keywords)), extras
+
+
 class Setup:
-    """The design and the folds that a method is fitted on. `weights` are those of the rows, with a mean of 1."""
+    """The design and the folds that a method is fitted on.
+
+    `weights` are those of the rows, with a mean of 1. `evidence` is what is already known against shuffling them.
+    """
 
     def __init__(
         self,
@@ -69,10 +85,11 @@ class Setup:
         standardize: bool = True,
         intercept: bool = True,
         weights: Floats | None = None,
+        evidence: Evidence | None = None,
     ) -> None:
         if extras.held_out or extras.uncertainty:
             data.require_rows("held_out" if extras.held_out else "uncertainty", "include")
-        self.data, self.extras, self.weights = data, extras, weights
+        self.data, self.extras, self.weights, self._evidence = data, extras, weights, evidence
         self._folds: Folds | None = None
 
         sample = data.sample if weights is None else data.sample.with_weights(weights)
@@ -103,14 +120,35 @@ class Setup:
 
     @cached_property
     def scheme(self) -> Scheme:
-        return choose_scheme(self.data, self.split, self.unweighted_features)
+        return choose_scheme(self.data, self.split, self.unweighted_features, self._evidence)
 
     @cached_property
     def notes_on_replicates(self) -> list[Note]:
         """A warning if folds that the caller chose part the replicates. All the methods of a comparison share it."""
-        if self.split.is_default:
+        return self.notes_on_parting(self.make_folds().fold_of_row)
+
+    def notes_on_parting(self, part_of_row: Indices | Mask) -> list[Note]:
+        if self.split.is_default:  # which keeps replicates together
             return []
-        return notes_on_parted_replicates(self.data, self.unweighted_features(), self.make_folds().fold_of_row)
+        return notes_on_parted_replicates(self.data, self.unweighted_features(), part_of_row)
+
+    def evidence_against_folds(self, held_out: HeldOut | None) -> Evidence | None:
+        """If the folds ignored the rows' order, return any sign in their errors that this flatters the fit."""
+        if held_out is None or self.scheme.method not in ("kfold", "loo") or self.split.pairs is not None:
+            return None
+
+        def errors_on(folds: Folds, target: int) -> Floats:
+            return Validator(self.design, folds).run(held_out.methods[target]).errors_at(0)[:, target]
+
+        return against_shuffling(self.data, self.design, held_out.errors, errors_on)
+
+    def heeding(self, evidence: Evidence) -> "Setup":
+        """Return the same design, with default folds that allow for the evidence."""
+        heeding = copy(self)
+        heeding._evidence, heeding._folds = evidence, None
+        del heeding.scheme
+        vars(heeding).pop("validator", None)
+        return heeding
 
     def unweighted_features(self) -> Floats:
         """Return the centred and scaled features, without the weights that would set replicates apart."""

@@ -11,11 +11,11 @@ import numpy as np
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.stack import Stack
+from regression_api.core.folds.training_sets import Folds
 from regression_api.core.solvers.path import Forecast, Method
 from regression_api.core.tuning.leave_one_out import LeaveOneOut
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.tally import Measured, Tally
-from regression_api.core.tuning.training_sets import Folds
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.cores import in_parallel, in_place_of_blas_threads
 from statbook_kit.pace import paced

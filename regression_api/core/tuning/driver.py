@@ -49,13 +49,13 @@ def assess(validator: Validator | None, method: Method, step: int = 0) -> Choice
         return Choice(float(method.grid[step]))
     validation = validator.run(method)
     if step >= len(validation.curves.grid):
-        detail = f"components is {method.grid[step]}, but one training set has rank {validation.rank}."
-        raise _too_many_components(f"{detail} Ask for at most that many, or use more folds.", validation.rank)
+        detail = f"There can't be {method.grid[step]} components, since {_cause_of_cut(validator, validation.rank)}."
+        raise _too_many_components(detail, validation.rank, *validator.folds.remedies)
     return _at(validation, step)
 
 
 def tune_components(
-    validator: Validator, method_for: Callable[[Indices], Method], rule: Rule, most: int | None, first_try: int
+    validator: Validator, method_for: Callable[[Indices], Method], rule: Rule | None, most: int | None, first_try: int
 ) -> Choice:
     """Choose from 0 to `most` components or, without it, to `first_try`, doubled while the best is the last."""
     design = validator.design
@@ -65,15 +65,23 @@ def tune_components(
     while most is None and validation.curves.choose("min") == tried < possible:
         tried = min(2 * tried, possible)
         validation = validator.run(method_for(np.arange(tried + 1)))
-    choice = _at(validation, validation.curves.choose(rule))
-    if choice.setting == validation.rank < tried and validation.rank < design.spectrum.rank:
-        cause = f"One training set has rank {validation.rank}, so the grid stops there, though more may do better."
-        remedy = "Look for a level or a feature that only a row or two have, or compare with ridge."
-        return replace(choice, notes=[Note("grid_cut", f"{cause} {remedy}")])
+    choice, last = _at(validation, validation.curves.choose(rule or "min")), int(validation.curves.grid[-1])
+    wanted = min(most or max(first_try, tried + (choice.setting == tried)), design.most_components)
+    # Every training set of wide data has fewer components than the whole, which matters only if all are chosen.
+    matters = design.tall or choice.setting == last or not validator.folds.trains_on_the_rest
+    if matters and last < wanted and last < design.spectrum.rank:
+        message = f"No more than {last} components were tried, since {_cause_of_cut(validator, last)}."
+        return replace(choice, notes=[Note("grid_cut", f"{message} More may do better.", validator.folds.remedies)])
     if choice.setting != most:
         return choice
-    advice = " More may do better: raise it." if most < possible else ""
-    return replace(choice, notes=[Note("grid_edge", f"The chosen number of components is max_components.{advice}")])
+    remedies = [Remedy("Try more components", {"max_components": None})] if most < possible else []
+    return replace(choice, notes=[Note("grid_edge", "The most components that were allowed did best.", remedies)])
+
+
+def _cause_of_cut(validator: Validator, rank: int) -> str:
+    if (rows := validator.folds.fewest_training_rows(validator.design.sample)) <= rank + 1:
+        return f"one fold trains on only {rows} rows"
+    return f"one fold's training rows have rank {rank}, as when only a few rows have some level or feature"
 
 
 def notes_on_edge(penalties: Floats | None, chosen: float) -> list[Note]:
@@ -81,8 +89,8 @@ def notes_on_edge(penalties: Floats | None, chosen: float) -> list[Note]:
     if penalties is None or chosen not in (penalties[0], penalties[-1]):
         return []
     end = "largest" if chosen == penalties[0] else "smallest"
-    advice = " A better one may lie beyond it: widen the grid." if chosen else ""
-    return [Note("grid_edge", f"The chosen penalty is the {end} in penalties.{advice}")]
+    remedies = [Remedy("Try the default penalties", {"penalties": None, "penalty_convention": "textbook"})]
+    return [Note("grid_edge", f"The {end} of the given penalties did best.", remedies if chosen else [])]
 
 
 def check_rank(components: int, rank: int) -> None:
@@ -91,9 +99,9 @@ def check_rank(components: int, rank: int) -> None:
         raise _too_many_components(f"{detail} Ask for at most {rank}.", rank)
 
 
-def _too_many_components(message: str, rank: int) -> InputError:
+def _too_many_components(message: str, rank: int, *others: Remedy) -> InputError:
     remedy = Remedy(f"Use {rank} component{'' if rank == 1 else 's'}", {"components": int(rank)})
-    return InputError(message, "components", code="too_many_components", remedies=[remedy])
+    return InputError(message, "components", code="too_many_components", remedies=[remedy, *others])
 
 
 def _at(validation: Validation, step: int) -> Choice:

@@ -8,8 +8,8 @@ import numpy as np
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import checked_units, norms, squares
+from regression_api.core.folds.training_sets import Folds
 from regression_api.core.tuning.rules import ErrorCurves
-from regression_api.core.tuning.training_sets import Folds
 from statbook_kit.arrays import Floats, Indices, Mask
 
 

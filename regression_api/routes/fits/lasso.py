@@ -48,7 +48,7 @@ class LassoResult(PenalisedResult):
 def fit_lasso(body: LassoRequest, limits: CurrentLimits) -> LassoResult:
     """Minimise RSS + penalty·‖b‖₁ on the standardised features, at a given or a chosen penalty."""
     data, include = intake.transformed(body, limits), body.include or ()
-    fit, trace = lasso.fit_with(data, body, intake.extras(body)), None
+    fit, trace = lasso.fit(data, **intake.keywords(body, lasso.LassoOptions)), None
     if fit.trace and "trace" in include:
         paths = zip(data.target_names, fit.trace.standardized_coefficients, strict=True)
         curves = [TraceCurve(target=target, standardized_coefficients=path) for target, path in paths]

@@ -63,8 +63,8 @@ class OlsTargetFit(TargetFit):
     residual_sd: float | None
     """The residuals' standard deviation, √(RSS/(n − k)). It is null if n = k."""
     durbin_watson: float | None
-    """The Durbin–Watson statistic of the residuals, in row order. It is near 2 if they are uncorrelated, and is null
-    for moments and for a perfect fit."""
+    """The Durbin–Watson statistic of the residuals, in time order and within each entity. It is near 2 if they are
+    uncorrelated. It is null for moments, for a perfect fit, and if the dates are in doubt."""
     adjusted_r_squared: float | None
     """R², adjusted for the number of coefficients. It is null if n = k."""
     fpe: float | None
@@ -83,7 +83,8 @@ class OlsResult(FitResult):
 def fit_ols(body: OlsRequest, limits: CurrentLimits) -> OlsResult:
     """Fit least squares, with standard errors, tests and intervals."""
     data = intake.transformed(body, limits, cluster_column=body.cluster_column, weight_column=body.weight_column)
-    fit, include = ols.fit_with(data, body, intake.extras(body), body.clusters, body.row_weights), body.include or ()
+    options, include = intake.keywords(body, ols.OlsOptions), body.include or ()
+    fit = ols.fit(data, clusters=body.clusters, row_weights=body.row_weights, **options)
     tables = [
         responses.with_nulls(vars(table)) | {"joint_test": responses.with_nulls(vars(table.joint_test))}
         for table in fit.tables

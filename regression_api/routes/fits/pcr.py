@@ -28,5 +28,5 @@ class PcrResult(ComponentsResult):
 def fit_pcr(body: PcrRequest, limits: CurrentLimits) -> PcrResult:
     """Regress on a given or a chosen number of principal components."""
     data, include = intake.transformed(body, limits), body.include or ()
-    fit = pcr.fit_with(data, body, intake.extras(body))
+    fit = pcr.fit(data, **intake.keywords(body, pcr.PcrOptions))
     return PcrResult(**responses.of_components(fit, data, include), pca=Pca(**responses.of_pca(fit.pca, include)))

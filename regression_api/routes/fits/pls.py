@@ -34,7 +34,7 @@ class PlsResult(ComponentsResult):
 def fit_pls(body: PlsRequest, limits: CurrentLimits) -> PlsResult:
     """Fit partial least squares with a given or a chosen number of components."""
     data, include = intake.transformed(body, limits), body.include or ()
-    fit = pls.fit_with(data, body, intake.extras(body))
+    fit = pls.fit(data, **intake.keywords(body, pls.PlsOptions))
     return PlsResult(
         **responses.of_components(fit, data, include),
         vip=fit.vip,

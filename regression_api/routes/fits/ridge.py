@@ -74,7 +74,7 @@ class RidgeResult(PenalisedResult):
 def fit_ridge(body: RidgeRequest, limits: CurrentLimits) -> RidgeResult:
     """Minimise RSS + penalty·‖b‖² on the standardised features, at a given or a chosen penalty."""
     data, include = intake.transformed(body, limits), body.include or ()
-    fit = ridge.fit_with(data, body, intake.extras(body))
+    fit = ridge.fit(data, **intake.keywords(body, ridge.RidgeOptions))
     return RidgeResult(
         **responses.of_penalised(fit, data, include),
         fits=[TargetFit(**fields) for fields in responses.of_targets(fit, include)],

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError, check_choice, clip, quote
@@ -101,6 +102,7 @@ class Cells:
     titles: list[LeftOut] = field(default_factory=list)
     saved_index: Sequence[int] = ()  # the columns that pandas saved as a frame's index
     declared_text: Sequence[int] = ()  # the columns that a typed file says are text, even if they hold digits
+    typed_dates: dict[int, pa.Array] = field(default_factory=dict)  # the columns that a typed file says are dates
     uneven: dict[int, int] = field(default_factory=dict)  # the number of cells in each row that has too many or few
 
 
@@ -166,6 +168,10 @@ def as_text(cell: object) -> str:
         case datetime.datetime():
             return str(cell).removesuffix(" 00:00:00")
     return str(getattr(cell, "value", cell))  # a spreadsheet's error has a value, such as #DIV/0!
+
+
+def dates_as_text(dates: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(dates.cast(TEXT), r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
 
 
 def _as_doubles(cells: Sequence[object], has_integers: bool) -> Floats | None:

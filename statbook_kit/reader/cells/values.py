@@ -39,6 +39,8 @@ def read_values(cells: Cells, reading: Reading) -> Values:
     if cells.origin.format != "text" and not (finite := np.isfinite(numbers)).all():
         holds[~finite] = np.where(np.isnan(numbers[~finite]), BLANK, WORD)
         numbers[~finite] = np.nan
+    for column, dates in cells.typed_dates.items():
+        holds[column, as_mask(dates.is_valid())] = WORD
     decimal = None
     if len(text):
         written, ambiguous, decimal = read_columns(text, numbers.shape[1], reading.decimal, cells.origin)

@@ -6,15 +6,24 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from statbook_kit.arrays import Mask
+from statbook_kit.arrays import Floats, Mask
+from statbook_kit.reader.cells.dates import formats_of
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NO_NAME, Table
-from statbook_kit.reader.thresholds import DELETED_SHARE, FEWEST_COUNTED, LEAST_USES_OF_CODE, MOST_CODES
+from statbook_kit.reader.thresholds import (
+    DELETED_SHARE,
+    FEWEST_COUNTED,
+    FEWEST_DATES,
+    LEAST_USES_OF_CODE,
+    MOST_CODES,
+    YEARS_OF_DATES,
+)
 
 Kind = Literal["number", "category", "identifier", "mixed", "empty"]
 
-NUMBERS_THE_ROWS = "numbers the rows"
+NUMBERS_THE_ROWS, HOLDS_DATES = "numbers the rows", "holds dates"
+_NAMES_OF_DATES = {"date", "datetime", "timestamp", "yyyymm", "yyyymmdd", "datum", "fecha", "日期"}
 DATE_NAME = re.compile(r"(?i)date|datum|fecha|dt$|time|year|quarter|month|period|yyyy|日期|时间|年")
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^row_?(id|names?)$)|[a-z]I[dD]$")
 _WORDS_FOR_A_ROW = (
@@ -48,9 +57,40 @@ def verdicts(table: Table, rows: Mask, is_wanted: Callable[[int], bool] | None =
     is_unusual = (counts.words > 0) | (2 * counts.gaps > np.count_nonzero(rows))
     could_number_rows = (greatest - least >= counts.numbers - 1) & (table.ends == table.ends.round()).all(axis=0)
     columns = {*(is_unusual | could_number_rows).nonzero()[0].tolist(), *table.unnamed}
-    columns.update(table.declared_text, table.saved_index)
+    columns.update(table.declared_text, table.saved_index, dates := date_columns(table))
     wanted = sorted(filter(is_wanted, columns) if is_wanted else columns)
-    return {column: verdict for column in wanted if (verdict := _verdict(table, column, rows)) != PLAIN}
+    return {at: verdict for at in wanted if (verdict := _verdict(table, at, rows, at in dates)) != PLAIN}
+
+
+def date_columns(table: Table) -> list[int]:
+    """Return the columns that hold dates: by their type, as text, as numbers like 202001, or under the name date."""
+    as_text = [at for at in table.label_columns.tolist() if at in table.typed_dates or _has_dates_as_text(table, at)]
+    is_named_so = np.array([name.lower() in _NAMES_OF_DATES for name in table.names])
+    could_be_dates = is_named_so | could_be_months_or_days(table.ends).all(axis=0)
+    numeric = table.numeric_columns[could_be_dates[table.numeric_columns]].tolist()
+    return as_text + [at for at in numeric if _has_dates_as_numbers(table, at)]
+
+
+def could_be_months_or_days(numbers: Floats) -> Mask:
+    """Say which numbers are like 202001 or 20200131."""
+    are_days = numbers >= 1e7
+    months = np.where(are_days, numbers // 100, numbers)
+    has_year = (months >= 100 * YEARS_OF_DATES[0]) & (months < 100 * YEARS_OF_DATES[1])
+    has_day = ~are_days | ((numbers % 100 >= 1) & (numbers % 100 <= 31))
+    return (numbers % 1 == 0) & has_year & (months % 100 >= 1) & (months % 100 <= 12) & has_day
+
+
+def _has_dates_as_text(table: Table, column: int) -> bool:
+    words = np.flatnonzero(table.holds[column] == WORD)
+    some = [table.cell(column, row) for row in words[:: len(words) // 5 + 1].tolist()]
+    return 2 * sum(bool(re.search(r"\d", cell) and formats_of(cell)) for cell in some) > len(some)
+
+
+def _has_dates_as_numbers(table: Table, column: int) -> bool:
+    if (name := table.names[column]).lower() in _NAMES_OF_DATES:
+        return True
+    values = np.unique(table.numbers[column, table.observed & (table.holds[column] <= AMBIGUOUS)])
+    return bool(could_be_months_or_days(values).all() and (len(values) >= FEWEST_DATES or DATE_NAME.search(name)))
 
 
 def may_be_left_out(names: Sequence[str]) -> bool:
@@ -76,14 +116,16 @@ def is_only_a_count(table: Table, column: int, verdict: Verdict) -> bool:
     return verdict.why_unused == NUMBERS_THE_ROWS and not _ID_NAME.search(table.names[column][_NAME_END])
 
 
-def _verdict(table: Table, column: int, rows: Mask) -> Verdict:
+def _verdict(table: Table, column: int, rows: Mask, has_dates: bool) -> Verdict:
     kind, name = _kind_of(table, column), table.names[column][_NAME_END]
     if kind == "empty":
         return Verdict(kind, "is empty")
     if column in table.unnamed:
         return Verdict(kind, "has no name, like a row index")
+    if has_dates:
+        return Verdict(kind, HOLDS_DATES)
     if kind == "identifier":
-        return Verdict(kind, "is text with mostly different values, like names or dates")
+        return Verdict(kind, "is text with mostly different values, like names")
     if column in table.saved_index:
         return Verdict(kind, "is the index of a data frame")
     if table.counts.gaps[column] and 2 * np.count_nonzero(table.missing[column] & rows) > np.count_nonzero(rows):
@@ -99,7 +141,7 @@ def _kind_of(table: Table, column: int) -> Kind:
     if not words and not (numbers and is_text):
         return "number" if numbers else "empty"
     holds = table.holds[column]
-    names = table.text(column).filter((holds == WORD) & table.observed).unique()
+    names = table.stored(column).filter((holds == WORD) & table.observed).unique()
     distinct_words = len(names)
     distinct_numbers = len(np.unique(table.numbers[column, (holds <= AMBIGUOUS) & table.observed])) if numbers else 0
     are_codes = 0 < distinct_numbers <= min(MOST_CODES, numbers / LEAST_USES_OF_CODE) and matches(names, r"\pL").all()

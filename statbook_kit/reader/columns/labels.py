@@ -1,4 +1,4 @@
-"""How a user knows a table's rows: by their lines, their names and their dates."""
+"""How a user knows a table's rows: by their lines and their names."""
 
 from collections.abc import Collection
 
@@ -6,22 +6,20 @@ import numpy as np
 import pyarrow as pa
 
 from statbook_kit.arrays import Floats, Indices
-from statbook_kit.reader.cells.grid import joined
+from statbook_kit.reader.cells.grid import TEXT, dates_as_text, joined
 from statbook_kit.reader.cells.numbers import shortest
-from statbook_kit.reader.columns.dates import date_columns, find_dates
 from statbook_kit.reader.columns.kinds import numbers_the_rows
 from statbook_kit.reader.table import Table
-from statbook_kit.times import Dates
 
 
 class RowLabels:
     """A `RowSource`. It copies the little that it needs, so that the table's text is freed before a fit."""
 
     def __init__(self, table: Table, column: int | None) -> None:
-        self._origin, self._lines, self._dates = table.origin, table.lines, date_columns(table)
+        self._origin, self._lines = table.origin, table.lines
         self._column: tuple[str, pa.Array, Floats] | None = None
         if column is not None:
-            self._column = table.names[column], joined([table.text(column)]), table.numbers[column].copy()
+            self._column = table.names[column], joined([table.stored(column)]), table.numbers[column].copy()
 
     @property
     def lines(self) -> Indices | None:
@@ -30,14 +28,11 @@ class RowLabels:
     def place(self, row: int) -> str:
         return self._origin.place(int(self._lines[row]))
 
-    def dates(self, rows: Indices) -> Dates | None:
-        return find_dates(self._dates, rows)
-
     def labels(self) -> tuple[str, list[str]] | None:
         if self._column is None:
             return None
         name, text, numbers = self._column
-        cells = zip(text.to_pylist(), numbers.tolist(), strict=True)
+        cells = zip((text if text.type == TEXT else dates_as_text(text)).to_pylist(), numbers.tolist(), strict=True)
         return name, [written or (shortest(number) if number == number else "") for written, number in cells]
 
 

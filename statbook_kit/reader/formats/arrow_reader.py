@@ -16,12 +16,12 @@ from statbook_kit.reader.cells.grid import (
     Origin,
     Reading,
     check_size,
+    dates_as_text,
     joined,
     too_large,
     unreadable,
 )
 from statbook_kit.reader.formats.pandas_notes import as_pandas_meant
-from statbook_kit.reader.formats.times import without_midnight
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
@@ -33,7 +33,7 @@ _FAILURES = (pa.ArrowException, OSError, ValueError, LookupError)  # the last tw
 def from_arrow(
     table: pa.Table, reading: Reading | None = None, source: str = "data", kind: Literal["arrow", "parquet"] = "arrow"
 ) -> Table:
-    """Numbers stay numbers and text stays text. Truths, dates and categories are read as their text.
+    """Numbers stay numbers and text stays text. Truths and categories are read as their text.
 
     Durations are numbers of seconds.
     `source` is what messages call the table, and `kind` is the format that it came in.
@@ -46,10 +46,12 @@ def from_arrow(
         listed = quote_all(name for name, plain in zip(table.column_names, is_plain, strict=True) if not plain)
         notes.append(Note("column_left_out", f"Columns of lists, objects or bytes are left out: {listed}."))
         table = table.select(np.flatnonzero(is_plain).tolist())
-    typed, texts = np.empty((table.num_columns, table.num_rows)), dict[int, pa.Array]()
+    typed, texts, dates = np.empty((table.num_columns, table.num_rows)), dict[int, pa.Array](), dict[int, pa.Array]()
     for position, column in enumerate(table.columns):
         if (numbers := _as_doubles(column)) is not None:
             typed[position] = numbers.to_numpy()
+        elif pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+            typed[position], dates[position] = np.nan, _without_zone(column.combine_chunks())
         else:
             typed[position], texts[position] = np.nan, joined(list(map(_as_text, column.chunks)))
     names = table.column_names
@@ -62,6 +64,7 @@ def from_arrow(
         np.array(list(texts), dtype=np.intp),
         saved_index=[at for at, name in enumerate(names) if name in index],
         declared_text=list(texts),
+        typed_dates=dates,
     )
     return tabulate(cells, reading)
 
@@ -183,6 +186,9 @@ def _as_doubles(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
 def _as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(cells.type):
         return _as_text(cells.dictionary).take(cells.indices)
-    if pa.types.is_timestamp(cells.type):  # in UTC, since the machine may not know the column's zone
-        return without_midnight(cells.cast(pa.timestamp(cells.type.unit)).cast(TEXT))
-    return cells.cast(TEXT)
+    return dates_as_text(_without_zone(cells)) if pa.types.is_timestamp(cells.type) else cells.cast(TEXT)
+
+
+def _without_zone(dates: pa.Array) -> pa.Array:
+    """Give times in UTC, since the machine may not know the column's zone."""
+    return dates.cast(pa.timestamp(dates.type.unit)) if pa.types.is_timestamp(dates.type) else dates

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from statbook_kit.reader.cells.grid import TEXT
+from statbook_kit.reader.cells.grid import TEXT, dates_as_text
 
 _PARTS_OF_A_YEAR = {"H": 2, "Q": 4, "W": 52}
 
@@ -17,8 +16,4 @@ def period_labels(counts: pa.Array, unit: str, start: str = "1970") -> pa.Array:
         labels = [f"{int(start) + count // parts}{unit}{count % parts + 1}" for count in distinct.tolist()]
     else:
         labels = [label.replace("T", " ") for label in (np.array(start, f"M8[{unit}]") + distinct).astype(str)]
-    return without_midnight(pa.array(labels, TEXT)).take(encoded.indices)
-
-
-def without_midnight(times: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(times, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+    return dates_as_text(pa.array(labels, TEXT)).take(encoded.indices)

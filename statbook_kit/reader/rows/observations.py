@@ -24,7 +24,7 @@ def tabulate(cells: Cells, reading: Reading) -> Table:
     starts = np.full(len(cells.names), -1)
     starts[cells.text_columns] = np.arange(len(cells.text_columns)) * n_rows
     contents = values.numbers, values.holds, values.decimal, values.text, starts, np.arange(n_rows)
-    declared = set(cells.declared_text), set(cells.saved_index)
+    declared = set(cells.declared_text), set(cells.saved_index), cells.typed_dates
     table = Table(cells.origin, reading, cells.names, cells.lines, *contents, *declared, cells.titles)
 
     table = _rows_of_data(table, cells) if cells.origin.is_laid_out else _with_exclusions(table)

@@ -67,7 +67,8 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
 def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statistic]]:
     """Return the rows whose labels name a statistic, and apart from them those whose labels may be names or levels."""
     labelled, perhaps = dict[int, Statistic](), dict[int, Statistic]()
-    if not (columns := table.counts.words.nonzero()[0][:COLUMNS_SEEN].tolist()):
+    with_words = table.counts.words.nonzero()[0][:COLUMNS_SEEN].tolist()
+    if not (columns := [at for at in with_words if at not in table.typed_dates]):
         return labelled, perhaps
     has_word = matches(pc.utf8_lower(joined(list(map(table.text, columns)))), _ANY_WORD).reshape(len(columns), -1)
     for at in np.flatnonzero(has_word.any(axis=1)):

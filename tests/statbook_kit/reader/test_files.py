@@ -250,7 +250,7 @@ def test_typed_columns_keep_their_types():
         "__index_level_0__": range(6),
         "sold": [True, False, False, True, True, True],
     }
-    data = to_dataset(from_arrow(pa.table(columns)), ["sold"])
+    data = to_dataset(from_arrow(pa.table(columns)), ["sold"], categorical=["day"])
     assert data.feature_names == ["zip=02", "dose=10", f"key={2**60 + 1}", "day=2020-01-02", "cost", "small"]
     assert data.sample.rows[0].tolist() == [0, 1, 0, 0, 0.1, float(np.float32(0.1)), 1]
     assert data.dropped_rows.tolist() == [4]

@@ -1,7 +1,7 @@
 """Folds as cross-validation uses them: the rows that each holds out, and the sample that it trains on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +9,7 @@ from propcache import cached_property
 
 from regression_api.core.algebra.sample import Sample
 from statbook_kit.arrays import Indices
+from statbook_kit.errors import Remedy
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Folds:
     """A row is held out at most once, and each fold trains on all the other rows."""
 
     fold_of_row: Indices  # −1: never held out
+    remedies: Sequence[Remedy] = field(default=(), kw_only=True)  # that would give the folds more rows to train on
 
     trains_on_the_rest = True
 
