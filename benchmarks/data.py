@@ -49,6 +49,16 @@ def independent(rows, features, responses=1):
     return x.round(5) if x.size > 4e6 else x, y  # rounded to stay within the body limit
 
 
+def panel(rows, years=12, features=4):
+    """An unbalanced panel, sorted by firm, whose features move with both the firms' and the years' effects."""
+    rng, firms = np.random.default_rng(rows), round(rows / years / 0.85)
+    firm, year = np.divmod(np.sort(rng.choice(firms * years, rows, replace=False)), years)
+    effects = rng.normal(size=firms)[firm] + rng.normal(size=years)[year]
+    x = rng.normal(size=(rows, features)) + effects[:, None]
+    y = x.sum(axis=1, keepdims=True) + (effects + rng.normal(size=rows))[:, None]
+    return as_frame(x, y).assign(firm=10_001 + firm, year=2001 + year)
+
+
 def from_file(path, target, rows=None, expand=False, leave_out=()):
     """A CSV file's numeric columns, from a random choice of `rows`; with `expand`, their polynomial terms."""
     table = pd.read_csv(path).select_dtypes("number").drop(columns=list(leave_out)).dropna()

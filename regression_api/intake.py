@@ -23,7 +23,7 @@ from statbook_kit.row_numbers import checked_rows
 _NEED_ROWS = ("fitted", "held_out", "uncertainty", "scores", "plots")
 
 
-def dataset(body: FeaturesRequest, limits: Limits, **roles: Any) -> Dataset:
+def dataset(body: FeaturesRequest, limits: Limits, for_least_squares: bool = False, **roles: Any) -> Dataset:
     """Return the request's data, before any transforms. `roles` are the method's own options that name columns."""
     roles |= values_of(TimeOptions, body) if isinstance(body, FitRequest) else {}
     split = _split(body)
@@ -37,6 +37,7 @@ def dataset(body: FeaturesRequest, limits: Limits, **roles: Any) -> Dataset:
             split.group_column if split else None,
             limits.max_cells,
             exclude=body.exclude or (),
+            for_least_squares=for_least_squares,
             **roles,
         )
     refuse_given("without a table", **roles)

@@ -44,7 +44,8 @@ READERS = {
 
 
 def splits_of(x, method="kfold", groups=None):
-    splitters = {"kfold": TEN_FOLDS, "loo": LeaveOneOut(), "forward": TimeSeriesSplit(), "groups": LeaveOneGroupOut()}
+    forward = TimeSeriesSplit(test_size=len(x) // 10)  # statbook's default, for a multiple of ten rows
+    splitters = {"kfold": TEN_FOLDS, "loo": LeaveOneOut(), "forward": forward, "groups": LeaveOneGroupOut()}
     return list(splitters[method].split(x, groups=groups))
 
 
@@ -167,6 +168,15 @@ def ols_with_intervals(x, y, splits):
     held_out = cross_val_predict(LinearRegression(), x, y, cv=splits)
     fit = sm.OLS(y[:, 0], sm.add_constant(x)).fit()
     return fit.bse, [np.sqrt(np.mean((held_out - y) ** 2)), *fit.params, *fit.cov_params().ravel()]
+
+
+def absorbed(frame, effects):
+    """Return the errors clustered by firm, and the rest of the table."""
+    from pyfixest import feols  # slow to import
+
+    features = " + ".join(name for name in frame if name.startswith("x"))
+    fit = feols(f"y ~ {features} | {' + '.join(effects)}", frame, vcov={"CRV1": "firm"}, fixef_rm="none")
+    return fit.se().to_numpy(), fit.tidy()
 
 
 def pca(x, components):

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -12,7 +13,7 @@ from statsmodels.stats.multitest import multipletests
 import statbook
 from benchmarks import distributions
 from benchmarks.baseline import libraries
-from benchmarks.data import as_frame, polynomial_terms
+from benchmarks.data import as_frame, panel, polynomial_terms
 from benchmarks.jobs import Job, generated
 
 
@@ -107,6 +108,25 @@ def fixed_jobs():
         yield on_frames("compare", source, comparison)
 
 
+def absorbing(rows, names, _):
+    frame, effects = panel(rows), ["firm", "year"]
+    frame = frame.assign(firm="F" + frame.firm.astype(str)) if names else frame
+    ours = partial(statbook.OLS(absorb=effects, cluster_column="firm").fit, frame.drop(columns="y"), frame.y)
+    return ours, partial(libraries.absorbed, frame, effects)
+
+
+def dated_pls(x, y):
+    ours = partial(statbook.PLS(max_components=20).fit, x.assign(day=pd.date_range("1990-01", periods=len(x))), y)
+    return ours, partial(on_arrays(libraries.tuned_pls, 20, partial(libraries.splits_of, method="forward")), x, y)
+
+
+def time_jobs():
+    for rows, names in ((30_000, False), (800_000, False), (800_000, True)):
+        name = f"OLS, two absorbed effects, {rows:,} rows" + ", firms as text" * names
+        yield Job("Python", name, partial(absorbing, rows, names), standard_errors)
+    yield on_frames("PLS, tuned forward, dated", generated(polynomial_terms, 4000, 70), dated_pls, held_out_errors)
+
+
 def tuned_jobs(sources):
     folds = libraries.splits_of
     for source in sources:
@@ -130,4 +150,4 @@ def table_jobs():
 
 
 def jobs(tuned_sources):
-    return [*table_jobs(), *fixed_jobs(), *tuned_jobs(tuned_sources)]
+    return [*table_jobs(), *fixed_jobs(), *time_jobs(), *tuned_jobs(tuned_sources)]

@@ -1,6 +1,7 @@
 """The same request, sent to statbook and to the baseline's service."""
 
 import http.client
+import io
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,8 @@ import orjson
 import pandas as pd
 import pyreadstat
 
-from benchmarks.data import as_frame, independent, noisy_spectra, polynomial_terms, spectra
+from benchmarks.baseline import libraries
+from benchmarks.data import as_frame, independent, noisy_spectra, panel, polynomial_terms, spectra
 from benchmarks.jobs import Job, generated
 
 LOO, FORWARD = {"method": "loo"}, {"method": "forward"}
@@ -58,17 +60,34 @@ def request(name, path, fields=None, same=None, tolerance=1e-6):
     return Job("HTTP", name, prepare, picked(same), tolerance)
 
 
+def form_of(frame, ending, **fields):
+    with tempfile.TemporaryDirectory() as folder:
+        WRITERS[ending](frame, path := Path(folder, f"data.{ending}"))
+        form = httpx.Request(
+            "POST", "/", files={"file": (path.name, path.read_bytes())}, data={"targets": "y"} | fields
+        )
+    return form.read(), form.headers["content-type"]
+
+
 def upload(ending, source):
     def prepare(servers):
-        with tempfile.TemporaryDirectory() as folder:
-            WRITERS[ending](as_frame(*source.make()).round(5), path := Path(folder, f"data.{ending}"))
-            form = httpx.Request(
-                "POST", "/", files={"file": (path.name, path.read_bytes())}, data={"targets": "y", "penalty": 1}
-            )
-        sent = form.read(), form.headers["content-type"]
+        sent = form_of(as_frame(*source.make()).round(5), ending, penalty=1)
         return caller(servers.ours, "/v1/regression/ridge", *sent), caller(servers.theirs, "/upload", *sent)
 
     return Job("HTTP", f"upload {ending}, ridge, fixed, {source.name}", prepare, picked(coefficients))
+
+
+def panel_upload(rows):
+    """The libraries work in this process, so they are spared HTTP."""
+
+    def prepare(servers):
+        frame = panel(rows)
+        sent, file = form_of(frame, "parquet", absorb="firm", cluster_column="firm", exclude="year"), frame.to_parquet()
+        ours = caller(servers.ours, "/v1/regression/ols", *sent)
+        return ours, lambda: libraries.absorbed(pd.read_parquet(io.BytesIO(file)), ["firm"])
+
+    name = f"upload parquet, ols, one absorbed effect, {rows:,} rows"
+    return Job("HTTP", name, prepare, lambda ours, theirs: (standard_errors(orjson.loads(ours)), theirs[0]))
 
 
 def as_matrix(x, y):
@@ -184,6 +203,10 @@ def input_jobs():
     for source in (generated(polynomial_terms, 80, 12), generated(polynomial_terms, 9000, 46)):
         yield from (upload(ending, source) for ending in WRITERS)
         yield regression("ridge", "fixed, from records", source, coefficients, as_records, penalty=1)
+    yield from (
+        upload(ending, generated(independent, 200, width)) for ending in ("dta", "sav") for width in (300, 3000)
+    )
+    yield from map(panel_upload, (30_000, 300_000))
     yield regression("ridge", "fixed, from csv", generated(independent, 100, 20_000), coefficients, as_csv, penalty=1)
     moments = generated(independent, 20_000, 200)
     yield regression("ridge", "fixed, from 20 blocks", moments, coefficients, as_blocks, penalty=1)

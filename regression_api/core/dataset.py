@@ -68,6 +68,7 @@ class Dataset:
     entities: Factor | None = None  # from a table's entity column
     groups: Indices | None = None  # from a table's group column: each row's place among the sorted levels
     periods: Times | None = None  # the same column, read as times
+    absorbed: Sequence[Factor] = ()  # the columns whose effects least squares takes out
     clusters: Indices | None = None  # from a table's cluster column
     weights: Floats | None = None  # from a table's weight column
     block_of_row: Indices | None = None  # set if the data are moments
@@ -79,8 +80,6 @@ class Dataset:
         if len({*self.feature_names, *self.target_names}) < len(self.feature_names) + len(self.target_names):
             check_distinct(self.feature_names, "feature_names")
             check_distinct(self.feature_names + self.target_names, "target_names")
-        if not self.feature_names:
-            raise InputError("There are no features. Send at least one column to predict from.", code="no_features")
         if self.sample.n < 2:
             dropped = f" ({len(self.dropped_rows)} more are left out)" if len(self.dropped_rows) else ""
             detail = f"At least 2 complete rows are needed, and the data has {self.sample.n}{dropped}."
@@ -113,6 +112,8 @@ class Dataset:
         given, responses = responses, responses[:, None] if responses.ndim == 1 else responses
         if y is not None and not responses.size:
             raise InputError(f"{y_field} is empty. Send at least one response.", y_field)
+        if not x.shape[1]:
+            raise InputError("There are no features. Send at least one column to predict from.", code="no_features")
         features = _names(feature_names, x.shape[1], "x", "feature_names")
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
         rows = np.empty((len(x), len(features) + len(targets)))  # row by row in memory, however x is

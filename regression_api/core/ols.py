@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated, Any
 
@@ -14,8 +14,9 @@ from regression_api.core.fitting import regions
 from regression_api.core.fitting.covariance import ErrorModel, SeType
 from regression_api.core.fitting.fit import Fit, on_safe_folds, summarise
 from regression_api.core.fitting.inference import Inference, OlsTable
-from regression_api.core.fitting.setup import Setup, options_and_extras
+from regression_api.core.fitting.setup import Extras, Setup, options_and_extras
 from regression_api.core.fitting.time_series import periods_for_lags
+from regression_api.core.fitting.within import Within
 from regression_api.core.options import Intercept, Option
 from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
@@ -28,18 +29,20 @@ from statbook_kit.times import ranks_of
 _WIDEST_WEIGHTS = 1e100
 
 CLUSTER_COLUMN = Option("The column that holds each row's cluster, in place of `clusters`.")
+ABSORB = Option("One or two columns, such as a panel's entity and time, whose fixed effects are taken out exactly.")
 WEIGHT_COLUMN = Option("The column that holds each row's weight, in place of `row_weights`.")
 
 
 @dataclass(kw_only=True, eq=False)
 class OlsOptions:
     se_type: Annotated[
-        SeType,
+        SeType | None,
         Option(
             "The kind of standard errors. `hc1` and `hc3` allow for heteroskedasticity, `hac` for autocorrelation up "
-            "to `lags` too, and `cluster` for any correlation within a cluster."
+            "to `lags` too, and `cluster` for any correlation within a cluster. It is `cluster` if clusters are given, "
+            "and otherwise `classical`, by default."
         ),
-    ] = "classical"
+    ] = None
     lags: Annotated[
         int | None,
         Option(
@@ -69,17 +72,22 @@ def fit(
     `Extras` the rest.
     """
     options, extras = options_and_extras(OlsOptions, **keywords)
-    (errors, notes), weights = _error_model(data, options.se_type, options.lags, clusters), _weights(data, row_weights)
+    se_type = options.se_type or ("classical" if clusters is None and data.clusters is None else "cluster")
+    if data.absorbed or not data.feature_names:
+        _refuse_what_cannot_serve(data, se_type, options, extras)
+    (errors, notes), weights = _error_model(data, se_type, options.lags, clusters), _weights(data, row_weights)
     mean_weight = 1.0 if weights is None else float(weights.mean())
     relative = None if weights is None else weights / mean_weight
-    setup = Setup(data, extras, intercept=options.intercept, weights=relative)
+    if within := Within(data, relative) if data.absorbed else None:
+        data, errors = within.data, replace(errors, within=within)
+    setup = Setup(data, extras, intercept=options.intercept and not within, weights=relative)
     tested, common = _tested(setup, options.joint_test), on_safe_folds(setup, estimate)
     inference = Inference(setup, common, setup.design.precise_spectrum, errors, tested, mean_weight)
     tables, of_tables = zip(*(inference.table(target, options.level) for target in range(setup.design.q)), strict=True)
     if data.times and (doubt := data.times.doubt):
         notes.append(Note("doubtful_dates", f"{doubt} There is no Durbin–Watson statistic.", doubt.remedies))
     common.notes.extend(distinct(chain(*of_tables, notes)))
-    return OlsFit(**vars(common), tables=list(tables))
+    return OlsFit(**vars(inference.whole_fit), tables=list(tables))
 
 
 def estimate(setup: Setup) -> Fit:
@@ -98,6 +106,24 @@ def estimate(setup: Setup) -> Fit:
         raise InputError(f"{cause} Send more rows, or use ridge.", "include", code="too_few_rows")
     found = regions.calibrate(setup, regions.principal_region)
     return regions.with_uncertainty(common, setup, [found], design.p, common.rmse * math.sqrt(design.n / df))
+
+
+def _refuse_what_cannot_serve(data: Dataset, se_type: SeType, options: OlsOptions, extras: Extras) -> None:
+    """Refuse the options that don't go with absorbed effects, or with a table that has only targets."""
+    if data.absorbed and not data.feature_names:
+        raise InputError("There are no features beside the effects. Send a column to predict from.", code="no_features")
+    reason = "when effects are absorbed" if data.absorbed else "when there are no features"
+    refuse_given(reason, cv=extras.cv)
+    if not options.intercept:
+        detail, remedy = f"The intercept can't be left out {reason}.", Remedy("Keep it", {"intercept": True})
+        raise InputError(detail, "intercept", code="not_applicable", remedies=[remedy])
+    if data.absorbed and se_type in ("hc3", "hac"):
+        remedy = Remedy("Use hc1 errors", {"se_type": "hc1", "lags": None})
+        detail = f"se_type {se_type} does not apply {reason}. Use hc1 or clustered errors."
+        raise InputError(detail, "se_type", code="not_applicable", remedies=[remedy])
+    if asked := "held_out" if extras.held_out else "uncertainty" if extras.uncertainty else None:
+        remedy = Remedy("Fit without held-out figures", {"include": None})
+        raise InputError(f"{asked} does not apply {reason}.", "include", code="not_applicable", remedies=[remedy])
 
 
 def _error_model(

@@ -2,14 +2,14 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from regression_api.core.dataset import Category
 from regression_api.data.features import Choices
 from statbook_kit.arrays import Floats, Indices, Mask
-from statbook_kit.errors import InputError, quote
+from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.names import check_distinct, fold_name
 from statbook_kit.reader.columns.levels import levels_of
 from statbook_kit.reader.table import Table
@@ -59,11 +59,19 @@ def assemble(table: Table, columns: Indices, dummies: Mapping[int, Dummies], row
     return matrix
 
 
-def check_cells(rows: int, columns: int, categories: list[Category], max_cells: float) -> None:
+def check_cells(
+    rows: int,
+    columns: int,
+    categories: list[Category],
+    max_cells: float,
+    without: Callable[[str], list[Remedy]] | None = None,
+) -> None:
+    """`without` gives the remedies that do without a column's dummy variables."""
     if rows * columns > max_cells:
-        advice = "Send fewer rows or columns, or moments (blocks)."
+        advice, remedies = "Send fewer rows or columns, or moments (blocks).", []
         if categories:
             largest = max(categories, key=lambda category: len(category.levels))
-            advice = f"{quote(largest.column)} has {len(largest.levels):,} levels: merge them, or leave it out."
+            advice = f"{quote(largest.column)} has {len(largest.levels):,} levels, each with a dummy variable."
+            remedies = without(largest.column) if without else []
         detail = f"{rows:,} rows × {columns:,} columns is above the limit of {max_cells:,} cells (STATBOOK_MAX_CELLS)."
-        raise InputError(f"{detail} {advice}", code="too_large")
+        raise InputError(f"{detail} {advice}", code="too_large", remedies=remedies)

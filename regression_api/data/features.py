@@ -48,7 +48,7 @@ class Choices(NamedTuple):
 
 
 def default_features(
-    choices: Choices, taken: set[int], forced: set[int], rows: Mask, notes: list[Note], ask: bool
+    choices: Choices, taken: set[int], forced: set[int], rows: Mask, notes: list[Note], ask: bool, may_be_none: bool
 ) -> Features:
     """Choose the columns that are not `taken` and can be used, and say in `notes` why any other is left out."""
     table, is_chosen = choices.table, np.ones(len(choices.table.names), dtype=bool)
@@ -61,9 +61,10 @@ def default_features(
     columns = is_chosen.nonzero()[0]
     said = [at for at, verdict in unused.items() if table.is_named(at) or verdict.kind != "empty"]
     left_out = [_why_left_out(table, column, unused[column]) for column in said[:_MOST_NOTES]]
-    if not len(columns):
-        usable = [at for at in said[:3] if table.is_named(at) and unused[at].kind == "number"]
+    usable = [at for at in said[:3] if table.is_named(at) and unused[at].kind == "number"]
+    if not len(columns) and not (may_be_none and all(unused[at].why_unused == HOLDS_DATES for at in usable)):
         remedies = [choices.using(f"Use {quote(table.names[at])} as a feature", [at]) for at in usable]
+        remedies += [choices.leaving_out(usable)._replace(description="Estimate only the means")] if may_be_none else []
         detail = " ".join(["There are no features. Send a column to predict from.", *left_out[:3]])
         raise InputError(detail, "features", code="no_features", remedies=remedies)
     if ask and len(columns) > 1 and (doubtful := [at for at in found if found[at].doubtful and at not in forced]):
@@ -81,6 +82,8 @@ def default_features(
 def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Features:
     table = choices.table
     found = verdicts(table, table.observed, set(asked).__contains__)
+    if not asked:
+        raise InputError("There are no features. Name a column to predict from.", "features", code="no_features")
     for column in found:
         # Numbers that a file declares as text are names only until they are asked for.
         is_names = found[column].kind == "identifier" and column not in forced and table.counts.words[column] > 0

@@ -1,6 +1,7 @@
 """Turns a table into a dataset, given what its columns are for: targets, features, time, groups and so on."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from regression_api.core.dataset import Dataset, Factor
 from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummies
 from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
 from statbook_kit.arrays import Floats, Indices, Mask
-from statbook_kit.errors import InputError, Remedy, quote
+from statbook_kit.errors import InputError, Remedy, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.reader.columns.checks import check_names, check_numbers
@@ -33,6 +34,8 @@ def to_dataset(
     time_column: str | None = None,
     entity_column: str | None = None,
     date_order: DateOrder | None = None,
+    for_least_squares: bool = False,
+    absorb: Sequence[str] | None = None,
     cluster_column: str | None = None,
     weight_column: str | None = None,
     responses: tuple[list[str], Floats] | None = None,
@@ -44,25 +47,30 @@ def to_dataset(
     `exclude` takes columns out of the features. Those in `categorical` become dummy variables even if they are numbers.
     `group_column` gives cross-validation's groups or periods.
     `time_column` and `entity_column` say when and of whom each row is, and `date_order` how a date is written.
-    `cluster_column` and `weight_column` are for least squares. `max_cells` limits the size with dummy variables.
+    `for_least_squares`, there may be no features, and there may be `absorb`, `cluster_column` and `weight_column`.
+    `max_cells` limits the size with dummy variables.
     `responses` are the names and values (rows × responses) of further targets that are not in the table.
     With `ask` false, a column that counts the rows is a feature unless its name says that it is a row number.
     """
     predicted, excluded = table.find_all(targets, "targets"), set(table.find_all(exclude, "exclude"))
-    forced = set(table.find_all(categorical, "categorical")) - excluded
+    absorbed = table.find_all(absorb or (), "absorb")
+    require(len(set(absorbed)) == len(absorbed) <= 2, f"{len(absorbed)} names", "absorb", "it takes one or two columns")
+    forced = set(table.find_all(categorical, "categorical")) - excluded - set(absorbed)
     group = None if group_column is None else table.find(group_column, "cv", "group_column")
     named = {"time": time_column, "entity": entity_column, "cluster": cluster_column, "weight": weight_column}
     time, entity, cluster, weight = (
         None if name is None else table.find(name, f"{role}_column") for role, name in named.items()
     )
-    needed = predicted + [column for column in (group, time, entity, cluster, weight) if column is not None]
+    needed = predicted + absorbed + [column for column in (group, time, entity, cluster, weight) if column is not None]
     asked = None if features is None else [at for at in table.find_all(features, "features") if at not in excluded]
 
     notes, choices = table.notes, Choices(table, exclude, categorical)
     _check_roles(choices, predicted, asked, forced)
     if asked is None:
         with_targets = table.observed & ~table.missing[predicted].any(axis=0)
-        chosen = default_features(choices, {*needed, *excluded} - forced, forced, with_targets, notes, ask)
+        chosen = default_features(
+            choices, {*needed, *excluded} - forced, forced, with_targets, notes, ask, for_least_squares
+        )
     else:
         chosen = asked_features(choices, asked, forced)
     columns = np.append(chosen.columns, np.array(predicted, dtype=np.intp))
@@ -79,14 +87,15 @@ def to_dataset(
     names, numeric = _feature_names(table, chosen, dummies, notes)
     notes += notes_on_spectrum([names[at] for at in numeric] if dummies else names) if asked is None else []
     categories, (other_names, other_values) = [category for category, _ in dummies.values()], responses or ([], None)
-    check_cells(int(np.count_nonzero(used)), len(names) + len(predicted) + len(other_names), categories, max_cells)
+    size = int(np.count_nonzero(used)), len(names) + len(predicted) + len(other_names)
+    check_cells(*size, categories, max_cells, partial(_fewer_dummies, choices, asked, absorb or (), for_least_squares))
     matrix = assemble(table, columns, dummies, used, spare=len(other_names))
     for column, values in truths.items():
         matrix[:, len(names) + predicted.index(column)] = values[used]
     if other_values is not None:
         matrix[:, len(names) + len(predicted) :] = other_values[used]
 
-    times = None
+    factor, times = cache(lambda column: Factor(table.names[column], *levels_of(table, column, used))), None
     if time is not None and (times := named_times(table, time, used, date_order)).doubt:
         raise times.doubt
     if time is None and (predicted or responses):
@@ -98,15 +107,25 @@ def to_dataset(
         categories,
         dropped_rows=(~used).nonzero()[0],
         notes=notes,
-        groups=None if group is None else levels_of(table, group, used)[1],
+        groups=None if group is None else factor(group).codes,
         periods=None if group is None else named_times(table, group, used, date_order, any_text=True),
         times=times,
-        entities=None if entity is None else Factor(table.names[entity], *levels_of(table, entity, used)),
-        clusters=None if cluster is None else levels_of(table, cluster, used)[1],
+        entities=None if entity is None else factor(entity),
+        absorbed=list(map(factor, absorbed)),
+        clusters=None if cluster is None else factor(cluster).codes,
         weights=None if weight is None else _weights(table, weight, used),
         source=RowLabels(table, find_label_column(table, columns)),
         excluded=exclude,
     ).with_dominant_rows(np.append(numeric, np.arange(len(names), matrix.shape[1])))
+
+
+def _fewer_dummies(
+    choices: Choices, asked: list[int] | None, absorb: Sequence[str], may_absorb: bool, name: str
+) -> list[Remedy]:
+    column = choices.table.find(name)
+    others = {} if asked is None else choices.using("", [at for at in asked if at != column]).fields
+    absorbing = Remedy(f"Absorb the effects of {quote(name)}", {"absorb": [*absorb, name], **others})
+    return [*([absorbing] if may_absorb and len(absorb) < 2 else []), choices.leaving_out([column])]
 
 
 def _check_roles(choices: Choices, targets: list[int], asked: list[int] | None, forced: set[int]) -> None:

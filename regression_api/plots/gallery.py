@@ -44,6 +44,8 @@ def drawings_of(result: Result, data: Dataset) -> Drawings:
         return {"curves": partial(curves.fitted_curves, result)}
     if isinstance(result, Components):
         return {"scree": partial(tuning.scree, result)} | _of_components(result, result.proportion, data)
+    if not data.feature_names:  # only means were estimated
+        return {}
     return (
         _of_validation(result, data)
         | {"coefficients": partial(features.coefficients, result, data)}

@@ -151,7 +151,7 @@ class Model(_Stored):
     """The textbook's λ of ridge or the lasso. For a tuned lasso, it is the first response's."""
     components: int | None = None
     """The number of components of PCR, PLS or PCA."""
-    feature_names: Texts = Field(min_length=1)
+    feature_names: Texts
     """The features, after any transforms, dummy variables included."""
     categories: Items[Category] = Field(default_factory=list)
     """The columns that became dummy variables."""

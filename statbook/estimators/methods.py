@@ -69,6 +69,7 @@ class OLS(Regressor, ols.OlsOptions):
     The joint test is in `result_.tables[0].joint_test`.
     """
 
+    absorb: Annotated[Sequence[str] | None, ols.ABSORB] = None
     cluster_column: Annotated[str | None, ols.CLUSTER_COLUMN] = None
     weight_column: Annotated[str | None, ols.WEIGHT_COLUMN] = None
 
@@ -86,11 +87,11 @@ class OLS(Regressor, ols.OlsOptions):
     ) -> Self:
         """Fit as the other methods do. Two more arguments have an entry for each row.
 
-        clusters: each row's cluster, for se_type "cluster".
+        clusters: each row's cluster, for clustered errors.
         row_weights: each row's precision, above 0, as in R's `lm`. They are not scikit-learn's `sample_weight`,
             which counts repeats of a row and would give other standard errors.
         """
-        roles = {"cluster_column": self.cluster_column, "weight_column": self.weight_column}
+        roles = {"absorb": self.absorb, "cluster_column": self.cluster_column, "weight_column": self.weight_column}
         clusters = labels(clusters, "clusters")
         return self._fit(X, y, groups, exclude_rows, roles, clusters=clusters, row_weights=row_weights)
 

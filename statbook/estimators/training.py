@@ -36,7 +36,9 @@ def dataset(x: Given, y: Any, roles: Mapping[str, Any], exclude_rows: Any = None
     excluded = () if exclude_rows is None else checked_rows(exclude_rows, x.n_rows).tolist()
     responses = np.empty((x.n_rows, 0)) if y is None else _responses(y, x.n_rows, excluded)
     data = None if roles or excluded else _from_numbers(x, responses)
-    data = data or _from_table(with_named_levels(x, list(roles.values())), responses, roles, excluded)
+    data = data or _from_table(
+        with_named_levels(x, [*roles.values(), *roles.get("absorb", ())]), responses, roles, excluded
+    )
     data = data if y is None else with_times_of_index(data, x.index, roles.get("date_order"))
     notes = data.notes if data.source or not x.is_named else [*notes_on_spectrum(x.names), *data.notes]
     return replace(data, target_names=_target_names(y, data), notes=notes)

@@ -63,7 +63,7 @@ def test_several_responses_have_a_column_each():
         (4, None, model_selection.KFold(4, shuffle=True, random_state=0)),
         ({"folds": 4, "seed": 7}, None, model_selection.KFold(4, shuffle=True, random_state=7)),
         ("loo", None, model_selection.LeaveOneOut()),
-        ({"method": "forward", "gap": 2}, None, model_selection.TimeSeriesSplit(gap=2)),
+        ({"method": "forward", "folds": 5, "gap": 2}, None, model_selection.TimeSeriesSplit(gap=2)),
         (None, GROUPS.astype(str), model_selection.LeaveOneGroupOut()),
         (model_selection.KFold(3), None, None),
         (model_selection.LeaveOneOut(), None, None),

@@ -175,7 +175,7 @@ class Design:
     @property
     def precise_spectrum(self) -> Spectrum:
         """The spectrum for standard errors. A small table takes it from the rows, which costs it no more."""
-        return self.spectrum if self._many_rows else self.stable_spectrum
+        return self.spectrum if self._many_rows or not self.p else self.stable_spectrum
 
     @cached_property
     def stable_spectrum(self) -> Spectrum:

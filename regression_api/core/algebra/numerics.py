@@ -51,7 +51,7 @@ def power_of_two_above(matrix: Floats) -> Floats:
 
 def checked_units(units: Floats, quantity: str) -> None:
     """Refuse a conversion to the data's units that would overflow, or underflow to a false 0."""
-    if not (units.min() > 1e-305 and units.max() < math.inf):
+    if not (units.min(initial=1) > 1e-305 and units.max(initial=1) < math.inf):
         cause = f"In the data's units, {quantity} would be too large or too small for a double."
         raise InputError(f"{cause} Bring the units nearer to 1.", code="beyond_double")
 

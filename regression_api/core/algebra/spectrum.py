@@ -37,7 +37,7 @@ class Spectrum:
     @property
     def condition(self) -> float:
         """The condition number of X′X."""
-        return float(self.values[0] / self.values[-1]) ** 2
+        return float(self.values[0] / self.values[-1]) ** 2 if self.rank else 1
 
     @property
     def least_squares(self) -> Floats:

@@ -14,11 +14,13 @@ from propcache import cached_property
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import EPSILON, length_of, norms, squares
 from regression_api.core.algebra.spectrum import Spectrum
+from regression_api.core.fitting.within import Within
 from statbook_kit.arrays import Floats, Indices, Mask
 
 SeType = Literal["classical", "hc1", "hc3", "hac", "cluster"]
 
 _NEARLY_ALL = 1 - 1e-4  # what is left beyond such a share is measured directly, since subtracting would cancel
+_SUSPECT_WITHIN = 0.2  # a row with this leverage may have the rest from the absorbed effects
 _LEAST_VARIANCE = 1e-4  # as a share of Q′y's total: a smaller one is summed from the scores, where nothing cancels
 _SINGULAR = 1e-10  # the least variance of the tested combinations, over the greatest
 
@@ -31,6 +33,10 @@ class ErrorModel:
     lags: int = 0
     cluster_of_row: Indices | None = None  # from 0. For `hac` they are periods, if some have several rows
     time_order: Indices | None = None  # for `hac` with one row in each period: the rows, oldest first
+    within: Within | None = None  # set if effects have been absorbed
+
+    def residual_df(self, design: Design) -> int:
+        return design.divisor - design.p - (self.within.rank if self.within else 0)
 
 
 class Covariance:
@@ -41,7 +47,7 @@ class Covariance:
 
     def __init__(self, design: Design, spectrum: Spectrum, errors: ErrorModel, tested: Indices) -> None:
         self._design, self._spectrum, self._errors, self._tested = design, spectrum, errors, tested
-        self._residual_df = design.divisor - design.p
+        self._residual_df = errors.residual_df(design)
         self.df = self._residual_df if errors.cluster_of_row is None else int(errors.cluster_of_row.max())
         if errors.se_type == "hac":
             self.df = min(self.df, self._residual_df)
@@ -78,7 +84,7 @@ class Covariance:
         # Where the residuals that an estimate rests on are all 0, or cancel, what is left is rounding.
         errors[self.rests_on_one_row | self.rests_on_one_cluster | (errors < self._tolerance * classical)] = np.nan
         errors *= self._lengths * length
-        if np.isnan(errors[self._tested + design.intercept]).any():
+        if not len(self._tested) or np.isnan(errors[self._tested + design.intercept]).any():
             return errors, math.nan
 
         of_slopes = covariance[design.intercept :, design.intercept :]
@@ -109,10 +115,9 @@ class Covariance:
         """
         if (cluster_of_row := self._errors.cluster_of_row) is None:
             return self._rests_on([])
-        candidates = np.flatnonzero(np.bincount(cluster_of_row, 1 - self._one_minus_leverage) > _NEARLY_ALL)
-        return self._rests_on(
-            [direction for each in candidates for direction in self._confined_to(cluster_of_row == each)]
-        )
+        candidates = np.flatnonzero(np.bincount(cluster_of_row, self._leverage) > _NEARLY_ALL)
+        found = self._rests_on([each for at in candidates for each in self._confined_to(cluster_of_row == at)])
+        return found | self._errors.within.in_one_cluster(cluster_of_row) if self._errors.within else found
 
     def _confined_to(self, rows: Mask) -> Floats:
         """Find the directions in Q that are 0 outside those rows, to within rounding. Each is a row of the result."""
@@ -141,7 +146,8 @@ class Covariance:
             from scipy.sparse import csc_array  # slow to import, and only clustered errors need it
 
             clusters = int(errors.cluster_of_row.max()) + 1
-            scaled = residuals * math.sqrt((n - 1) / self._residual_df * clusters / (clusters - 1))
+            nested = errors.within.rank - errors.within.rank_beside(errors.cluster_of_row) if errors.within else 0
+            scaled = residuals * math.sqrt((n - 1) / (self._residual_df + nested) * clusters / (clusters - 1))
             scores = csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis
         return _bartlett_windows(scores, errors.lags) if errors.lags else scores
 
@@ -155,11 +161,17 @@ class Covariance:
         return basis
 
     @cached_property
+    def _leverage(self) -> Floats:
+        """Each row's leverage h, apart from any absorbed effects."""
+        return np.einsum("ij,ij->i", self._basis, self._basis)
+
+    @cached_property
     def _one_minus_leverage(self) -> Floats:
-        slack = 1 - np.vecdot(self._basis, self._basis)
-        for row in (slack < 1 - _NEARLY_ALL).nonzero()[0]:  # h(1 − h) is the sum of its other squared hat values
-            others = np.delete(self._basis @ self._basis[row], row)
-            slack[row] = others @ others / (1 - slack[row])
+        """Near 0, 1 − h is measured as the squared residuals of the row's own dummy variable, where nothing cancels."""
+        slack, within = 1 - self._leverage, self._errors.within
+        for row in np.flatnonzero(self._leverage > (_SUSPECT_WITHIN if within else _NEARLY_ALL)).tolist():
+            dummy = within.of_row(row) if within else np.eye(1, len(slack), row)[0]
+            slack[row] = length_of(dummy - self._basis @ self._basis[row]) ** 2
         return slack
 
 

@@ -41,6 +41,7 @@ class OlsTable:
     residual_sd: float
     durbin_watson: float
     adjusted_r_squared: float
+    within_r_squared: float | None
     fpe: float
     joint_test: JointTest
 
@@ -56,14 +57,15 @@ class Inference:
     ) -> None:
         design = setup.design
         self._setup, self._fit, self._tested, self._mean_weight = setup, fit, tested, mean_weight
+        self.whole_fit = errors.within.restored(fit) if errors.within else fit
         self._residuals = weighted(setup, fit.residuals)
-        self._residual_df = design.divisor - design.p
+        self._residual_df, self._within = errors.residual_df(design), errors.within
         self._covariance = Covariance(design, spectrum, errors, tested) if self._residual_df else None
         self._se_type, self._pairs = errors.se_type, time_series.successive_rows(setup.data)
 
     def table(self, target: int, level: float) -> tuple[OlsTable, list[Note]]:
         design, fit, model = self._setup.design, self._fit, self._fit.model
-        n, k, df = design.n, design.p + design.intercept, self._covariance.df if self._covariance else 0
+        n, k, df = design.n, design.n - self._residual_df, self._covariance.df if self._covariance else 0
         estimates = np.concatenate([model.intercepts[target : target + design.intercept], model.coefficients[target]])
         errors, t, p = np.full((3, len(estimates)), np.nan)
         margin = residual_sd = adjusted = wald = durbin_watson = math.nan
@@ -72,7 +74,8 @@ class Inference:
             errors[estimated], wald = self._covariance.errors_and_wald(target, self._residuals[:, target])
             margin = critical_value("t", 1 - level, df=df).value
             residual_sd = fit.rmse[target] * math.sqrt(self._mean_weight * n / self._residual_df)
-            adjusted = 1 - (1 - fit.r_squared[target]) * design.divisor / self._residual_df
+            total_df = n - 1 if self._within else design.divisor
+            adjusted = 1 - (1 - self.whole_fit.r_squared[target]) * total_df / self._residual_df
 
         name = quote(model.target_names[target])
         if not df or self._fits_exactly(target):
@@ -99,6 +102,7 @@ class Inference:
             residual_sd=residual_sd,
             durbin_watson=durbin_watson,
             adjusted_r_squared=adjusted,
+            within_r_squared=fit.r_squared[target] if self._within else None,
             fpe=fpe if 1e-307 < fpe < math.inf or not residual_sd else math.nan,
             joint_test=self._joint_test(wald, df),
         )
@@ -106,7 +110,7 @@ class Inference:
 
     def _joint_test(self, wald: float, df: int) -> JointTest:
         count = len(self._tested)
-        f = wald / count
+        f = wald / count if count else math.nan
         p_values = (math.nan if math.isnan(f) else p_value("f", f, df1=count, df2=df2).p for df2 in (df, math.inf))
         return JointTest([self._setup.kept_names[column] for column in self._tested.tolist()], f, *p_values)
 
@@ -135,7 +139,7 @@ class Inference:
         if (vanished := np.isnan(errors) & ~covariance.rests_on_one_row & ~in_one_cluster).any():
             cause = f"For {target_name}, these have no robust error, because the residuals behind them cancel"
             notes.append(Note("no_robust_error", f"{cause}: {quote_all(compress(terms, vanished))}."))
-        if math.isnan(wald):
+        if math.isnan(wald) and len(self._tested):
             cause = "the tested slopes' robust covariance is singular"
             if np.isnan(errors[self._tested + self._setup.design.intercept]).any():
                 cause = "some of the tested slopes have no error"

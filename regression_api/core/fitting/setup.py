@@ -98,7 +98,7 @@ class Setup:
             name = quote(data.target_names[int(np.argmin(varies))])
             detail = f"The response {name} is constant, so there is nothing to explain. Check that column."
             raise InputError(detail, code="constant_response")
-        if not self.design.p:
+        if data.feature_names and not self.design.p:
             raise InputError("Every feature is constant. Send at least one that varies.", code="no_features")
 
     @cached_property
@@ -184,7 +184,7 @@ class Setup:
 
     def least_squares(self, spectrum: Spectrum) -> Solution:
         """Solve a design of full rank, to the last digit that the data allow."""
-        if self.data.block_of_row is not None:  # moments have no unrounded data to refine against
+        if self.data.block_of_row is not None or self.data.absorbed:  # there are no unrounded data to refine against
             return in_data_units(self.design, spectrum.least_squares)
         return least_squares.solve(self.design, spectrum, self.data.sample.rows, self.weights)
 
@@ -209,7 +209,7 @@ class Setup:
             choices = []
         if len(self.data.dropped_rows) > design.n:
             detail = f"{len(self.data.dropped_rows)} rows were left out. {detail}"
-        remedies = [*remedies, *_ways_to_leave_out(self.data, choices)]
+        remedies = [*remedies, *ways_to_leave_out(self.data, choices)]
         raise InputError(f"{detail} {advice}", *where, code="dependent_features", remedies=remedies)
 
     @cached_property
@@ -220,7 +220,7 @@ class Setup:
         return [names[index] for index in np.delete(np.arange(len(names)), self.design.kept)]
 
 
-def _ways_to_leave_out(data: Dataset, choices: list[list[str]]) -> list[Remedy]:
+def ways_to_leave_out(data: Dataset, choices: list[list[str]]) -> list[Remedy]:
     """Return a remedy for each set of features that could go. A dummy variable takes its whole column with it."""
     if data.source is None or data.pipeline:
         return []

@@ -31,8 +31,9 @@ class Solution:
 def in_data_units(design: Design, coefficients: Floats) -> Solution:
     """Make the solution from coefficients of the design's X, which are features × responses."""
     explained, targets = design.x @ coefficients, design.targets
-    fitted = explained * targets.scale + targets.centre
-    return Solution(coefficients.T * coefficient_units(design), fitted, (design.y - explained) * targets.scale)
+    scale = targets.scale / design.sample.intercept_column[:, None] if design.sample.weighted else targets.scale
+    fitted, residuals = explained * scale + targets.centre, (design.y - explained) * scale
+    return Solution(coefficients.T * coefficient_units(design), fitted, residuals)
 
 
 def coefficient_units(design: Design) -> Floats:

@@ -22,8 +22,9 @@ class OlsRequest(PlainFitRequest, ols.OlsOptions):
     standardize: bool = True
     """This is accepted as it is for the other methods, but least squares does not depend on it."""
     joint_test: Names | None = None
+    absorb: Annotated[Names | None, ols.ABSORB] = None
     clusters: Integers | None = None
-    """The cluster of each row sent, for `se_type` cluster."""
+    """The cluster of each row sent, for clustered errors."""
     cluster_column: Annotated[Name | None, ols.CLUSTER_COLUMN] = None
     row_weights: Vector | None = None
     """A positive weight for each row sent, which gives weighted least squares."""
@@ -47,7 +48,7 @@ class OlsTargetFit(TargetFit):
     """One response's estimates. Where a figure of inference is null, a warning says why."""
 
     terms: list[str]
-    """The intercept, if there is one, and then the features."""
+    """The intercept, unless there is none or it is absorbed, and then the features."""
     estimates: Vector
     """The coefficient of each term."""
     std_errors: VectorWithNulls
@@ -67,6 +68,8 @@ class OlsTargetFit(TargetFit):
     uncorrelated. It is null for moments, for a perfect fit, and if the dates are in doubt."""
     adjusted_r_squared: float | None
     """R², adjusted for the number of coefficients. It is null if n = k."""
+    within_r_squared: float | None = None
+    """The share that the features explain of what the absorbed effects leave. It is present with `absorb`."""
     fpe: float | None
     """The final prediction error, RSS/n·(n + k)/(n − k). It is null if n = k, or if it is beyond a double."""
     joint_test: JointHypothesis
@@ -82,7 +85,8 @@ class OlsResult(FitResult):
 @router.post("/ols")
 def fit_ols(body: OlsRequest, limits: CurrentLimits) -> OlsResult:
     """Fit least squares, with standard errors, tests and intervals."""
-    data = intake.transformed(body, limits, cluster_column=body.cluster_column, weight_column=body.weight_column)
+    roles = {"absorb": body.absorb, "cluster_column": body.cluster_column, "weight_column": body.weight_column}
+    data = intake.transformed(body, limits, for_least_squares=True, **roles)
     options, include = intake.keywords(body, ols.OlsOptions), body.include or ()
     fit = ols.fit(data, clusters=body.clusters, row_weights=body.row_weights, **options)
     tables = [
