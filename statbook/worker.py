@@ -11,7 +11,7 @@ from statbook_kit.http.pool.worker import work
 
 PACKAGES = ("tables_api", "regression_api", "statbook_kit")
 # What those packages import only when they need it, to spare the HTTP process and callers from Python.
-LATE_IMPORTS = ("pyarrow.parquet", "scipy.fft", "scipy.ndimage", "scipy.optimize", "scipy.sparse", "xlrd")
+LATE_IMPORTS = ("pyarrow.parquet", "scipy.fft", "scipy.ndimage", "scipy.optimize", "xlrd")
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 

@@ -51,10 +51,13 @@ def quote(text: str) -> str:
 
 
 def quote_all(names: Iterable[str], most: int = 20) -> str:
-    rest = iter(names)
-    listed = ", ".join(map(quote, islice(rest, most)))
-    unlisted = sum(1 for _ in rest)
-    return f"{listed} and {unlisted} more" if unlisted else listed
+    every = list(names)
+    return listed(map(quote, every), len(every), most)
+
+
+def listed(items: Iterable[str], total: int, most: int = 8) -> str:
+    """Join the first few of `total` items, and count the rest."""
+    return ", ".join(islice(items, most)) + (f" and {total - most:,} more" if total > most else "")
 
 
 def require(valid: ArrayLike, values: ArrayLike, field: str, rule: str, code: ErrorCode = "invalid_request") -> None:

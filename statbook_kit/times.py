@@ -11,6 +11,7 @@ from statbook_kit.errors import InputError
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 ONE_WAY = 0.75  # of the steps between dates. A panel that is sorted by entity steps back once for each entity
+_MANY = 1000
 
 
 class Times(NamedTuple):
@@ -47,4 +48,9 @@ def share_one_way(times: ArrayLike) -> float:
 
 def ranks_of(values: ArrayLike) -> Indices:
     """Number the distinct values from 0 in rising order, and return each entry's number."""
-    return np.unique(values, return_inverse=True)[1]
+    numbers = np.asarray(values)
+    if numbers.dtype.kind in "if" and len(numbers) > _MANY and np.ptp(numbers.astype(float, copy=False)) < len(numbers):
+        steps = (distances := numbers - numbers.min()).astype(np.intp)
+        if np.array_equal(steps, distances):  # years and ids are counted, which is far quicker than sorting them
+            return (np.cumsum(np.bincount(steps) > 0) - 1).take(steps)
+    return np.unique(numbers, return_inverse=True)[1]

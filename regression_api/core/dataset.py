@@ -7,11 +7,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_api.core.algebra.numerics import side_by_side
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.dominance import find_dominant_rows
 from regression_api.core.pipeline import Failures, Pipeline, Steps, settle
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
-from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require
+from statbook_kit.errors import InputError, Remedy, listed, numbers_in, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.row_numbers import checked_rows
@@ -74,6 +75,7 @@ class Dataset:
     block_of_row: Indices | None = None  # set if the data are moments
     source: RowSource | None = None  # set if the data are a table
     excluded: Sequence[str] = ()  # the columns that the caller excluded, as the caller named them
+    excluded_rows: Sequence[int] = ()  # those of the dropped rows that the caller excluded
     pipeline: Pipeline | None = None  # what made the features from the columns that were sent
 
     def __post_init__(self) -> None:
@@ -116,19 +118,18 @@ class Dataset:
             raise InputError("There are no features. Send at least one column to predict from.", code="no_features")
         features = _names(feature_names, x.shape[1], "x", "feature_names")
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
-        rows = np.empty((len(x), len(features) + len(targets)))  # row by row in memory, however x is
-        rows[:, : len(features)], rows[:, len(features) :] = x, responses
-        if not np.vdot(rows, rows) < np.inf:  # one quick pass shows that no value is NaN or huge
+        dropped = np.empty(0, dtype=np.intp) if exclude_rows is None else checked_rows(exclude_rows, len(x))
+        rows = side_by_side(*(np.delete(each, dropped, axis=0) if len(dropped) else each for each in (x, responses)))
+        sample = Sample(rows, np.ones(len(rows)), len(features))
+        data = cls(sample, features, targets, dropped_rows=dropped, excluded_rows=dropped.tolist())
+        if not (np.abs(sample.standardized.mean) + sample.standardized.farthest).max() <= LARGEST_VALUE:
             for name, values in (("x", x), (y_field, given)):
                 require(np.abs(values) <= LARGEST_VALUE, values, name, "values must be within ±1e290", "beyond_double")
-        dropped = np.empty(0, dtype=np.intp) if exclude_rows is None else checked_rows(exclude_rows, len(rows))
-        rows = np.delete(rows, dropped, axis=0) if len(dropped) else rows
-        sample = Sample(rows, np.ones(len(rows)), len(features))
-        return cls(sample, features, targets, dropped_rows=dropped).with_dominant_rows(np.arange(rows.shape[1]))
+        return data.with_dominant_rows(np.arange(rows.shape[1]))
 
     def with_dominant_rows(self, numeric_columns: Indices) -> "Dataset":
         """Return these data with a warning of any row that dwarfs the others in the columns that hold numbers."""
-        if not len(found := find_dominant_rows(self.sample.rows, numeric_columns)):
+        if not len(found := find_dominant_rows(self.sample, numeric_columns)):
             return self
         rows = self.row_numbers[found]
         _, labels = (self.source.labels() if self.source else None) or ("", None)
@@ -137,11 +138,13 @@ class Dataset:
             for row in rows.tolist()
         ]
         message = (
-            f"The values on {' and '.join(places)} hold over half of the variation in at least half of the numeric "
-            "columns, so they may decide the result. If such a row is a total or a mistake, leave it out by adding "
-            f"{' or '.join(map(str, rows))} to exclude_rows."
+            f"The values on {listed(places, len(places))} are far from all the others, so they may decide the result. "
+            "Check for a total or a typing error."
         )
-        return replace(self, dominant_rows=rows, notes=[*self.notes, Note("dominant_rows", message)])
+        remedy = Remedy(
+            f"Leave out {listed(places, len(places), 3)}", {"exclude_rows": [*self.excluded_rows, *rows.tolist()]}
+        )
+        return replace(self, dominant_rows=rows, notes=[*self.notes, Note("dominant_rows", message, [remedy])])
 
     def transformed(self, steps: Steps, max_cells: float = np.inf) -> "Dataset":
         """With the features that `steps` make, in order. A model fitted to it repeats them on new rows."""
@@ -160,7 +163,7 @@ class Dataset:
                 failures, self.row_numbers, self.source, *where, remedies=remedies * (len(failures) < len(x) / 2)
             )
         rounding = np.append(pipeline.rounding(x), np.full(y.shape[1], self.sample.rounding))
-        sample = replace(self.sample, rows=np.hstack([features, y]), n_features=features.shape[1], rounding=rounding)
+        sample = replace(self.sample, rows=side_by_side(features, y), n_features=features.shape[1], rounding=rounding)
         return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
 
     @property

@@ -14,8 +14,6 @@ from statbook_kit.names import check_distinct, fold_name
 from statbook_kit.reader.columns.levels import levels_of
 from statbook_kit.reader.table import Table
 
-_BLOCK_CELLS = 2**16  # copied at a time, so that turning columns into rows stays in the cache
-
 Dummies = tuple[Category, Indices]  # a category, and each row's level
 
 
@@ -47,12 +45,11 @@ def assemble(table: Table, columns: Indices, dummies: Mapping[int, Dummies], row
     """Return the matrix of `rows`, with each category's dummy variables in its place and `spare` columns unfilled."""
     widths = np.ones(len(table.names), dtype=np.intp)
     widths[list(dummies)] = [len(category.levels) - 1 for category, _ in dummies.values()]
-    sources, kept = columns.repeat(widths[columns]), rows.nonzero()[0]
-    matrix, step = np.empty((len(kept), len(sources) + spare)), max(_BLOCK_CELLS // max(len(sources), 1), 64)
-    for first in range(0, len(kept), step):
-        some = kept[first : first + step]
-        span = table.numbers[sources, some[0] : some[-1] + 1].T
-        matrix[first : first + step, : len(sources)] = span if len(span) == len(some) else span[some - some[0]]
+    sources = columns.repeat(widths[columns])
+    by_column = np.empty((len(sources) + spare, np.count_nonzero(rows)))
+    numbers = table.numbers if rows.all() else table.numbers.compress(rows, axis=1)
+    numbers.take(sources, axis=0, out=by_column[: len(sources)], mode="clip")  # in any other mode, `out` is buffered
+    matrix = by_column.T
     for column, (category, codes) in dummies.items():
         start = (sources == column).argmax() if widths[column] else 0
         matrix[:, start : start + widths[column]] = codes[:, None] == np.arange(1, len(category.levels))

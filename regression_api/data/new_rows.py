@@ -12,13 +12,13 @@ from regression_api.core.model import Effects, Model
 from regression_api.data.dummies import assemble, check_cells
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices, Mask
 from statbook_kit.codes import ErrorCode
-from statbook_kit.errors import InputError, Remedy, quote
+from statbook_kit.errors import InputError, Remedy, listed, quote
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.values import AMBIGUOUS, NUMBER, WORD
 from statbook_kit.reader.columns.checks import check_nines, check_numbers
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
-from statbook_kit.reader.columns.levels import as_level, spellings, with_truths
-from statbook_kit.reader.table import EXCLUDED, Table, listed
+from statbook_kit.reader.columns.levels import as_levels, spellings, with_truths
+from statbook_kit.reader.table import EXCLUDED, Table
 
 SKIP_BAD_ROWS = Remedy("Skip the rows that can't be predicted", {"skip_bad_rows": True})
 
@@ -67,7 +67,7 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     usable[list(skipped)] = False
     check_numbers(table, numeric, "", usable)  # for those that are ambiguous, too large or made of nines
     if bad_rows:
-        faulty = np.array([*columns, *of_effects])[is_bad[:, bad_rows].argmax(axis=0)].tolist()
+        faulty = np.array([*columns, *of_effects], dtype=np.intp)[is_bad[:, bad_rows].argmax(axis=0)].tolist()
         cells, of_levels = list(zip(faulty, bad_rows, strict=True)), categorical + of_effects
         if not skip_bad_rows:
             raise _bad_rows_error(table, cells, of_levels)
@@ -79,7 +79,7 @@ def from_table(model: Model, table: Table, max_cells: float = np.inf, *, skip_ba
     places = {column: [place[name]] for column, name in zip(numeric.tolist(), numeric_names, strict=True)}
     places |= {at: [place[name] for name in category.feature_names] for at, (category, _) in dummies.items()}
     in_order = sorted(places, key=places.__getitem__)
-    x = assemble(table, np.array(in_order), dummies, usable)
+    x = assemble(table, np.array(in_order, dtype=np.intp), dummies, usable)
     if (assembled := [index for column in in_order for index in places[column]]) != sorted(assembled):
         x = x[:, np.argsort(assembled)]
     notes = _notes(table)
@@ -127,12 +127,11 @@ def _codes(table: Table, column: int, category: Category | Effects) -> Indices:
     # JSON's true is a spreadsheet's TRUE.
     truths = {level.lower(): index for level, index in exact.items() if level.lower() in ("true", "false")}
 
-    def code(text: str, value: float) -> int:
-        level = as_level(text, value)
-        return exact.get(text, composed.get(level, truths.get(level.lower(), -1)))
-
     written, values, codes = spellings(table, column, np.ones(table.n_rows, dtype=bool))
-    return np.array(list(map(code, written, values.tolist())), dtype=np.intp)[codes]
+    each = zip(written, as_levels(written, values), strict=True)
+    return np.array([exact.get(text, composed.get(level, truths.get(level.lower(), -1))) for text, level in each])[
+        codes
+    ]
 
 
 def _fault(table: Table, column: int, row: int, categorical: list[int]) -> tuple[ErrorCode, str]:

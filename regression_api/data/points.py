@@ -20,6 +20,7 @@ def to_points(table: Table, x_column: str | None, y_column: str | None) -> Datas
         feature_names=[table.names[chosen[0]]],
         target_names=[table.names[chosen[1]]],
         dropped_rows=np.flatnonzero(~used),
+        excluded_rows=table.reading.exclude_rows,
         notes=notes,
         source=RowLabels(table, find_label_column(table, np.array(chosen))),
     ).with_dominant_rows(np.arange(2))

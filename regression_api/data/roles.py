@@ -116,6 +116,7 @@ def to_dataset(
         weights=None if weight is None else _weights(table, weight, used),
         source=RowLabels(table, find_label_column(table, columns)),
         excluded=exclude,
+        excluded_rows=table.reading.exclude_rows,
     ).with_dominant_rows(np.append(numeric, np.arange(len(names), matrix.shape[1])))
 
 

@@ -1,6 +1,5 @@
 """An array or a data frame as numbers, or as the table that the service would have read from a file."""
 
-import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, quote
 from statbook_kit.names import check_distinct
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, from_objects, joined
-from statbook_kit.reader.formats.arrow_reader import from_arrow
+from statbook_kit.reader.formats.arrow_reader import typed_cells
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
@@ -47,7 +46,7 @@ class Given:
     def numbers(self) -> Floats | None:
         """The cells, if they are all finite numbers, which need no reading."""
         rows = self.matrix
-        return rows if rows is not None and math.isfinite(rows.sum()) else None
+        return rows if rows is not None and np.isfinite(np.ones(len(rows)) @ rows).all() else None
 
     @property
     def n_rows(self) -> int:
@@ -80,10 +79,12 @@ class Given:
         if is_array:
             found = from_objects(Origin("X", "records"), self.names, self.cells.T.tolist(), np.arange(self.n_rows))
             return tabulate(found, reading), []
-        columns = dict(zip(self.names, self._arrow_columns(), strict=True))
-        truths = [name for name, cells in columns.items() if cells.type == pa.bool_() and name not in categorical]
-        columns |= {name: columns[name].cast(pa.int8()) for name in truths}
-        return from_arrow(pa.table(columns), reading, "X"), truths
+        columns, truths = self._typed_columns(), list[str]()
+        for place, name in enumerate(self.names):
+            if self._kinds[place] != "f" and columns[place].type == pa.bool_() and name not in categorical:
+                truths.append(name)
+                columns[place] = columns[place].cast(pa.int8())
+        return tabulate(typed_cells(Origin("X", "arrow"), self.names, columns, self.n_rows), reading), truths
 
     def _table_of(self, rows: Floats, reading: Reading) -> Table:
         typed, no_columns = np.array(rows.T, dtype=float, order="C"), np.empty(0, dtype=np.intp)
@@ -114,14 +115,14 @@ class Given:
         except (TypeError, ValueError):  # a column holds pandas' NA. Looking for that first would copy every frame
             return frame.to_numpy(float, na_value=np.nan)
 
-    def _arrow_columns(self) -> list[pa.Array]:
+    def _typed_columns(self) -> list[Any]:
         """The floats are taken in one step, since pandas is slow to hand over a column, and spectra have hundreds."""
         floats = [place for place, kind in enumerate(self._kinds) if kind == "f"]
         others = [place for place, kind in enumerate(self._kinds) if kind != "f"]
-        columns = list(map(pa.array, self._doubles(self._columns_at(floats)).T)) if floats else []
+        columns = list(self._doubles(self._columns_at(floats)).T) if floats else []
         frame = nw.from_native(self.cells, eager_only=True)
         labels = frame.columns
-        columns += [_as_arrow(frame.get_column(labels[place])) for place in others]
+        columns += [pa.chunked_array([_as_arrow(frame.get_column(labels[place]))]) for place in others]
         return [columns[place] for place in np.argsort(floats + others)]
 
 

@@ -11,7 +11,7 @@ from propcache import cached_property
 
 from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.codes import ErrorCode
-from statbook_kit.errors import InputError, Remedy, clip, quote
+from statbook_kit.errors import InputError, Remedy, clip, listed, quote
 from statbook_kit.names import Names, check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, dates_as_text
@@ -22,7 +22,6 @@ EXCLUDED, SUMMARY = "in exclude_rows", "a summary"  # two of the reasons why a r
 UNDECODED = "\ufffd"
 NOT_UTF8 = "whose characters were lost when it was read as UTF-8. Upload the original file, or save it as UTF-8."
 NO_NAME = re.compile(r"|Unnamed: \d*|__index_level_\d*__")  # the last two are how pandas saves an index
-_MOST_LISTED = 8
 
 
 class Counts(NamedTuple):
@@ -200,9 +199,3 @@ class Table:
         if UNDECODED in "".join(self.names):
             hints.append(f"The table has a name {NOT_UTF8}")
         return Names(self.names, "The table has no column", " ".join(hints))
-
-
-def listed(items: Iterable[str], total: int, most: int = _MOST_LISTED) -> str:
-    """Join the first few of `total` items, and count the rest."""
-    first = [item for _, item in zip(range(most), items, strict=False)]
-    return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")

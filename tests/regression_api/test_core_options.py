@@ -30,7 +30,7 @@ DATA = Dataset.from_arrays(X, Y)
         (ridge.fit, "cv", 5),
         (ridge.fit, "trace", "no"),
         (ridge.fit, "standardize", None),
-        (ols.fit, "se_type", None),
+        (ols.fit, "se_type", "robust"),
         (lasso.fit, "select", "gcv"),
         (lasso.fit, "penalty", "small"),
         (ols.fit, "se_type", "HC3"),

@@ -191,8 +191,13 @@ def test_dominant_rows_are_those_of_the_definition(seed, n, columns, unit):
     rows = rng.normal(100, 1, (n, columns))
     rows[rng.integers(n, size=2)] += rng.normal(0, 2 * np.sqrt(n), (2, columns)) * (rng.random((2, columns)) < 0.6)
     squares = (rows - rows.mean(axis=0)) ** 2
-    expected = np.flatnonzero((2 * (squares > squares.sum(axis=0) / 2).sum(axis=1) >= columns) & (n >= 10))
+    shares = squares / squares.sum(axis=0)
+    expected = np.flatnonzero(((2 * (shares > 0.5).sum(axis=1) >= columns) | (shares >= 0.9).any(axis=1)) & (n >= 10))
     assert Dataset.from_arrays(rows * unit).dominant_rows.tolist() == expected.tolist()
+
+
+def test_a_flag_that_is_set_once_does_not_dominate():
+    assert not len(Dataset.from_arrays(np.c_[X, np.arange(12) == 3, np.sin(X)], Y).dominant_rows)
 
 
 def test_a_dominant_row_is_named_and_numbered_as_it_was_sent():

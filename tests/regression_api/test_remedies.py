@@ -42,7 +42,7 @@ CASES = [
     ("ols", MATRIX | {"se_type": "hac"}, "invalid_request"),
     ("ols", MATRIX | {"se_type": "hac", "lags": 24}, "invalid_request"),
     ("ols", MATRIX | {"lags": 2}, "not_applicable"),
-    ("ols", table(cluster_column="site"), "not_applicable"),
+    ("ols", table(cluster_column="site", se_type="hc1"), "not_applicable"),
     ("compare", table(targets=["y", "a"]), "which_column"),
     ("compare", MATRIX | {"test_fraction": 0.95}, "impossible_folds"),
     ("pca", {"x": generate(9, 40)[0], "feature_names": BANDS, "transforms": [{"kind": "snv"}]}, "which_column"),

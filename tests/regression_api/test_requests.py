@@ -91,7 +91,7 @@ def test_a_foreign_or_damaged_model_is_refused(api, change, cause):
         ("pls", {"intercept": False}, "/intercept"),
         ("ols", {"se_type": "hac"}, "/lags"),
         ("ols", {"se_type": "cluster"}, "/clusters"),
-        ("ols", {"clusters": [1, 1, 2, 2, 3]}, "/clusters"),
+        ("ols", {"clusters": [1, 1, 2, 2, 3], "se_type": "hc1"}, "/clusters"),
         ("ols", {"row_weights": [1, 1, 0, 1, 1]}, "/row_weights/2"),
         ("ols", {"row_weights": [1, 1]}, "/row_weights"),
         ("pls", {"transforms": [{"kind": "snv", "window": 3}]}, "/transforms/0/window"),

@@ -189,3 +189,14 @@ def test_the_callers_blas_threads_are_given_back():
         before = threadpool_info()
         ridge.fit(Dataset.from_arrays(*independent(30, 4)))
         assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("method", FITS)
+@pytest.mark.parametrize("shape", [(200, 6), (40, 30)])
+def test_forward_folds_are_one_stack_of_running_sums(refitted, method, shape):
+    x, y = independent(*shape)
+    x[:, 0] += np.arange(len(x)) / 10
+    setting = {"penalties": [30, 1]} if method in ("ridge", "lasso") else {"max_components": 4}
+    splits = list(TimeSeriesSplit(test_size=len(x) // 10, gap=2).split(x))
+    assert_curve_is_the_refits(method, x, y, setting, Split("forward", gap=2), splits=splits)
+    assert not refitted

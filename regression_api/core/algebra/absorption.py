@@ -26,27 +26,35 @@ class Absorption:
     rank: int  # of the dummy variables
     connected_sets: list[Indices] | None = None  # of each column's levels, if there are several sets
 
-    def __init__(self, codes: Sequence[Indices], weights: Floats) -> None:
+    def __init__(self, codes: Sequence[Indices], weights: Floats | None) -> None:
         self._swapped = len(codes) == 2 and codes[1].max() > codes[0].max()
         self._codes = codes[::-1] if self._swapped else codes
-        self._sums = [sparse.csc_array((weights, each, np.arange(len(each) + 1))) for each in self._codes]  # A′W, B′W
-        self._totals = np.bincount(self._codes[0], weights)[:, None]
+        self._weights, self._totals = weights, np.bincount(self._codes[0], weights)[:, None]
         self.rank = len(self._totals)
         if len(codes) == 2:
-            self._prepare_second(weights)
+            self._prepare_second(np.ones(len(codes[0])) if weights is None else weights)
 
-    def split(self, columns: Floats) -> tuple[Floats, list[Floats]]:
-        """Return what the effects leave of the columns, and each set of effects as levels × columns."""
-        first = self._sums[0] @ columns / self._totals
-        within = columns - first.take(self._codes[0], axis=0)
+    def split(self, within: Floats) -> tuple[Floats, list[Floats]]:
+        """Take the effects out of the columns, in place. Return those, and each set of effects as levels × columns."""
+        first = self._sums(0, within) / self._totals
+        self._subtract(0, first, within)
         if len(self._codes) == 1:
             return within, [first]
-        second = np.zeros((len(self._is_free), columns.shape[1]))
-        second[self._is_free] = self._solve((self._sums[1] @ within)[self._is_free])
-        correction = self._shared @ second / self._totals
-        within -= second.take(self._codes[1], axis=0)
-        within += correction.take(self._codes[0], axis=0)
-        return within, [second, first - correction] if self._swapped else [first - correction, second]
+        second = np.zeros((len(self._is_free), within.shape[1]))
+        second[self._is_free] = self._solve(self._sums(1, within)[self._is_free])
+        correction = -(self._shared @ second) / self._totals
+        self._subtract(1, second, within)
+        self._subtract(0, correction, within)
+        return within, [second, first + correction] if self._swapped else [first + correction, second]
+
+    def _sums(self, which: int, columns: Floats) -> Floats:
+        """Return A′W or B′W times the columns."""
+        weighted = columns if self._weights is None else columns * self._weights[:, None]
+        return np.column_stack([np.bincount(self._codes[which], column) for column in weighted.T])
+
+    def _subtract(self, which: int, effects: Floats, columns: Floats) -> None:
+        for column, of_levels in zip(columns.T, effects.T, strict=True):
+            column -= of_levels.take(self._codes[which])
 
     def _prepare_second(self, weights: Floats) -> None:
         self._shared = shared = sparse.csr_array((weights, tuple(self._codes)))  # C

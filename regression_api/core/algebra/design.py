@@ -7,7 +7,6 @@ import numpy as np
 from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
-from regression_api.core.algebra.numerics import norms
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.algebra.spectrum import Spectrum
 from regression_api.core.algebra.triangles import condensed
@@ -63,10 +62,10 @@ class Design:
         self._ill_conditioned = ill_conditioned
         self.n, self.divisor = sample.n, sample.n - intercept
 
-        # 1. Centre. A column varies if what is left of it is longer than its own rounding.
-        rows, self._mean, self._correction = sample.centred() if intercept else sample.uncentred()
-        centre, lengths = sample.origin + self._mean + self._correction, norms(rows)
-        rounding = sample.rounding * np.hypot(lengths, math.sqrt(sample.total_weight) * centre)
+        # 1. Centre and standardise.
+        found = sample.standardized if intercept else sample.standardize(intercept=False)
+        rows, self._mean, self._correction, lengths, rounding, _ = found
+        centre = sample.origin + self._mean + self._correction
         varies = lengths > rounding
         if (too_small := varies & (lengths < _SMALLEST_LENGTH)).any():
             cause = f"Column {np.argmax(too_small)} (counting from 0) varies by less than 1e-290."
@@ -81,14 +80,13 @@ class Design:
             centre, lengths, rounding = centre[self.in_use], lengths[self.in_use], rounding[self.in_use]
             varies = varies[self.in_use]
 
-        # 3. Scale.
+        # 3. Without `standardize`, give the features back their relative sizes.
         spread = np.where(varies, lengths / math.sqrt(self.divisor), 1)
         scale, self.unit = (spread, 1.0) if standardize or not self.p else _shared_scale(spread, self.p)
         noise = (rounding + sample.resolution * lengths) / scale
         self.columns = Columns(centre, spread, scale, (lengths * varies / scale) ** 2, noise, varies)
         self.features, self.targets = self.columns[: self.p], self.columns[self.p :]
-        self.rows = rows[:, self.in_use]
-        self.rows *= varies / scale
+        self.rows = rows[:, self.in_use] if standardize else rows[:, self.in_use] * (spread / scale)
         self.x, self.y = self.rows[:, : self.p], self.rows[:, self.p :]
         self.most_components = min(self.p, self.divisor, len(rows) - intercept)
         self.tall = self.most_components == self.p

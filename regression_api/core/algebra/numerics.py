@@ -10,11 +10,13 @@ from statbook_kit.errors import InputError
 
 EPSILON = sys.float_info.epsilon
 CANCELLATION = 1e3  # terms this much larger than their sum are added exactly
-_ROWS_AS_ONE = 32  # numpy reduces a few long rows six times as fast as many short ones
+_ROWS_TRANSPOSED = 256  # at a time, so that they stay in the cache
 
 
 def squares(matrix: Floats) -> Floats:
     """Return the sum of squares of each column, for a matrix or a stack of them."""
+    if matrix.strides[-2] == matrix.itemsize:  # BLAS is quicker, but only along entries that are adjacent in memory
+        return np.vecdot(matrix.mT, matrix.mT)
     return np.einsum("...ij,...ij->...j", matrix, matrix)
 
 
@@ -33,15 +35,14 @@ def length_of(vector: Floats) -> float:
     return norms(vector[:, None])[0]
 
 
-def column_ends(matrix: Floats) -> Floats:
-    """Return two rows: each column's least value, and its greatest."""
-    rows, columns = matrix.shape
-    if rows > 2 * _ROWS_AS_ONE and matrix.flags.c_contiguous:
-        whole = rows - rows % _ROWS_AS_ONE
-        long_rows = matrix[:whole].reshape(-1, _ROWS_AS_ONE * columns)
-        parts = long_rows.min(axis=0), long_rows.max(axis=0), matrix[whole:]
-        matrix = np.concatenate([part.reshape(-1, columns) for part in parts])
-    return np.array([matrix.min(axis=0), matrix.max(axis=0)])
+def side_by_side(x: Floats, y: Floats) -> Floats:
+    """Return [x, y], laid out column by column in memory however they are, so that the layout changes no digit."""
+    rows = np.empty((len(x), x.shape[1] + y.shape[1]), order="F")
+    step = max(len(x), 1) if x.flags.f_contiguous else _ROWS_TRANSPOSED
+    for first in range(0, len(x), step):
+        rows[first : first + step, : x.shape[1]] = x[first : first + step]
+    rows[:, x.shape[1] :] = y
+    return rows
 
 
 def power_of_two_above(matrix: Floats) -> Floats:

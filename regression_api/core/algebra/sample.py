@@ -1,15 +1,28 @@
 """Observations as weighted rows, so that raw rows, moments and compressed training sets are one thing."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
 
-from regression_api.core.algebra.numerics import EPSILON
+from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.algebra.triangles import condensed
 from statbook_kit.arrays import Floats, Indices
 
-_ROWS_FOR_ESTIMATE = 500  # these put a mean so near the truth that the correction restores every digit
+_CELLS_AT_ONCE = 2**16  # about what stays in the cache
+
+
+class Standardized(NamedTuple):
+    """A sample's columns, centred and divided by their spreads, and what that pass learnt of each."""
+
+    rows: Floats  # a column that does not vary is 0
+    mean: Floats  # an estimate, which with the correction outdoes one double
+    correction: Floats
+    lengths: Floats  # of the centred columns
+    rounding: Floats  # the length of their rounding errors. A column varies if it is longer than that
+    farthest: Floats  # the largest distance of an entry from the centre
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,8 @@ class Sample:
 
     `intercept_column` is 1 for a real observation, √w for one of weight w, √n for a block's mean, and 0 for a block's
     deviations.
+
+    `rows` is best laid out column by column in memory, as frames and tables are.
 
     A `weighted` sample keeps its observations as they were sent, and `minus` multiplies them by √w only once they are
     centred. Multiplied earlier, a column that is constant in some training set would vary there by its rounding.
@@ -49,10 +64,16 @@ class Sample:
 
     def repeated(self, point: Floats | float) -> Floats | float:
         """Return `point` once for each observation, in a form that can be subtracted from what `minus` gives."""
-        return point if self.has_plain_rows else self.intercept_column[:, None] * point
+        return (
+            point
+            if self.has_plain_rows
+            else np.multiply.outer(point, self.intercept_column).reshape(-1, len(self.rows)).T
+        )
 
     def take(self, index: Indices) -> "Sample":
-        return replace(self, rows=self.rows[index], intercept_column=self.intercept_column[index], count=None)
+        return replace(
+            self, rows=self.rows.T.take(index, axis=1).T, intercept_column=self.intercept_column[index], count=None
+        )
 
     def of_columns(self, columns: Indices, n_features: int) -> "Sample":
         origin, rounding = (each[columns] if np.ndim(each) else each for each in (self.origin, self.rounding))  # type: ignore[index]
@@ -62,27 +83,37 @@ class Sample:
         """Give each row a weight. The rows must be real observations."""
         return replace(self, intercept_column=np.sqrt(weights), weighted=True)
 
-    def minus(self, point: Floats | float) -> Floats:
+    def minus(self, point: Floats | float, columns: slice = slice(None), out: Floats | None = None) -> Floats:
         """Return new rows, with `point` subtracted from each observation and any weights applied."""
         if not self.weighted:
-            return self.rows - self.repeated(point)
-        rows = self.rows - point
+            return np.subtract(self.rows[:, columns], self.repeated(point), out=out)
+        rows = np.subtract(self.rows[:, columns], point, out=out)
         rows *= self.intercept_column[:, None]
         return rows
 
-    def centred(self) -> tuple[Floats, Floats, Floats]:
-        """Return the centred rows, and the mean as an estimate and a correction, which together outdo one double."""
-        step = len(self.rows) // _ROWS_FOR_ESTIMATE if self.has_plain_rows else 0
-        mean = self.rows[::step].mean(axis=0) if step > 1 else self._mean()
-        rows = self.minus(mean)
-        correction = self.intercept_column @ rows / self.total_weight
-        rows -= self.repeated(correction)
-        return rows, mean, correction
+    @cached_property
+    def standardized(self) -> Standardized:
+        """The columns about their means. The checks of a dataset and its design share this one pass."""
+        return self.standardize(intercept=True)
 
-    def uncentred(self) -> tuple[Floats, Floats, Floats]:
-        """Return the same three things as `centred`, for a fit whose centre is 0."""
-        zeros = np.zeros(self.rows.shape[1])
-        return self.minus(-self.origin), zeros - self.origin, zeros
+    @np.errstate(all="ignore")  # whoever uses a column checks its length
+    def standardize(self, intercept: bool) -> Standardized:
+        """Do every step to a few columns at a time, while they are in the cache. With no intercept the centre is 0."""
+        rows: Floats = np.empty(self.rows.shape, order="F")
+        mean, correction, lengths, rounding, farthest, origin = np.zeros((6, rows.shape[1]))
+        origin += self.origin
+        rounding += self.rounding
+        step = max(_CELLS_AT_ONCE // len(rows), 1)
+        for some in (slice(first, first + step) for first in range(0, rows.shape[1], step)):
+            mean[some] = self._mean(some) if intercept else -origin[some]
+            block = self.minus(mean[some], some, out=rows[:, some])
+            if intercept:
+                correction[some] = self.intercept_column @ block / self.total_weight
+                block -= self.repeated(correction[some])
+            lengths[some], farthest[some] = norms(block), np.maximum(block.max(axis=0), -block.min(axis=0))
+            rounding[some] *= np.hypot(lengths[some], math.sqrt(self.total_weight) * (origin[some] + mean[some]))
+            block *= np.where(lengths[some] > rounding[some], math.sqrt(self.n - intercept) / lengths[some], 0)
+        return Standardized(rows, mean, correction, lengths, rounding, farthest)
 
     def joined(self, other: "Sample") -> "Sample":
         """Add the observations of `other`, which has not been compressed."""
@@ -99,6 +130,6 @@ class Sample:
         rows, intercept_column = triangle[:, 1:], triangle[:, 0]
         return replace(self, rows=rows, intercept_column=intercept_column, origin=origin, weighted=False, count=self.n)
 
-    def _mean(self) -> Floats:
+    def _mean(self, columns: slice = slice(None)) -> Floats:
         shares = self.intercept_column**2 if self.weighted else self.intercept_column
-        return shares @ self.rows / self.total_weight
+        return shares @ self.rows[:, columns] / self.total_weight

@@ -8,11 +8,16 @@ and keeps n rows has a mean m of its own, so its centred cross-products are
 The last term is the product of one more row, √n·m, with itself. So a training set is the design less a few *removed*
 rows, with each column rescaled to the set's own spread. No set's rows are ever copied, and every step below works on
 all the sets in one call. The price is that a subtraction can cancel, so each set is judged `sound` or not.
+
+Forward folds are *nested*: each leaves out one more stretch of rows than the next. Their L′L are then running sums
+over the stretches, so each row is still multiplied only once.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from propcache import cached_property
 
 from regression_api.core.algebra import spectrum
@@ -42,30 +47,23 @@ class Stack:
     sound: Mask  # false if the subtraction lost too many digits, so that the set has to be fitted from its own rows
     noise_floor: Floats  # an eigenvalue of X′X below this may be rounding
 
-    def __init__(self, design: Design, left_out: list[Indices]) -> None:
+    def __init__(self, design: Design, left_out: list[Indices], held: list[Indices] | None = None) -> None:
+        """With `held`, the sets are nested: each also leaves out what the later ones do, and predicts those rows."""
         self.design, self.sets, p = design, len(left_out), design.p
+        self._left_out, self._held = left_out, held
 
-        # 1. Gather each set's left-out rows. Rows of zeros pad the sets to one size, with one to spare.
-        sizes = np.array([len(rows) for rows in left_out])
-        self.most_left_out = int(sizes.max())
-        self._set_of_each, self._left_out = np.repeat(np.arange(self.sets), sizes), np.concatenate(left_out)
-        is_row = np.arange(self.most_left_out + 1) < sizes[:, None]
-        index = np.zeros(is_row.shape, dtype=np.intp)
-        index[is_row] = self._left_out
-        removed = design.rows.take(index, axis=0)
-        self._is_padding = ~is_row
-        removed[self._is_padding] = 0
-        self._intercept_column = design.sample.intercept_column[index] * is_row
+        # 1. Gather each set's left-out rows.
+        self._rows, self._intercept_column = _gathered(design, left_out)
+        self.most_left_out = int(self._total(np.array([len(rows) for rows in left_out])).max())
 
-        # 2. All the rows sum to 0, so the left-out ones give each set's mean. The spare row becomes √n·m.
-        n = design.n - np.vecdot(self._intercept_column, self._intercept_column)[:, None]
-        self._mean = -(self._intercept_column[:, None] @ removed)[:, 0] / n * design.intercept
-        removed[:, -1] = np.sqrt(n) * self._mean
-        self._removed, self._removed_x = removed, removed[..., :p]
+        # 2. All the rows sum to 0, so the left-out ones give each set's mean m.
+        n = design.n - self._total(np.vecdot(self._intercept_column, self._intercept_column))[:, None]
+        self._mean = -self._total(self._intercept_column[:, None] @ self._rows)[:, 0] / n * design.intercept
+        self._mean_row = (np.sqrt(n) * self._mean)[:, None]
 
         # 3. Subtract to get each column's sum of squares, and judge whether enough of it is left to trust.
         total = design.columns.squares
-        remaining = total - squares(removed)
+        remaining = total - self._total(squares(self._rows)) - self._mean_row[:, 0] ** 2
         self.retained = np.maximum((remaining / total).min(axis=1), _LEAST_RETAINED)
         self.sound = (self.retained > _LEAST_RETAINED) & (remaining > design.columns.noise**2).all(axis=1)
         remaining[~self.sound] = total  # any safe number will do, since an unsound set's results are not used
@@ -88,32 +86,47 @@ class Stack:
         subtracted = (self.design.columns.squares * self.rescale**2 - self.squares)[:, : self.design.p].sum(axis=1)
         return np.minimum(largest / self.retained, largest + subtracted)
 
-    def left_out_rows(self) -> Floats:
-        """Return each set's left-out rows as [X, Y], with that set's centre and scale. The padding stays 0."""
+    def held_out_rows(self) -> Floats:
+        """Return the rows that each set predicts as [X, Y], with that set's centre and scale. The padding stays 0."""
+        rows, intercept_column = (
+            (self._rows, self._intercept_column) if self._held is None else _gathered(self.design, self._held)
+        )
         means = self._mean[:, None]
-        if not self.design.sample.has_plain_rows:
-            means = self._intercept_column[:, :-1, None] * means
-        rows = self._removed[:, :-1] - means
-        rows[self._is_padding[:, :-1]] = 0
-        rows *= self.rescale[:, None]
-        return rows
+        centred = rows - (means if self.design.sample.has_plain_rows else intercept_column[..., None] * means)
+        centred *= self.rescale[:, None]
+        if self.design.sample.has_plain_rows:
+            centred[intercept_column == 0] = 0
+        return centred
 
     # Cross-products, by subtraction.
 
     @cached_property
     def cross(self) -> Floats:
         """Y′X."""
-        removed = self._removed[..., self.design.p :].mT @ self._removed_x
-        return (self.design.cross.T - removed) * self.rescale_x * self.rescale_y.mT
+        return (
+            (self.design.cross.T - self._removed_times_x(slice(self.design.p, None)))
+            * self.rescale_x
+            * self.rescale_y.mT
+        )
 
     @cached_property
     def gram(self) -> Floats:
         """X′X."""
-        gram = self._removed_x.mT @ self._removed_x
+        gram = self._removed_times_x(slice(self.design.p))
         np.subtract(self.design.gram, gram, out=gram)
         gram *= self.rescale_x
         gram *= self.rescale_x.mT
         return gram
+
+    def _removed_times_x(self, columns: slice) -> Floats:
+        """Return the products of those columns with the features, over each set's removed rows."""
+        products = self._total(self._rows[..., columns].mT @ self._rows[..., : self.design.p])
+        products += self._mean_row[..., columns].mT * self._mean_row[..., : self.design.p]
+        return products
+
+    def _total(self, by_set: NDArray[Any]) -> NDArray[Any]:
+        """Turn a sum over each set's own part of the left-out rows into the sum over all that it leaves out."""
+        return by_set if self._held is None else np.cumsum(by_set[::-1], axis=0)[::-1]
 
     # Products with X, which subtract nothing. Every set passes over all of the design's rows, and masks its own.
 
@@ -135,9 +148,10 @@ class Stack:
     @cached_property
     def _trains_on(self) -> Floats:
         """Sets × 1 × the design's rows: 1 for a training row, and 0 for one that is left out."""
-        mask = np.ones((self.sets, 1, len(self.design.rows)))
-        mask[self._set_of_each, 0, self._left_out] = 0
-        return mask
+        is_left_out = np.zeros((self.sets, 1, len(self.design.rows)))
+        for mask, rows in zip(is_left_out, self._left_out, strict=True):
+            mask[0, rows] = 1
+        return 1 - self._total(is_left_out)
 
     @cached_property
     def _unit_intercept(self) -> Floats:
@@ -149,7 +163,7 @@ class Stack:
 
     def gram_times_by_products(self, vectors: Floats) -> Floats:
         """Multiply by the cross-products, which is the quickest way once the design has them."""
-        if 2 * self.most_left_out >= self.design.p:  # each set's own X′X is then smaller than its left-out rows
+        if self._held or 2 * self.most_left_out >= self.design.p:  # a set's own X′X is smaller than its left-out rows
             return vectors @ self.gram
         vectors = vectors * self.rescale_x
         return self._less_removed(_each_times(vectors, self.design.gram), vectors)
@@ -160,16 +174,29 @@ class Stack:
 
     def gram_times_by_root(self, vectors: Floats) -> Floats:
         """Multiply by a square root of the design's X′X, which stands in for its many rows."""
-        if len(self.design.rows) <= 2 * self.design.p:  # no quicker, and such rows' leverage makes subtraction cancel
+        # With few rows that is no quicker, and their leverage makes the subtraction cancel.
+        if self._held or len(self.design.rows) <= 2 * self.design.p:
             return self.gram_times_by_rows(vectors)
         vectors, root = vectors * self.rescale_x, self.design.root
         return self._less_removed(_each_times(_each_times(vectors, root.T), root), vectors)
 
     def _less_removed(self, of_design: Floats, vectors: Floats) -> Floats:
         """Turn the whole design's X′X·v into each training set's, in place."""
-        of_design -= (vectors @ self._removed_x.mT) @ self._removed_x
+        for removed in (self._rows[..., : self.design.p], self._mean_row[..., : self.design.p]):
+            of_design -= (vectors @ removed.mT) @ removed
         of_design *= self.rescale_x
         return of_design
+
+
+def _gathered(design: Design, row_lists: list[Indices]) -> tuple[Floats, Floats]:
+    """Return each list's rows, and their entries in the intercept's column. Zeros pad the lists to one size."""
+    sizes = np.array([len(rows) for rows in row_lists])
+    is_row = np.arange(sizes.max()) < sizes[:, None]
+    index = np.zeros(is_row.shape, dtype=np.intp)
+    index[is_row] = np.concatenate(row_lists)
+    rows = np.moveaxis(design.rows.T.take(index, axis=1), 0, -1)
+    rows[~is_row] = 0
+    return rows, design.sample.intercept_column[index] * is_row
 
 
 def _each_times(vectors: Floats, matrix: Floats) -> Floats:

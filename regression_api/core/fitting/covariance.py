@@ -143,21 +143,19 @@ class Covariance:
             scores = self._basis * (residuals * math.sqrt(n / self._residual_df))[:, None]
             scores = scores if errors.time_order is None else scores[errors.time_order]
         else:  # with lags, these are Driscoll and Kraay's (1998) errors
-            from scipy.sparse import csc_array  # slow to import, and only clustered errors need it
-
             clusters = int(errors.cluster_of_row.max()) + 1
             nested = errors.within.rank - errors.within.rank_beside(errors.cluster_of_row) if errors.within else 0
             scaled = residuals * math.sqrt((n - 1) / (self._residual_df + nested) * clusters / (clusters - 1))
-            scores = csc_array((scaled, errors.cluster_of_row, np.arange(n + 1)), shape=(clusters, n)) @ self._basis
+            scores = np.column_stack([np.bincount(errors.cluster_of_row, column * scaled) for column in self._basis.T])
         return _bartlett_windows(scores, errors.lags) if errors.lags else scores
 
     @cached_property
     def _basis(self) -> Floats:
         """Q, with the intercept's column first."""
         design = self._design
-        basis = np.empty((design.n, len(self._lengths)))
+        basis = np.empty((design.n, len(self._lengths)), order="F")
         basis[:, 0] = design.sample.intercept_column / math.sqrt(design.n)
-        np.matmul(design.x, self._inverse_root, out=basis[:, design.intercept :])
+        np.matmul(self._inverse_root.T, design.x.T, out=basis[:, design.intercept :].T)
         return basis
 
     @cached_property

@@ -1,6 +1,5 @@
 """Least squares with absorbed effects: the fit of what the effects leave of X and y (Frisch, Waugh and Lovell)."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,26 +22,22 @@ class Within:
         from regression_api.core.algebra.absorption import Absorption  # scipy.sparse is slow to import
 
         self._whole, sample = data, data.sample
-        self._weights = np.ones(sample.n) if weights is None else weights
-        self._roots = 1.0 if weights is None else np.sqrt(weights)[:, None]
-        self._absorption = Absorption([each.codes for each in data.absorbed], self._weights)
+        self._roots = np.ones(sample.n) if weights is None else np.sqrt(weights)
+        self._absorption = Absorption([each.codes for each in data.absorbed], weights)
         self.rank = self._absorption.rank
 
-        self._centre = self._weights @ sample.rows / sample.n
-        centred = sample.rows - self._centre
-        rows, self._effects = self._absorption.split(centred)
-        self._lengths, left = (norms(each if weights is None else each * self._roots) for each in (centred, rows))
-        noise = (
-            sample.rounding * np.hypot(self._lengths, math.sqrt(sample.n) * self._centre) + _SOLVED_TO * self._lengths
-        )
+        found = (sample if weights is None else sample.with_weights(weights)).standardized
+        self._centre, self._lengths = found.mean, found.lengths
+        rows, self._effects = self._absorption.split(sample.rows - self._centre)
+        left = norms(rows if weights is None else rows * self._roots[:, None])
+        noise = found.rounding + _SOLVED_TO * found.lengths
         self._require_something_left(left <= noise)
         self.data = replace(data, sample=replace(sample, rows=rows, rounding=noise / left))
 
     def of_row(self, row: int) -> Floats:
         """Return what the effects leave of a dummy variable for that row, with the weights applied."""
-        dummy = np.zeros((len(self._weights), 1))
-        dummy[row] = 1 / math.sqrt(self._weights[row])
-        return (self._absorption.split(dummy)[0] * self._roots)[:, 0]
+        dummy = np.eye(len(self._roots), 1, -row) / self._roots[row]
+        return self._absorption.split(dummy)[0][:, 0] * self._roots
 
     def rank_beside(self, cluster_of_row: Indices) -> int:
         """Count the effects for clustered errors, where all that are nested in the clusters count as one."""
@@ -56,8 +51,8 @@ class Within:
 
     def in_one_cluster(self, cluster_of_row: Indices) -> Mask:
         """Say which features are 0 outside one cluster, which taking out the effects may have hidden."""
-        is_set = self._whole.sample.rows[:, : self._whole.sample.n_features].T != 0
-        return np.array([(cluster_of_row[rows] == cluster_of_row[rows.argmax()]).all() for rows in is_set])
+        are_set = self._whole.sample.rows[:, : self._whole.sample.n_features].T != 0
+        return np.array([not (rows & (cluster_of_row != cluster_of_row[rows.argmax()])).any() for rows in are_set])
 
     def restored(self, fit: Fit) -> Fit:
         """Put the effects back into the model, and give the figures of the whole fit."""

@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 from propcache import cached_property
 
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.sample import Sample
+from regression_api.core.algebra.stack import Stack
 from statbook_kit.arrays import Indices
 from statbook_kit.errors import Remedy
 
@@ -39,6 +41,14 @@ class Folds:
     def fewest_training_rows(self, sample: Sample) -> int:
         return sample.n - round(self.held_weights(sample).max())
 
+    @property
+    def can_be_stacked(self) -> bool:
+        return self.trains_on_the_rest
+
+    def stack(self, design: Design, folds: list[int]) -> Stack:
+        """Make the stack of those folds' training sets. The folds must be in rising order."""
+        return Stack(design, [self.held[fold] for fold in folds])
+
     def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
         """Yield each wanted fold's training set. Shared rows are compressed once, or time would be folds × rows."""
         if len(sample.rows) <= _worth_compressing(sample):
@@ -68,8 +78,21 @@ class ForwardFolds(Folds):
     def fewest_training_rows(self, sample: Sample) -> int:
         return self._training_sizes[0]
 
+    @property
+    def can_be_stacked(self) -> bool:
+        """A stack pads each stretch to the longest, which with many folds would take too much memory."""
+        return len(self.training_end) <= 10
+
+    def stack(self, design: Design, folds: list[int]) -> Stack:
+        stretches = np.split(self._oldest_first, [self._training_sizes[fold] for fold in folds])[1:]
+        return Stack(design, stretches, [self.held[fold] for fold in folds])
+
+    @cached_property
+    def _oldest_first(self) -> Indices:
+        return np.argsort(self.period_of_row, kind="stable")
+
     def training_sets(self, sample: Sample, wanted: list[int]) -> Iterator[tuple[int, Sample]]:
-        order = np.argsort(self.period_of_row, kind="stable")
+        order = self._oldest_first
         training, start = sample.take(order[:0]), 0
         for fold in wanted:
             end = self._training_sizes[fold]

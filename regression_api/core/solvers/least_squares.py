@@ -10,7 +10,6 @@ from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import (
     EPSILON,
     ExactMatrix,
-    column_ends,
     exact_dot,
     norms,
     power_of_two_above,
@@ -92,10 +91,10 @@ def _shifted_and_scaled(observations: Floats, centre: Floats) -> tuple[Floats, F
 
     The rows come back after a spare column for the intercept, and with each column's shift and unit.
     """
-    ends = column_ends(observations)
+    ends = np.array([observations.min(axis=0), observations.max(axis=0)])
     shift = np.where((np.abs(ends - centre) <= np.abs(centre) / 2).all(axis=0), centre, 0)
     units = power_of_two_above(ends - shift)
-    rows = np.empty((len(observations), 1 + len(units)))
+    rows = np.empty((len(observations), 1 + len(units)), order="F")
     np.multiply(observations - shift if shift.any() else observations, 1 / units, out=rows[:, 1:])
     return rows, shift, units
 

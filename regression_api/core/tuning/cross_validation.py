@@ -55,7 +55,7 @@ class Validator:
         design, steps = self.design, len(method.grid)
         tally = Tally(design, self.folds, steps, keep_errors=steps == 1 or design.y.size * steps <= _MOST_ERRORS_KEPT)
         too_hard = set[int]()
-        if self.folds.trains_on_the_rest and not design.sample.weighted:
+        if self.folds.can_be_stacked and not design.sample.weighted:
             self._in_closed_form(method, tally)
             too_hard = self._in_stacks(method, tally)
         self._one_by_one(method, tally, too_hard)
@@ -72,7 +72,7 @@ class Validator:
     def _in_closed_form(self, method: Method, tally: Tally) -> None:
         """Tally leave-one-out from one decomposition, where the method allows."""
         design = self.design
-        one_row_each = len(design.rows) == design.n and self.folds.sizes.max() == 1
+        one_row_each = self.folds.trains_on_the_rest and len(design.rows) == design.n and self.folds.sizes.max() == 1
         if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
             return
         leave_one_out = LeaveOneOut(design, removed)
@@ -83,15 +83,15 @@ class Validator:
     def _in_stacks(self, method: Method, tally: Tally) -> set[int]:
         """Tally many folds at once, by subtraction from the whole. Return those on which the fast route failed."""
         design, p = self.design, self.design.p
-        if not (cells := method.stack_cells(design, design.n / len(self.folds.held))):
+        if not (cells := method.stack_cells(design, design.n - self.folds.fewest_training_rows(design.sample))):
             return set(tally.remaining.tolist())
 
         def measure(batch: Indices) -> tuple[Measured, Indices] | None:
-            while not (stack := Stack(design, [self.folds.held[fold] for fold in batch.tolist()])).sound.all():
+            while not (stack := self.folds.stack(design, batch.tolist())).sound.all():
                 if not stack.sound.any():
                     return None
                 batch = batch[stack.sound]
-            held = stack.left_out_rows()
+            held = stack.held_out_rows()
             forecast = method.forecast(stack, held[..., :p], held[..., p:])
             errors, units = forecast.path.errors(forecast.predictors, held[..., p:]), 1 / stack.rescale[:, p:]
             return tally.measure(batch, forecast.sound, errors, units, forecast.path.rank), batch[~forecast.sound]
@@ -131,9 +131,9 @@ class Validator:
         total, most = int(cells.sum()), method.most_stack_cells(self.design)
         count = 2 * math.ceil(total / most / 2) if total > most * _WORTH_TWO_STACKS else 1  # even, for two cores
         batches, start = [], 0
-        while start < len(folds):  # a batch's folds are padded to the size of its first
+        while start < len(folds):  # a batch's folds are padded to the size of its largest
             end = start + max(round(total / count / cells[start]), 1)
-            batches.append(folds[start:end])
+            batches.append(np.sort(folds[start:end]))
             start = end
         return batches
 

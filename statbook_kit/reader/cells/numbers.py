@@ -1,6 +1,7 @@
 """Reads numbers as people write them: 1,200.5, 1.200,5, $40, (40) and 12.5%."""
 
 import re
+import string
 from typing import Literal
 
 import numpy as np
@@ -56,6 +57,7 @@ def read_numbers(text: pa.Array, mark: DecimalMark) -> Floats:
     values = _cast_all(_with_points(text, mark))
     if values is None:
         is_word = with_byte(text, 1, _LETTERS) | with_byte(text, -1, _LETTERS)
+        is_word |= with_byte(text, 0, string.ascii_letters.encode()) & with_byte(text, 1, string.digits.encode())  # F01
         values, is_candidate = np.full(len(text), np.nan), matches(text, _COULD_BE_NUMBER, among=~is_word)
         if is_candidate.any():
             values[is_candidate] = _read_candidates(text.filter(is_candidate), mark)

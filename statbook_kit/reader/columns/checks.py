@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from statbook_kit.arrays import LARGEST_VALUE, Indices, Mask
-from statbook_kit.errors import InputError, Remedy, quote, quote_all
+from statbook_kit.errors import InputError, Remedy, listed, quote, quote_all
 from statbook_kit.reader.cells.numbers import MISSING
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
-from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table, listed
+from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table
 from statbook_kit.reader.thresholds import FAR_ABOVE, FAR_OUTSIDE, FEWEST_OTHER_VALUES
 
 OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers

@@ -11,6 +11,7 @@ from statbook_kit.reader.cells.numbers import shortest
 from statbook_kit.reader.cells.scanning import as_mask
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table
+from statbook_kit.times import ranks_of
 
 
 def with_truths(table: Table, column: int) -> Floats | None:
@@ -26,17 +27,16 @@ def with_truths(table: Table, column: int) -> Floats | None:
 
 def spellings(table: Table, column: int, rows: Mask) -> tuple[list[str], Floats, Indices]:
     """Return the distinct cells of `rows` as written, their values (NaN for a word), and which of them each row has."""
-    text, numbers = table.text(column), table.numbers[column, rows]
-    encoded = (text if len(numbers) == len(text) else text.filter(rows)).dictionary_encode()
-    indices = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
-    written, codes = encoded.dictionary.to_pylist(), indices.to_numpy().astype(np.intp)
-    if encoded.null_count:
-        typed, places = np.unique(numbers[codes < 0], return_inverse=True)
-        codes[codes < 0] = len(written) + places
-        written += [shortest(number) if number == number else "" for number in typed.tolist()]
-    values = np.empty(len(written))
+    text, numbers = table.text(column), table.numbers[column] if rows.all() else table.numbers[column, rows]
+    written, codes = list[str](), np.full(len(numbers), -1)
+    if text.null_count < len(text):
+        encoded = (text if rows.all() else text.filter(rows)).dictionary_encode()
+        written, codes = encoded.dictionary.to_pylist(), encoded.indices.fill_null(-1).to_numpy().astype(np.intp)
+    came_as_numbers = codes < 0 if written else slice(None)
+    codes[came_as_numbers] = len(written) + ranks_of(numbers[came_as_numbers])
+    values = np.empty(codes.max(initial=-1) + 1)
     values[codes] = numbers
-    return written, values, codes
+    return written + as_levels([""] * (len(values) - len(written)), values[len(written) :]), values, codes
 
 
 def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices]:
@@ -45,24 +45,29 @@ def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices
     A number is in its shortest form, unless it is spelled in several ways, as the codes 3.1 and 3.10 are.
     """
     written, values, codes = spellings(table, column, rows)
+    if table.stored(column).null_count == table.n_rows:  # numbers alone are in order already
+        return written, codes
     keeps_spelling = column in table.declared_text or (table.holds[column, rows] == AMBIGUOUS).any()
-    ways = Counter(value for _, value in set(zip(written, values.tolist(), strict=True)))
-    keys = list[tuple[bool, float, str]]()
-    for text, value in zip(written, values.tolist(), strict=True):
-        as_written = value == value and (ways[value] > 1 or keeps_spelling)
-        keys.append((value != value, value if value == value else 0, text if as_written else as_level(text, value)))
-    ordered = sorted(set(keys))
-    place = {key: index for index, key in enumerate(ordered)}
-    places = np.array([place[key] for key in keys], dtype=np.intp)[codes]
-    for index, (_, _, level) in enumerate(ordered):
-        if UNDECODED in level:
-            row = np.flatnonzero(rows)[np.argmax(places == index)]
-            raise table.cell_error(column, row, NOT_UTF8, "wrong_encoding")
-    return [level for _, _, level in ordered], places
+    names, is_number = as_levels(written, np.full(len(values), np.nan) if keeps_spelling else values), ~np.isnan(values)
+    if len(np.unique(values[is_number])) < np.count_nonzero(is_number):
+        ways = Counter(value for _, value in set(zip(written, values.tolist(), strict=True)))
+        names = [text if ways[value] > 1 else name for text, value, name in zip(written, values, names, strict=True)]
+    in_order = sorted(zip(np.where(is_number, values, np.inf).tolist(), names, strict=True))
+    place = {name: at for at, name in enumerate(dict.fromkeys(name for _, name in in_order))}
+    places = np.array([place[name] for name in names], dtype=np.intp)[codes]
+    if UNDECODED in "".join(place):
+        garbled = next(level for level in place if UNDECODED in level)
+        raise table.cell_error(
+            column, np.flatnonzero(rows)[np.argmax(places == place[garbled])], NOT_UTF8, "wrong_encoding"
+        )
+    return list(place), places
 
 
-def as_level(text: str, value: float) -> str:
-    """Return a word in NFC, or a number in its shortest form. A long code stays as it is, since a double rounds it."""
-    if value != value:
-        return unicodedata.normalize("NFC", text)
-    return text if value >= 1e15 and text.isdigit() else shortest(value)
+def as_levels(written: list[str], values: Floats) -> list[str]:
+    """Write words in NFC, and numbers in their shortest form. A long code stays as it is, since a double rounds it."""
+    if (np.abs(values) < 1e15).all() and not (values % 1).any():  # such as a panel's many ids
+        return list(map(str, values.astype(np.int64).tolist()))
+    return [
+        unicodedata.normalize("NFC", text) if value != value or (value >= 1e15 and text.isdigit()) else shortest(value)
+        for text, value in zip(written, values.tolist(), strict=True)
+    ]

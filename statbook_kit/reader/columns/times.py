@@ -53,13 +53,12 @@ def _named_like_dates(table: Table) -> list[int]:
 
 def _years_in(table: Table, column: int, rows: Mask) -> Times | None:
     """Whole numbers must have the name year. Years with fractions, as R writes a series, must be in order."""
-    years = table.numbers[column, rows & ~table.missing[column]]
-    are_whole = not (years % 1).any()
+    are_whole = not (table.numbers[column] > np.floor(table.numbers[column])).any()
     if are_whole and table.names[column].lower() not in _NAMES_OF_YEARS:
         return None
-    if len(np.unique(years)) < FEWEST_DATES or not (are_whole or share_one_way(years) == 1):
-        return None
     times = _times_in(table, column, rows, None)
+    if times.n_periods < FEWEST_DATES or not (are_whole or share_one_way(times.periods) == 1):
+        return None
     for at in (at for at, name in enumerate(table.names) if are_whole and name.lower() in _PARTS_OF_A_YEAR):
         if np.isin(parts := table.numbers[at, rows], range(1, 13)).all():
             return times._replace(periods=ranks_of(12 * times.periods + parts))
@@ -74,11 +73,11 @@ def _times_in(table: Table, column: int, rows: Mask, date_order: DateOrder | Non
     elif date_order:
         found = {"": np.full(np.count_nonzero(rows), np.nan)}
     usual = {each: found[each] for each in found if each not in RARE_FORMATS}
-    if any(share_one_way(moments[~np.isnan(moments)]) == 1 for moments in usual.values()):
+    if len(usual) < len(found) and any(share_one_way(moments[~np.isnan(moments)]) == 1 for moments in usual.values()):
         found = usual
     periods, *others = map(_periods, found.values())
     is_unread, doubt = np.isnan(next(iter(found.values()))), None
-    if share_one_way(periods) >= ONE_WAY:  # then an empty cell is taken to repeat the date above it
+    if is_unread.any() and share_one_way(periods) >= ONE_WAY:  # then an empty cell is taken to repeat the date above it
         is_unread &= ~table.missing[column, rows]
     if is_unread.any():
         doubt = _unread_error(table, column, np.flatnonzero(rows)[is_unread].tolist())
@@ -96,7 +95,7 @@ def _readings_of(table: Table, column: int, rows: Mask) -> dict[str, Floats]:
     if column in table.typed_dates:
         dates = table.typed_dates[column].to_numpy(zero_copy_only=False)[rows]
         return {"": (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
-    numbers = table.numbers[column, rows]
+    numbers = table.numbers[column][rows]
     are_words = table.counts.words[column] > table.counts.numbers[column]
     if not are_words and not _YEAR_POINT_MONTH.fullmatch(table.cell(column, int(rows.argmax()))):
         return {"": numbers}
@@ -112,7 +111,9 @@ def _readings_of(table: Table, column: int, rows: Mask) -> dict[str, Floats]:
 
 def _periods(moments: Floats) -> Indices:
     """A row whose time is not known gets that of the row above."""
-    if not (is_known := ~np.isnan(moments)).any():
+    if (is_known := ~np.isnan(moments)).all():
+        return ranks_of(moments)
+    if not is_known.any():
         return np.zeros(len(moments), dtype=np.intp)
     return ranks_of(moments[is_known])[np.maximum(np.cumsum(is_known) - 1, 0)]
 

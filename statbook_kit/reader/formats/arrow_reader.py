@@ -1,7 +1,9 @@
 """Reads Arrow and Parquet, whose columns have types, as a table."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -41,24 +43,35 @@ def from_arrow(
     reading = reading or Reading()
     check_size(table.num_rows, table.num_columns, reading.max_cells, source)
     table, index = as_pandas_meant(table)
-    is_plain, notes = list(map(_is_plain, table.schema.types)), list[Note]()
-    if not all(is_plain):
-        listed = quote_all(name for name, plain in zip(table.column_names, is_plain, strict=True) if not plain)
-        notes.append(Note("column_left_out", f"Columns of lists, objects or bytes are left out: {listed}."))
-        table = table.select(np.flatnonzero(is_plain).tolist())
-    typed, texts, dates = np.empty((table.num_columns, table.num_rows)), dict[int, pa.Array](), dict[int, pa.Array]()
-    for position, column in enumerate(table.columns):
-        if (numbers := _as_doubles(column)) is not None:
+    return tabulate(
+        typed_cells(Origin(source, kind), table.column_names, table.columns, table.num_rows, index), reading
+    )
+
+
+def typed_cells(
+    origin: Origin, names: list[str], columns: Sequence[Any], n_rows: int, index: Collection[str] = ()
+) -> Cells:
+    """Each column is Arrow's, or is an array of doubles. `index` names those that were a data frame's index."""
+    is_plain = [isinstance(column, np.ndarray) or _is_plain(column.type) for column in columns]
+    if others := quote_all(name for name, plain in zip(names, is_plain, strict=True) if not plain):
+        origin = replace(
+            origin, notes=[Note("column_left_out", f"Columns of lists, objects or bytes are left out: {others}.")]
+        )
+        names, columns = list(compress(names, is_plain)), list(compress(columns, is_plain))
+    typed, texts, dates = np.empty((len(names), n_rows)), dict[int, pa.Array](), dict[int, pa.Array]()
+    for position, column in enumerate(columns):
+        if isinstance(column, np.ndarray):
+            typed[position] = column
+        elif (numbers := _as_doubles(column)) is not None:
             typed[position] = numbers.to_numpy()
         elif pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
             typed[position], dates[position] = np.nan, _without_zone(column.combine_chunks())
         else:
             typed[position], texts[position] = np.nan, joined(list(map(_as_text, column.chunks)))
-    names = table.column_names
-    cells = Cells(
-        Origin(source, kind, notes=notes),
+    return Cells(
+        origin,
         list(map(str.strip, names)),
-        np.arange(table.num_rows),
+        np.arange(n_rows),
         typed,
         joined(list(texts.values())),
         np.array(list(texts), dtype=np.intp),
@@ -66,7 +79,6 @@ def from_arrow(
         declared_text=list(texts),
         typed_dates=dates,
     )
-    return tabulate(cells, reading)
 
 
 def read_arrow(data: bytes, reading: Reading) -> Table:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -67,8 +68,12 @@ def _as_shown(cells: list[Any], labels: dict[Any, str] | None, display_format: s
         return [shown.get(cell) or cell for cell in cells]
     if kind == "string":
         return cells
-    numbers = pa.array(cells, pa.float64())
-    for pattern, (unit, start) in _TIMES.items():
-        if re.match(pattern, display_format):
-            return period_labels(numbers, unit, start).to_pylist()
-    return numbers.to_numpy(zero_copy_only=False)
+    numbers = np.array(cells, dtype=float)
+    if clock := _unit_and_start(display_format):
+        return period_labels(pa.array(numbers, from_pandas=True), *clock).to_pylist()
+    return numbers
+
+
+@lru_cache
+def _unit_and_start(display_format: str) -> tuple[str, str] | None:
+    return next((found for pattern, found in _TIMES.items() if re.match(pattern, display_format)), None)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from statbook_kit.arrays import Indices, Mask
-from statbook_kit.errors import InputError, Remedy
+from statbook_kit.errors import InputError, Remedy, listed
 from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.numbers import SPOILT_NUMBER
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, WORD
 from statbook_kit.reader.rows.headers import labels_the_columns
-from statbook_kit.reader.table import EXCLUDED, Table, listed
+from statbook_kit.reader.table import EXCLUDED, Table
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, HEADER_ROWS, MOST_ROWS_EXAMINED, ROWS_COMPARED
 
 NEW_TABLE, _NOTE = "the header of another table", "a note"

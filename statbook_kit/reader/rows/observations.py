@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from statbook_kit.arrays import Indices
-from statbook_kit.errors import InputError, quote
+from statbook_kit.errors import InputError, listed, quote
 from statbook_kit.reader.cells.grid import Cells, LeftOut, Reading
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, read_values
 from statbook_kit.reader.rows.headers import further_headers
 from statbook_kit.reader.rows.layout import NEW_TABLE, Layout, second_table_error
 from statbook_kit.reader.rows.summaries import find_summaries
-from statbook_kit.reader.table import EXCLUDED, SUMMARY, Table, listed
+from statbook_kit.reader.table import EXCLUDED, SUMMARY, Table
 from statbook_kit.reader.thresholds import MOST_ROWS_EXAMINED
 from statbook_kit.row_numbers import checked_rows
 
