@@ -14,7 +14,7 @@ from scipy import stats
 from benchmarks import scipy_tails
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
-from tests.oracles import sweep, tails
+from tests.oracles import planning, sweep, tails
 
 PROMISE = 1e-11
 SCIPY = {"normal": stats.norm, "t": stats.t, "chi2": stats.chi2, "f": stats.f}
@@ -106,6 +106,14 @@ def main():
         distance = sweep.distance_from_mackinnon()
         print(f"\ndickey-fuller is within {distance:.4f} of MacKinnon's values")
         kept.append(distance < 0.01)
+    if re.search(options.only, "power"):
+        errors = list(planning.power_errors(10 * options.further_points, seed=2))
+        print(f"\n{len(errors):,} powers are within {np.max(errors):.1e}")
+        kept.append(np.max(errors) < planning.POWER_PROMISE)
+    if re.search(options.only, "sequential"):
+        errors = list(planning.boundary_errors(options.further_points, seed=2))
+        print(f"\n{len(errors):,} sequential boundaries spend their alpha to within {np.max(errors):.1e}")
+        kept.append(np.max(errors) < planning.BOUNDARY_PROMISE)
     sys.exit(not (kept and all(kept)))
 
 

@@ -13,7 +13,7 @@ from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
 from benchmarks import scipy_tails
 from tables_api.core.distributions import critical_value, dunnett, mann_whitney, p_value, studentized_range, wilcoxon
 from tables_api.core.distributions.registry import FAMILIES, PAGES
-from tables_api.core.tables import table
+from tables_api.core.tables.compute import table
 from tests.oracles.sweep import Point
 
 _random = np.random.default_rng(0)

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Generates clients from the committed document into build/, compiles them, and makes real calls with each.
+# Lints the committed document, generates clients from it into build/, compiles them, and makes real calls with each.
 #
-#   openapi/clients.sh [LANGUAGE...]    python, typescript, java, go or csharp; by default the first three
+#   openapi/clients.sh [LANGUAGE...]    python, typescript, typescript-fetch, java, go or csharp; by default the first four
 set -euo pipefail
 cd "$(dirname "$0")/.."
 languages=("$@")
-[ $# -gt 0 ] || languages=(python typescript java)
+[ $# -gt 0 ] || languages=(python typescript typescript-fetch java)
 
 generate() {
   openapi-generator-cli generate -i ../../openapi/openapi.json -c options.yaml -o statbook >generator.log
@@ -23,6 +23,13 @@ build_python() {
 build_typescript() {
   npm install --silent --no-package-lock
   npm run --silent generate
+  npm run --silent build
+  echo 'node calls.js "$@"' >run
+}
+
+build_typescript-fetch() {
+  generate
+  npm install --silent --no-package-lock
   npm run --silent build
   echo 'node calls.js "$@"' >run
 }
@@ -52,6 +59,9 @@ build_csharp() {
 }
 
 mkdir -p build
+cp -r openapi/lint build/
+(cd build/lint && npm install --silent --no-package-lock && npm run --silent lint)
+
 for language in "${languages[@]}"; do
   rm -rf "build/${language:?}"
   cp -r "openapi/$language" build/

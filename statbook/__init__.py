@@ -2,7 +2,7 @@
 
 Ridge, Lasso, PCR, PLS, OLS: scikit-learn estimators, for arrays and data frames. PCA: a transformer.
 compare: every method on the same folds, tested against the mean. from_json: an estimator from a stored model.
-critical_value, p_value, table: the distributions. adjust: multiple testing.
+critical_value, p_value, table: the distributions. power: sample sizes. adjust, sequential: many tests and many looks.
 InputError, StatbookWarning: what they raise, and what they warn with.
 
 The rest of this package is the service: its settings, app, command line and web page.
@@ -26,7 +26,9 @@ _MODULE_OF = {
     "critical_value": "tables_api.core.distributions",
     "p_value": "tables_api.core.distributions",
     "adjust": "tables_api.core.multiple_testing",
-    "table": "tables_api.core.tables",
+    "sequential": "tables_api.core.multiple_testing",
+    "power": "tables_api.core.planning.power",
+    "table": "tables_api.core.tables.compute",
 }
 
 if TYPE_CHECKING:
@@ -43,7 +45,9 @@ if TYPE_CHECKING:
     from tables_api.core.distributions import critical_value as critical_value
     from tables_api.core.distributions import p_value as p_value
     from tables_api.core.multiple_testing import adjust as adjust
-    from tables_api.core.tables import table as table
+    from tables_api.core.multiple_testing import sequential as sequential
+    from tables_api.core.planning.power import power as power
+    from tables_api.core.tables.compute import table as table
 else:
     __all__ = sorted(_MODULE_OF)
 

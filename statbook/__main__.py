@@ -1,4 +1,4 @@
-from statbook.cli import main
+from statbook.cli.main import main
 
 if __name__ == "__main__":
     main()

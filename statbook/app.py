@@ -5,7 +5,7 @@ import warnings
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -26,6 +26,7 @@ from tables_api import routes as tables
 _TAGS = {
     "tables": "The tables at the back of the book, for its rows and columns or any others.",
     "lookups": "Critical values and p-values, one at a time or in batches.",
+    "planning": "Power and sample size before an experiment, and the hurdles for looking at it early.",
     "testing": "Multiple testing: thresholds before the data, adjusted p-values after it.",
     "regression": "Least squares, ridge, lasso, PCR and PLS, with diagnosis and prediction.",
     "service": "For operators.",
@@ -43,19 +44,33 @@ class Health(Schema):
 
 @service.get("/healthz")
 async def health() -> Health:
-    """Check that the HTTP process is alive."""
+    """Check that the HTTP process is alive.
+
+    Use it to decide when to restart the service.
+    """
     return Health(status="ok")
 
 
-@service.get("/readyz")
+async def _refuse_if_stopping(request: Request) -> None:
+    if request.app.state.is_stopping():
+        raise HTTPException(503, "The service is shutting down.")
+
+
+@service.get("/readyz", dependencies=[Depends(_refuse_if_stopping)])
 def ready() -> Health:
-    """Check that a worker can compute. The answer is a 503 while no small request could be served."""
+    """Check that a worker can compute.
+
+    The answer is a 503 while no small request could be served, and once the service is shutting down.
+    """
     return Health(status="ok")
 
 
 @service.get("/metrics", response_class=PlainTextResponse)
 async def metrics() -> Response:
-    """Get the counts and durations of requests, in Prometheus' text format."""
+    """Get the counts and durations of requests.
+
+    They are in Prometheus' text format.
+    """
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -65,6 +80,8 @@ def describe_api(**options: Any) -> FastAPI:
         title="statbook",
         version=version("statbook"),
         summary="Statistical tables, multiple-testing thresholds, and regression with many predictors.",
+        description="Errors are problem details with a `code`. Their `remedies` are the fields that would mend them.",
+        servers=[{"url": "/"}],
         openapi_tags=[{"name": name, "description": text} for name, text in _TAGS.items()],
         exception_handlers={HTTPException: _routing_problem},
         separate_input_output_schemas=False,
@@ -87,14 +104,15 @@ def create_app(settings: Settings, pool: Pool) -> FastAPI:
     add_pages(app)
     app.state.limits = settings
     app.state.pool = pool
+    app.state.is_stopping = lambda: False
     app.add_middleware(Shortcut, routes=app.router.routes)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["X-Request-ID"],
-            expose_headers=["X-Request-ID", "Retry-After"],
+            allow_headers=["*"],
+            expose_headers=["X-Request-ID", "Retry-After", "Statbook-Version", "ETag"],
         )
     app.add_middleware(Observer, access_log=settings.access_log)
     return app

@@ -7,6 +7,7 @@ import httptools
 from uvicorn.protocols.http.flow_control import HIGH_WATER_LIMIT
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from statbook.observe import VERSION_HEADER
 from statbook_kit.http.problems import ProblemError
 
 
@@ -45,7 +46,7 @@ class Connection(HttpToolsProtocol):
     def _refuse_malformed_http(self) -> None:
         detail = "The request is not valid HTTP/1.1. Check that its URL is percent-encoded, and starts with http://."
         response = ProblemError(400, detail).response(in_body=False)
-        headers = [*self.server_state.default_headers, *response.raw_headers, (b"connection", b"close")]
+        headers = [*self.server_state.default_headers, *response.raw_headers, VERSION_HEADER, (b"connection", b"close")]
         self.transport.write(_head(b"HTTP/1.1 400 Bad Request", headers) + response.body)
         self.transport.close()
 

@@ -1,4 +1,4 @@
-"""A request id, metrics and one log line for each request. None of them holds a user's data."""
+"""A request id, the version, metrics and one log line for each request. None of them holds a user's data."""
 
 import asyncio
 import itertools
@@ -7,6 +7,7 @@ import secrets
 import sys
 import time
 from functools import cache
+from importlib.metadata import version
 
 import orjson
 from prometheus_client import Histogram
@@ -20,6 +21,7 @@ _SECONDS = Histogram(
     ["operation", "status"],
     buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
 )
+VERSION_HEADER = (b"statbook-version", version("statbook").encode())
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 
 
@@ -45,7 +47,7 @@ class Observer:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], (b"x-request-id", request_id)]
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id), VERSION_HEADER]
             await send(message)
 
         try:

@@ -31,8 +31,7 @@ def serve(settings: Settings) -> None:
     cores = Cores(available, workers, shared=1 if settings.blas_threads else available)
     app = create_app(settings, Pool(settings, cores, fork_server))
     tune_memory()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises the signal again after draining
-    uvicorn.run(
+    config = uvicorn.Config(
         app,
         host=settings.host,
         port=settings.port,
@@ -48,6 +47,13 @@ def serve(settings: Settings) -> None:
         timeout_lame_duck=settings.lame_duck_seconds,
         timeout_graceful_shutdown=round(settings.queue_seconds + settings.max_work_seconds + settings.stall_seconds),
     )
+    server = uvicorn.Server(config)
+    app.state.is_stopping = lambda: server.should_exit
+    for each in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises the signal again after draining
+        signal.signal(each, lambda *_: sys.exit(0))
+    server.run()
+    if not server.started:
+        sys.exit("statbook could not start. Its log says why.")
 
 
 def _check_address(host: str, port: int) -> None:

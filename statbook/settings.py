@@ -3,10 +3,11 @@
 import os
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from statbook.container import available_memory, limits_within
+from statbook_kit.errors import InputError
 from statbook_kit.http.limits import Limits
 
 
@@ -34,3 +35,12 @@ class Settings(BaseSettings, Limits):
     @classmethod
     def _follow_the_container(cls, given: dict[str, Any]) -> dict[str, Any]:
         return limits_within(available_memory()) | given
+
+
+def checked(**options: Any) -> Settings:
+    """Read the settings, and refuse a bad one by its variable's name."""
+    try:
+        return Settings(**options)
+    except ValidationError as error:
+        faults = (f"STATBOOK_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+        raise InputError("; ".join(faults)) from None

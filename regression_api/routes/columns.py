@@ -21,7 +21,10 @@ _PREVIEW_ROWS = 5
 
 @router.post("/columns")
 def describe_columns(body: ColumnsRequest, limits: CurrentLimits) -> ColumnsResult:
-    """Show how a fit would read a table: its format, its columns, and the rows that it would leave out or ask about."""
+    """Show how a fit would read a table.
+
+    The answer has its format, its columns, and the rows that a fit would leave out or ask about.
+    """
     table_data.form_of(body)
     table = table_data.table(body, limits, header_optional=True)
     origin, doubts = table.origin, [Note("doubtful_rows", table.doubt)] if table.doubts else []

@@ -13,7 +13,10 @@ router = operations("/v1/regression", "regression")
 
 @router.post("/compare")
 def compare(body: CompareRequest, limits: CurrentLimits) -> CompareResult:
-    """Tune every method on the same folds, and test whether it predicts better than the mean and the last value."""
+    """Compare the methods.
+
+    Each is tuned on the same folds, and tested against the mean and, if the folds run forward, the last value.
+    """
     data, include = intake.dataset(body, limits), body.include or ()
     options = intake.keywords(body, CompareOptions, draws_details=False)
     found = core.compare(data, transforms=intake.steps(body), max_cells=limits.max_cells, **options)

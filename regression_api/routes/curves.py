@@ -14,7 +14,10 @@ router = operations("/v1/regression", "regression")
 
 @router.post("/curves")
 def fit_curves(body: CurvesRequest, limits: CurrentLimits) -> CurvesResult:
-    """Fit families of curves in one predictor, and rank them on y's own scale."""
+    """Fit families of curves in one predictor.
+
+    They are ranked on y's own scale, so that they compare.
+    """
     points = _points(body, limits)
     found = ranking.fit(
         points,

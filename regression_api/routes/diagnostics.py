@@ -17,7 +17,10 @@ router = operations("/v1/regression", "regression")
 
 @router.post("/pca")
 def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResult:
-    """Find the principal components of the features, and a model that scores new rows on them."""
+    """Find the principal components of the features.
+
+    The answer's `model` scores new rows on them, through `predict`.
+    """
     data, include = intake.transformed(body, limits), body.include or ()
     found, notes = analyse(data, **intake.keywords(body, PcaOptions))
     return diagnostics.PcaResult(
@@ -30,7 +33,10 @@ def pca(body: requests.PcaRequest, limits: CurrentLimits) -> diagnostics.PcaResu
 
 @router.post("/collinearity")
 def collinearity(body: requests.CollinearityRequest, limits: CurrentLimits) -> diagnostics.CollinearityResult:
-    """Find the VIFs, the condition number, the near-dependencies, and which features to drop."""
+    """Diagnose collinearity.
+
+    The answer has the VIFs, the condition number, the near-dependencies, and which features to drop.
+    """
     data = intake.transformed(body, limits)
     found = diagnose(data, body.max_vif)
     steps = [diagnostics.Elimination(feature=name, vif=responses.or_null(vif)) for name, vif in found.elimination]
@@ -49,5 +55,8 @@ def collinearity(body: requests.CollinearityRequest, limits: CurrentLimits) -> d
 
 @router.get("/mspe")
 async def mspe(query: Annotated[requests.MspeQuery, Query()]) -> diagnostics.Mspe:
-    """Give the prediction error to expect from least squares with k predictors and n rows."""
+    """Give the prediction error to expect from least squares.
+
+    It is the mean squared error on new rows, for k predictors and n rows.
+    """
     return diagnostics.Mspe(**expected_error(query.n, query.k, query.sigma2)._asdict())

@@ -13,24 +13,17 @@ from regression_api.data.prediction import for_each_row_sent, notes_on_unlike_ro
 from regression_api.schemas.predict import Prediction, PredictRequest, PredictResult, SkippedRow
 from regression_api.stored_model import from_stored
 from statbook_kit.arrays import Floats
-from statbook_kit.http.operation import CurrentLimits, operations, quick_when
+from statbook_kit.http.operation import CurrentLimits, operations
 
 router = operations("/v1/regression", "regression")
 
-_QUICK_ROWS, _QUICK_RESPONSES = 100, 5
-
-
-def _is_quick(body: PredictRequest) -> bool:
-    """A few rows of plain numbers take less time than the trip to a worker. A table or a transform may not."""
-    if body.x is None or body.model.transforms:
-        return False
-    return len(body.x) <= _QUICK_ROWS and len(body.model.equations) <= _QUICK_RESPONSES
-
 
 @router.post("/predict")
-@quick_when(_is_quick)
 def predict(body: PredictRequest, limits: CurrentLimits) -> PredictResult:
-    """Apply a stored model to new rows, and score it if their true responses are there."""
+    """Apply a stored model to new rows.
+
+    Columns are matched by name. If the true responses are there too, the predictions are scored.
+    """
     model = from_stored(body.model)
     sent = intake.new_rows(body, model, limits)
     limits.check("max_cells", sent.n_rows * len(model.target_names), "predictions", "Send fewer rows at a time.")

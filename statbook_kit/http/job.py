@@ -59,16 +59,11 @@ class Job(NamedTuple):
             return self.handler.refusal(out_of_memory(limits))
         return answer
 
-    def with_body(self, body: memoryview, limits: Limits) -> "Job":
-        """Return the job with its body read into its arguments, if it takes a body and that has not been done."""
-        if not self.handler.body_schema or "body" in self.arguments:
-            return self
-        read = read_body(body, self.content_type, self.handler.body_schema, limits)
-        return self._replace(arguments=self.arguments | {"body": read})
-
     def call(self, body: memoryview, limits: Limits) -> Any:
-        endpoint, takes_limits, _ = self.handler
-        arguments = self.with_body(body, limits).arguments | ({"limits": limits} if takes_limits else {})
+        endpoint, takes_limits, body_schema = self.handler
+        arguments = self.arguments | ({"limits": limits} if takes_limits else {})
+        if body_schema:
+            arguments["body"] = read_body(body, self.content_type, body_schema, limits)
         try:
             return endpoint(**arguments)
         except ValidationError as error:

@@ -32,12 +32,13 @@ def polish(document: Json) -> Json:
         schema.setdefault("additionalProperties", True)  # or a new response field breaks deployed Go and Java clients
         for name, field in schema.get("properties", {}).items():
             _simplify(field, optional=name not in schema.get("required", ()))
-    for path in document["paths"].values():
-        for operation in path.values():
-            _polish_operation(operation, schemas)
+    operations = [operation for path in document["paths"].values() for operation in path.values()]
+    for operation in operations:
+        _polish_operation(operation, schemas)
+    operation_names = {operation["operationId"].title().replace("_", "") for operation in operations}
     for name, schema in list(schemas.items()):
         if not name.endswith("Form"):
-            schemas |= _take_out_optional_enums(name, schema)
+            schemas |= _take_out_enums(name, schema, is_namesake=name in operation_names)
             _spell_listed_enums(schema)
     document["components"]["schemas"] = dict(sorted(schemas.items()))
     return document
@@ -45,7 +46,7 @@ def polish(document: Json) -> Json:
 
 def _polish_operation(operation: Json, schemas: Json) -> None:
     problems = dict(_PROBLEMS)
-    operation["summary"] = operation.pop("description")  # in place of the function's name in title case
+    operation["summary"], _, operation["description"] = operation["description"].partition("\n\n")
     for parameter in operation.get("parameters", ()):
         _simplify(parameter["schema"], optional=True)
         parameter["schema"].pop("description", None)
@@ -100,24 +101,23 @@ def _mention(form: Json) -> Json:
 
 
 def _in_a_form(schema: Json, field: FormField) -> Json:
-    """Describe a form's field. Without an empty example, Swagger UI would fill it with a made-up value and send it."""
     if field.kind == "file":
         return schema | {"format": "binary"}
     if field.kind == "json":
-        schema = {"type": "string", "description": f"{schema['description']} Write it as JSON text."}
-    own = {key: deepcopy(value) for key, value in schema.items() if key != "examples"}
-    return own if "default" in own else own | {"example": [] if field.repeats else ""}
+        return {"type": "string", "description": f"{schema['description']} Write it as JSON text."}
+    return {key: deepcopy(value) for key, value in schema.items() if key != "examples"}
 
 
-def _take_out_optional_enums(name: str, schema: Json) -> Json:
+def _take_out_enums(name: str, schema: Json, is_namesake: bool) -> Json:
     """Return each optional enum as a schema of its own, and leave a reference to it.
 
     openapi-generator's C# client crashes if an optional enum without a name is not set. Its Go client puts the
-    constants of all named enums in one package, so each constant needs a name of its own.
+    constants of all named enums in one package, so each constant needs a name of its own. In a schema that is an
+    operation's namesake, any enum needs a name, or typescript-fetch would name it as it does the operation's.
     """
     enums = {}
     for key, field in schema["properties"].items():
-        if "enum" in field and key not in schema.get("required", ()):
+        if "enum" in field and (is_namesake or key not in schema.get("required", ())):
             own_name = name + key.title().replace("_", "")
             words = [f"{name.removesuffix('Request')}_{key}_{word}" for word in field["enum"]]
             constants = [re.sub(r"\W", "_", word).upper() for word in words]

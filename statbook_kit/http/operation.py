@@ -7,6 +7,7 @@ The `dependencies` of a route, its router or the app run first, in the HTTP proc
 
 import asyncio
 import inspect
+import zlib
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any, NoReturn, TypeVar, get_type_hints
@@ -22,7 +23,7 @@ from statbook_kit.errors import InputError
 from statbook_kit.http.body import Body
 from statbook_kit.http.job import Answer, Handler, Job
 from statbook_kit.http.limits import PIECE_BYTES, Limits
-from statbook_kit.http.media import JSON, checked_content_type
+from statbook_kit.http.media import checked_content_type
 from statbook_kit.http.problems import ParameterError, ProblemError
 from statbook_kit.http.query_reader import read_query
 from statbook_kit.http.schemas import QuerySchema
@@ -30,7 +31,6 @@ from statbook_kit.http.schemas import QuerySchema
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _NO_BYTES = memoryview(b"")
-_QUICK_BODY_BYTES = 2**14  # of JSON, which is read in well under a millisecond
 
 
 def _limits_of(request: Request) -> Limits:
@@ -63,10 +63,10 @@ def _refuse_inclusion(*_: object) -> NoReturn:
     raise TypeError("Add operations with add_operations. With include_router, their dependencies would be skipped.")
 
 
-def quick_when(is_quick: Callable[..., bool]) -> Callable[[Endpoint], Endpoint]:
-    """Run a plain `def` on the event loop when its arguments pass `is_quick`, and any body is a little JSON.
+def on_the_loop_when(is_quick: Callable[[Any], bool]) -> Callable[[Endpoint], Endpoint]:
+    """Run a plain `def` on the event loop when its query passes `is_quick`, which spares it the trip to a worker.
 
-    That spares it the trip to a worker. Nothing can stop it there, so it must take no more than about a millisecond.
+    Nothing can stop it there, so this is only for single look-ups.
     """
 
     def mark(endpoint: Endpoint) -> Endpoint:
@@ -89,6 +89,7 @@ class Operation(APIRoute):
         self._query_schema = parameters.get("query")
         self._on_loop = inspect.iscoroutinefunction(endpoint)
         self._is_quick = getattr(endpoint, "is_quick", None)
+        self._may_be_cached = self.methods == {"GET"} and path.startswith("/v1/")
         served = {"query", "limits", *self.param_convertors, *([] if self._on_loop else ["body"])}
         if unserved := sorted(inspect.signature(endpoint).parameters.keys() - served):
             raise TypeError(f"{self.name} can't be given {unserved[0]}. See {__name__} for what an endpoint may take.")
@@ -118,24 +119,18 @@ class Operation(APIRoute):
         body = Body(receive, limits, complete=not self._handler.body_schema)
         try:
             job = Job(self._handler, self._arguments(scope), self._content_type(scope, body))
-            if self._on_loop:
-                await _send(send, body, Answer.of(await job.call(_NO_BYTES, limits)))
-            elif quick := await self._if_quick(job, body, limits):
-                await _send(send, body, quick.answer(_NO_BYTES, limits))
+            tag = _entity_tag(scope) if self._may_be_cached else None
+            deliver = partial(_send, send, body, tag=tag)
+            if tag and tag in dict(scope["headers"]).get(b"if-none-match", b""):
+                await deliver(Answer(304, [], b""))
+            elif self._on_loop:
+                await deliver(Answer.of(await job.call(_NO_BYTES, limits)))
+            elif self._is_quick and self._is_quick(job.arguments["query"]):
+                await deliver(job.answer(_NO_BYTES, limits))
             else:
-                await state.pool.serve(job, body, partial(_send, send, body))
+                await state.pool.serve(job, body, deliver)
         except (ProblemError, InputError) as error:
             await _send(send, body, self._handler.refusal(error))
-
-    async def _if_quick(self, job: Job, body: Body, limits: Limits) -> Job | None:
-        """Return the job, with any body read, if it is one for the event loop."""
-        if not self._is_quick:
-            return None
-        if self._handler.body_schema:
-            if not job.content_type.startswith(JSON) or len(content := await body.start()) > _QUICK_BODY_BYTES:
-                return None
-            job = job.with_body(memoryview(content), limits)
-        return job if self._is_quick(**job.arguments) else None
 
     def _arguments(self, scope: Scope) -> dict[str, Any]:
         arguments = dict(scope["path_params"])
@@ -198,9 +193,15 @@ class _Deferred(Response):
             await self.background()
 
 
-async def _send(send: Send, body: Body, answer: Answer) -> None:
+def _entity_tag(scope: Scope) -> bytes:
+    """An answer depends only on the version and the URL, so its tag is known without computing it."""
+    return b'"%s-%x"' % (scope["app"].version.encode(), zlib.crc32(scope["path"].encode() + scope["query_string"]))
+
+
+async def _send(send: Send, body: Body, answer: Answer, tag: bytes | None = None) -> None:
     """Send the answer in pieces, which the client must take one by one, and between which others are served."""
-    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
+    caching = [(b"cache-control", b"max-age=3600"), (b"etag", tag)] if tag and answer.status < 400 else []
+    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers + caching})
     rest = answer.content
     while len(rest) > PIECE_BYTES:
         rest = memoryview(rest)

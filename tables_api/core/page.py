@@ -39,6 +39,7 @@ class Page:
 
     `defaults` holds the book's own values: a tuple for a parameter that makes rows or columns, and one value for the
     others. `cells` gets them by name, as arrays and as single values. `setting` names the single ones, in braces.
+    A parameter whose default is None may be left out. If it is given, it is added to the setting.
     """
 
     name: str
@@ -50,10 +51,9 @@ class Page:
     column_heading: str = "Significance level"
     note: str
     cells: Callable[..., Cells]
-    defaults: dict[Parameter, tuple[float, ...] | float | str]
+    defaults: dict[Parameter, tuple[float, ...] | float | str | None]
     digits: int = 2
     count_cells: Callable[..., int] = lambda **chosen: math.prod(map(np.size, chosen.values()))
-    quick: bool = False  # the default table takes under a millisecond
 
 
 def labels(values: Iterable[float]) -> list[str]:

@@ -17,7 +17,7 @@ INFINITE = 1e30  # JSON can't spell infinity
 
 @dataclass(frozen=True)
 class Number:
-    """A numeric parameter. It is required unless it has a default."""
+    """A numeric parameter. It is required unless it has a default, or `is_optional`."""
 
     name: str
     label: str
@@ -27,9 +27,12 @@ class Number:
     may_be_infinite: bool = False
     default: float | None = None
     example: float | None = None
+    is_optional: bool = False
 
     @property
     def rule(self) -> str:
+        if self.low == -math.inf:
+            return "any number"
         span = f"from {spell(self.low)} " + (f"to {spell(self.high)}" if self.high < INFINITE else "up")
         infinite = ", or infinite (inf in a query, 1e30 in JSON)" * self.may_be_infinite
         return "a whole number " * self.whole + span + infinite
@@ -37,7 +40,7 @@ class Number:
     def checked(self, given: Any) -> Numbers:
         """Return a float or an array of them, within the range that is known to be right."""
         value = as_numbers(given, self.name)
-        is_of_its_kind = value >= 0
+        is_of_its_kind = value >= min(self.low, 0)
         if self.whole:
             is_of_its_kind &= is_whole(value)
         is_ordinary = is_of_its_kind & (value >= self.low) & (value <= self.high) & (value < INFINITE)
@@ -81,6 +84,7 @@ class Choice:
     label: str
     choices: tuple[str, ...]
     default: str
+    is_optional = False
 
     @property
     def rule(self) -> str:
@@ -95,9 +99,38 @@ class Choice:
 Parameter = Number | Choice
 
 
+def checked_parameters(taken: Collection[Parameter], given: dict[str, Any], subject: str) -> dict[str, Any]:
+    """Check each parameter that `subject` takes, and fill in its default. This empties `given`."""
+    checked: dict[str, Any] = {}
+    lacking = []
+    for parameter in taken:
+        if (value := given.pop(parameter.name, None)) is not None:
+            checked[parameter.name] = parameter.checked(value)
+        elif (default := parameter.default) is not None or parameter.is_optional:
+            checked[parameter.name] = float(default) if isinstance(default, int) else default
+        else:
+            lacking.append(parameter)
+    if given:
+        refuse_others(given, subject, taken, lacking)
+    if lacking:
+        raise InputError(f"T{subject[1:]} needs {named(lacking)}.", lacking[0].name)
+    return checked
+
+
+def single(value: Numbers, field: str) -> Numbers:
+    if isinstance(value, np.ndarray):
+        raise InputError(f"{field} must be one number, not an array.", field)
+    return value
+
+
 def named(parameters: Iterable[Parameter]) -> str:
     """List parameters for a message, each with what it means."""
     return " and ".join(f"{each.name} ({each.label[0].lower()}{each.label[1:]})" for each in parameters)
+
+
+def described(parameter: Parameter) -> str:
+    default = "" if parameter.default is None else f"; default {spell(parameter.default)}"
+    return f"{parameter.label}, {parameter.rule}{default}"
 
 
 def refuse_others(

@@ -7,10 +7,10 @@ from fastapi.responses import PlainTextResponse
 
 from statbook_kit.errors import InputError
 from statbook_kit.http.limits import Limits
-from statbook_kit.http.operation import CurrentLimits, operations, quick_when
+from statbook_kit.http.operation import CurrentLimits, operations
 from statbook_kit.http.problems import ProblemError
-from tables_api.core import tables
 from tables_api.core.distributions import registry
+from tables_api.core.tables import compute as tables
 from tables_api.schemas import catalogue
 from tables_api.schemas import tables as schemas
 from tables_api.schemas.fields import given
@@ -20,20 +20,21 @@ router = operations("/v1/tables", "tables")
 TableName = Annotated[registry.TableName, Path(description="The table's name, in any letter case.", examples=["t"])]
 
 
-def _is_quick(name: str, query: schemas.TableQuery) -> bool:
-    return name in registry.PAGES and registry.PAGES[name].quick and not given(query, "digits")
-
-
 @router.get("")
 async def list_tables() -> catalogue.TableList:
-    """List the tables and the distributions, each with its group and its parameters."""
+    """List the tables, the distributions and the tests of power.
+
+    Each comes with its parameters, from which a client can build a form.
+    """
     return catalogue.CATALOGUE
 
 
 @router.get("/{name}")
-@quick_when(_is_quick)
 def get_table(name: TableName, query: Annotated[schemas.TableQuery, Query()], limits: CurrentLimits) -> schemas.Table:
-    """Get a table as it is printed, or for other values. Repeat a parameter for several rows or columns."""
+    """Get a table as it is printed, or for other values.
+
+    Its cells are unrounded. Repeat a parameter for several rows or columns.
+    """
     return schemas.Table(**vars(_table(name, query, limits)))
 
 
@@ -41,7 +42,10 @@ def get_table(name: TableName, query: Annotated[schemas.TableQuery, Query()], li
 def get_table_text(
     name: TableName, query: Annotated[schemas.TableTextQuery, Query()], limits: CurrentLimits
 ) -> PlainTextResponse:
-    """Get a table rounded and set as text, in any of five formats."""
+    """Get a table as text.
+
+    Its cells are rounded, and set as plain text, CSV, Markdown, LaTeX or HTML.
+    """
     return PlainTextResponse(_table(name, query, limits).text(query.format))
 
 

@@ -1,6 +1,7 @@
 """The list of tables and distributions, with all that a client needs to build a form for each."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from statbook_kit.http.schemas import Schema
 from tables_api.core.distributions import Tail
@@ -8,6 +9,7 @@ from tables_api.core.distributions.family import Family
 from tables_api.core.distributions.registry import FAMILIES, GROUP_OF, PAGES
 from tables_api.core.page import Page
 from tables_api.core.parameters import Choice, Parameter, spell
+from tables_api.core.planning.designs import DESIGNS
 
 
 class ParameterEntry(Schema):
@@ -24,7 +26,9 @@ class ParameterEntry(Schema):
     rule: str
     """The values that the parameter may take, in words."""
     default: list[str]
-    """The default: one value, or a table's rows or columns. The list is empty if the parameter is required."""
+    """The default: one value, or a table's rows or columns. The list is empty if there is none."""
+    required: bool
+    """If true, the parameter must be given."""
     repeats: bool
     """If true, the parameter may be given several times, for several rows or columns."""
     example: str
@@ -67,6 +71,21 @@ class DistributionEntry(Schema):
     """A statistic that works beside the parameters' examples."""
 
 
+class PowerTestEntry(Schema):
+    """One of the tests whose power is known."""
+
+    name: str
+    """The name to give as `test`."""
+    label: str
+    """A short name for a menu."""
+    effect: str
+    """What the effect is, such as "Cohen's d"."""
+    counted: str
+    """What `n` counts, such as "in each group"."""
+    parameters: list[ParameterEntry]
+    """The test's parameters, beside `alpha`, `effect`, `n` and `power`."""
+
+
 class TableList(Schema):
     """The tables and distributions that can be asked for."""
 
@@ -74,9 +93,11 @@ class TableList(Schema):
     """The tables, group by group."""
     distributions: list[DistributionEntry]
     """The distributions that have critical values and p-values, group by group."""
+    power_tests: list[PowerTestEntry]
+    """The tests of `/v1/power`."""
 
 
-def _parameter_entry(parameter: Parameter, default: tuple[float, ...] | float | str | None) -> ParameterEntry:
+def _parameter_entry(parameter: Parameter, default: Any, is_optional: bool = False) -> ParameterEntry:
     defaults = default if isinstance(default, tuple) else () if default is None else (default,)
     example = parameter.default if isinstance(parameter, Choice) else parameter.example
     return ParameterEntry(
@@ -86,35 +107,28 @@ def _parameter_entry(parameter: Parameter, default: tuple[float, ...] | float | 
         choices=list(parameter.choices) if isinstance(parameter, Choice) else None,
         rule=parameter.rule,
         default=list(map(spell, defaults)),
+        required=not (defaults or is_optional or parameter.is_optional),
         repeats=isinstance(default, tuple),
         example=spell(defaults[0] if example is None else example),
     )
 
 
+def _entries(parameters: Iterable[Parameter]) -> list[ParameterEntry]:
+    return [_parameter_entry(parameter, parameter.default) for parameter in parameters]
+
+
 def _table_entry(page: Page) -> TableEntry:
-    parameters = [_parameter_entry(parameter, default) for parameter, default in page.defaults.items()]
-    return TableEntry(
-        name=page.name,
-        title=page.title,
-        label=page.label,
-        group=GROUP_OF[page.name],
-        parameters=parameters,
-        digits=page.digits,
-    )
+    parameters = [_parameter_entry(each, default, is_optional=True) for each, default in page.defaults.items()]
+    return TableEntry(**vars(page) | {"group": GROUP_OF[page.name], "parameters": parameters})
 
 
 def _distribution_entry(family: Family) -> DistributionEntry:
-    return DistributionEntry(
-        name=family.name,
-        label=family.label,
-        group=GROUP_OF[family.name],
-        tails=list(family.tails),
-        parameters=[_parameter_entry(parameter, parameter.default) for parameter in family.parameters],
-        discrete=family.discrete,
-        example_statistic=family.example_statistic,
-    )
+    parameters = _entries(family.parameters)
+    return DistributionEntry(**vars(family) | {"group": GROUP_OF[family.name], "parameters": parameters})
 
 
 CATALOGUE = TableList(
-    tables=list(map(_table_entry, PAGES.values())), distributions=list(map(_distribution_entry, FAMILIES.values()))
+    tables=list(map(_table_entry, PAGES.values())),
+    distributions=list(map(_distribution_entry, FAMILIES.values())),
+    power_tests=[PowerTestEntry(**vars(each) | {"parameters": _entries(each.parameters)}) for each in DESIGNS.values()],
 )

@@ -6,19 +6,20 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from statbook_kit.http.arrays import Booleans, Vector, VectorWithNulls
 from statbook_kit.http.schemas import BodySchema, QuerySchema, Schema
-from tables_api.core.distributions import Distribution, Tail
-from tables_api.core.distributions.registry import family_named
+from tables_api.core.distributions import Tail
+from tables_api.core.distributions.registry import Distribution, family_named
 from tables_api.schemas import fields
-from tables_api.schemas.fields import Alpha, Count
+from tables_api.schemas.fields import Count
 
 DistributionField = Annotated[
     Distribution,
     BeforeValidator(lambda name: family_named(name).name),
-    Field(description=fields.describe_distributions(), examples=["t"]),
+    Field(description=fields.describe_distributions(), examples=["normal"]),
 ]
 TailField = Annotated[Tail | None, Field(description=fields.describe_tails())]
 TailUsed = Annotated[Tail, Field(description="The tail that was used.")]
 _NanAsNull = Annotated[float, Field(allow_inf_nan=True)]
+_Explain = Annotated[bool | None, Field(description="If true, the answer also has a `headline` and an `explanation`.")]
 _Headline = Annotated[str | None, Field(description="With `explain`, this is the answer as rounded text.")]
 _Explanation = Annotated[str | None, Field(description="With `explain`, these sentences say what the answer means.")]
 
@@ -27,14 +28,19 @@ _Explanation = Annotated[str | None, Field(description="With `explain`, these se
 class _DistributionQuery(QuerySchema):
     distribution: DistributionField
     tail: TailField = None
-    explain: bool | None = None
-    """If true, the answer also has a `headline` and an `explanation` for people to read."""
 
 
-class CriticalValueQuery(_DistributionQuery):
-    alpha: Alpha = 0.05
+class CriticalValueTextQuery(_DistributionQuery):
+    alpha: float | None = None
+    """The significance level, as a fraction. The default is 0.05, which is 5%."""
+    confidence: float | None = None
+    """1 − `alpha`, such as 0.95, which may be given in its place."""
     tests: Count = 1
     """The number of tests that share `alpha`. Each is run at alpha/tests (Bonferroni)."""
+
+
+class CriticalValueQuery(CriticalValueTextQuery):
+    explain: _Explain = None
 
 
 class CriticalValue(Schema):
@@ -46,14 +52,20 @@ class CriticalValue(Schema):
     lower_critical_value: _NanAsNull | None = None
     """A two-sided test also rejects below this value. It is left out if only large statistics reject, as in Grubbs's
     test, and is null for a count that can't be low enough."""
+    bounds: list[float] | None = None
+    """For `durbin-watson`, the two values between which the test is inconclusive, the smaller first."""
     tail: TailUsed
     headline: _Headline = None
     explanation: _Explanation = None
 
 
-class PValueQuery(_DistributionQuery):
+class PValueTextQuery(_DistributionQuery):
     statistic: float = Field(examples=[2.5])
     """The observed value of the statistic."""
+
+
+class PValueQuery(PValueTextQuery):
+    explain: _Explain = None
 
 
 class PValue(Schema):
@@ -66,8 +78,10 @@ class PValue(Schema):
     10^(−7e307)."""
     tail: TailUsed
     p_is_bound: bool | None = None
-    """If this is true, `p_value` is the end of the distribution's range of p-values, and the true one is beyond it.
-    It is left out for distributions that have no such limit."""
+    """If this is true, `p_value` is the end of the distribution's range of p-values, or the most that the p-value can
+    be. It is left out for distributions whose p-values are always exact."""
+    bounds: list[float] | None = None
+    """For `durbin-watson`, the least and the most that the p-value can be. `p_value` is the most."""
     headline: _Headline = None
     explanation: _Explanation = None
 
@@ -120,5 +134,5 @@ class PValuesResult(Schema):
     10^(−7e307)."""
     tail: TailUsed
     p_is_bound: Booleans | None = None
-    """Where this is true, the p-value is the end of the distribution's range of p-values, and the true one is beyond
-    it. It is left out for distributions that have no such limit."""
+    """Where this is true, the p-value is the end of the distribution's range of p-values, or the most that it can be.
+    It is left out for distributions whose p-values are always exact."""

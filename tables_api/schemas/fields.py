@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, Field, create_model
 from statbook_kit.arrays import LARGEST_COUNT
 from statbook_kit.http.arrays import Vector
 from tables_api.core.distributions.registry import FAMILIES, PAGES
-from tables_api.core.parameters import Choice, Parameter, spell
+from tables_api.core.parameters import Choice, Parameter, described
+from tables_api.core.planning.designs import DESIGNS
 
 Model = TypeVar("Model", bound=BaseModel)
 Uses = list[tuple[str, Parameter]]  # each parameter of one name, with the distribution or table that takes it
@@ -26,12 +27,17 @@ def given(request: BaseModel, *left_out: str) -> dict[str, Any]:
 
 def lookup_parameters(schema: type[Model]) -> type[Model]:
     """Add every distribution's parameters, as single values."""
-    return _extended(schema, _of_distributions(), _query_type, examples={"df": [14]})
+    return _extended(schema, _of_distributions(), _query_type)
+
+
+def power_parameters(schema: type[Model]) -> type[Model]:
+    """Add the parameters of every test whose power is known."""
+    return _extended(schema, [(name, each) for name in DESIGNS for each in DESIGNS[name].parameters], _query_type)
 
 
 def batch_parameters(schema: type[Model]) -> type[Model]:
     """Add every distribution's parameters, the numeric ones as arrays."""
-    return _extended(schema, _of_distributions(), lambda uses: _choices(uses) or Vector, examples={})
+    return _extended(schema, _of_distributions(), lambda uses: _choices(uses) or Vector)
 
 
 def table_parameters(schema: type[Model]) -> type[Model]:
@@ -43,7 +49,7 @@ def table_parameters(schema: type[Model]) -> type[Model]:
         single = _query_type(uses)
         return list[single] if uses[0][1].name in repeated else single  # type: ignore[valid-type]
 
-    return _extended(schema, [(page, parameter) for page, parameter, _ in declared], field_type, examples={})
+    return _extended(schema, [(page, parameter) for page, parameter, _ in declared], field_type)
 
 
 def describe_distributions() -> str:
@@ -63,14 +69,12 @@ def _of_distributions() -> Uses:
     return [(family.name, parameter) for family in FAMILIES.values() for parameter in family.parameters]
 
 
-def _extended(
-    schema: type[Model], declared: Uses, field_type: Callable[[Uses], Any], examples: dict[str, list[float]]
-) -> type[Model]:
+def _extended(schema: type[Model], declared: Uses, field_type: Callable[[Uses], Any]) -> type[Model]:
     fields: dict[str, Any] = {}
     for name in dict.fromkeys(parameter.name for _, parameter in declared):
         uses = [(owner, parameter) for owner, parameter in declared if parameter.name == name]
-        description = _grouped((_described(parameter), owner) for owner, parameter in uses)
-        fields[name] = (field_type(uses) | None, Field(None, description=description, examples=examples.get(name)))
+        description = _grouped((described(parameter), owner) for owner, parameter in uses)
+        fields[name] = (field_type(uses) | None, Field(None, description=description))
     return create_model(
         schema.__name__, __base__=schema, __doc__=schema.__doc__, __module__=schema.__module__, **fields
     )
@@ -90,11 +94,6 @@ def _query_type(uses: Uses) -> Any:
     if any(number.may_be_infinite for number in numbers):
         return QueryDf
     return _choices(uses) or (_Whole if all(number.whole for number in numbers) else float)
-
-
-def _described(parameter: Parameter) -> str:
-    default = "" if parameter.default is None else f"; default {spell(parameter.default)}"
-    return f"{parameter.label}, {parameter.rule}{default}"
 
 
 def _grouped(texts: Iterable[tuple[str, str]]) -> str:

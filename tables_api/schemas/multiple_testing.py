@@ -8,7 +8,7 @@ from statbook_kit.http.arrays import Booleans, Vector, VectorWithNulls
 from statbook_kit.http.schemas import Items, Name, Note, QuerySchema, Schema
 from statbook_kit.http.table_data import TableData
 from tables_api.core.distributions import Tail
-from tables_api.core.multiple_testing import FixedMethod, Method, fixed_method_named, method_named
+from tables_api.core.multiple_testing.adjustment import FixedMethod, Method, fixed_method_named, method_named
 from tables_api.schemas.fields import Alpha, Count, QueryDf
 
 TestTail = Annotated[Tail | None, Field(description="The tail of each test. The default is `two-sided`.")]

@@ -8,7 +8,7 @@ import numpy as np
 
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
-from tables_api.core.tables import table
+from tables_api.core.tables.compute import table
 from tests.oracles import distributions, laboratory
 
 PROMISE = 1e-9

@@ -10,7 +10,7 @@ from scipy import special, stats
 from tables_api.core.distributions import critical_value, p_value
 from tables_api.core.numerics import crossings
 from tables_api.core.numerics.roots import invert
-from tables_api.core.tables import table
+from tables_api.core.tables.compute import table
 from tests.oracles import laboratory, sweep
 
 DRAWS, N = 40_000, 9

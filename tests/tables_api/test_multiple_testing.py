@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from statsmodels.stats.multitest import multipletests
 
-from tables_api.core.multiple_testing import FixedMethod, Method, adjust, thresholds
+from tables_api.core.multiple_testing.adjustment import FixedMethod, Method, adjust, thresholds
 
 STATSMODELS = {
     "bonferroni": "bonferroni",

@@ -12,7 +12,7 @@ import pytest
 from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value
 from tables_api.core.distributions.registry import PAGES
-from tables_api.core.tables import table
+from tables_api.core.tables.compute import table
 
 
 def csv_rows(name, **parameters):

@@ -8,7 +8,7 @@ from statbook_kit.errors import InputError
 from tables_api.core.distributions import critical_value, p_value
 from tables_api.core.distributions.registry import FAMILIES
 from tables_api.core.multiple_testing import adjust
-from tables_api.core.tables import table
+from tables_api.core.tables.compute import table
 
 VALUE, P = "/v1/critical-value?distribution=", "/v1/p-value?distribution="
 

@@ -46,7 +46,10 @@ class LassoResult(PenalisedResult):
 
 @router.post("/lasso")
 def fit_lasso(body: LassoRequest, limits: CurrentLimits) -> LassoResult:
-    """Minimise RSS + penalty·‖b‖₁ on the standardised features, at a given or a chosen penalty."""
+    """Fit the lasso.
+
+    It minimises RSS + penalty·‖b‖₁ on the standardised features. Cross-validation chooses a penalty left out.
+    """
     data, include = intake.transformed(body, limits), body.include or ()
     fit, trace = lasso.fit(data, **intake.keywords(body, lasso.LassoOptions)), None
     if fit.trace and "trace" in include:

@@ -84,7 +84,10 @@ class OlsResult(FitResult):
 
 @router.post("/ols")
 def fit_ols(body: OlsRequest, limits: CurrentLimits) -> OlsResult:
-    """Fit least squares, with standard errors, tests and intervals."""
+    """Fit least squares.
+
+    The answer has standard errors, tests and intervals, which may be robust or clustered.
+    """
     roles = {"absorb": body.absorb, "cluster_column": body.cluster_column, "weight_column": body.weight_column}
     data = intake.transformed(body, limits, for_least_squares=True, **roles)
     options, include = intake.keywords(body, ols.OlsOptions), body.include or ()

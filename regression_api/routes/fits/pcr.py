@@ -26,7 +26,10 @@ class PcrResult(ComponentsResult):
 
 @router.post("/pcr")
 def fit_pcr(body: PcrRequest, limits: CurrentLimits) -> PcrResult:
-    """Regress on a given or a chosen number of principal components."""
+    """Regress on principal components.
+
+    Cross-validation chooses their number if it is left out.
+    """
     data, include = intake.transformed(body, limits), body.include or ()
     fit = pcr.fit(data, **intake.keywords(body, pcr.PcrOptions))
     return PcrResult(**responses.of_components(fit, data, include), pca=Pca(**responses.of_pca(fit.pca, include)))

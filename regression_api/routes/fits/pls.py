@@ -32,7 +32,10 @@ class PlsResult(ComponentsResult):
 
 @router.post("/pls")
 def fit_pls(body: PlsRequest, limits: CurrentLimits) -> PlsResult:
-    """Fit partial least squares with a given or a chosen number of components."""
+    """Fit partial least squares.
+
+    Cross-validation chooses the number of components if it is left out.
+    """
     data, include = intake.transformed(body, limits), body.include or ()
     fit = pls.fit(data, **intake.keywords(body, pls.PlsOptions))
     return PlsResult(

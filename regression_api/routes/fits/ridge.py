@@ -72,7 +72,10 @@ class RidgeResult(PenalisedResult):
 
 @router.post("/ridge")
 def fit_ridge(body: RidgeRequest, limits: CurrentLimits) -> RidgeResult:
-    """Minimise RSS + penalty·‖b‖² on the standardised features, at a given or a chosen penalty."""
+    """Fit ridge regression.
+
+    It minimises RSS + penalty·‖b‖² on the standardised features. Cross-validation chooses a penalty left out.
+    """
     data, include = intake.transformed(body, limits), body.include or ()
     fit = ridge.fit(data, **intake.keywords(body, ridge.RidgeOptions))
     return RidgeResult(

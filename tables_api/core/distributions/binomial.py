@@ -60,8 +60,9 @@ PAGE = Page(
     column_heading="Probability of a success",
     note="Each cell is the probability of at most x successes in n trials. For at least x, subtract the cell of x − 1 "
     "from 1. In a two-sided sign test, n counts the nonzero differences and x those of the rarer sign, and the "
-    "p-value is twice the cell in the column 0.5, or 1 if that is less. Some printed tables give the probability of "
-    "exactly x instead.",
+    "p-value is twice the cell in the column 0.5, or 1 if that is less. At another probability, twice the smaller tail "
+    "differs from the two-sided p-value of scipy's binomtest and R's binom.test, which add up every count that is no "
+    "likelier than the one seen. Some printed tables give the probability of exactly x instead.",
     cells=_cells,
     defaults={_TABLE_N: 10, _PROBABILITY: (0.05, *(tenths / 10 for tenths in range(1, 10)), 0.95)},
     digits=4,

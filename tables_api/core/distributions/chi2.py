@@ -33,5 +33,4 @@ PAGE = Page(
     note="Reject when the statistic exceeds the cell. The column is the probability above that value.",
     cells=_cells,
     defaults={_DF: ONE_TO_THIRTY, FAMILY.alpha: USUAL_LEVELS},
-    quick=True,
 )

@@ -30,6 +30,7 @@ FAMILY = Family(
     possible=lambda c, tail, groups, df: (c >= 1 / groups / SLACK) & (c <= 1),
     why_impossible="the largest of g variances is from 1/g to 1 of their sum",
     wording=outlier_test("C", "the largest variance"),
+    overstates_p=lambda c, tail, groups, df: c < 0.5,  # two variances can both have such a share
     slow=False,
 )
 

@@ -54,5 +54,4 @@ PAGE = Page(
     cells=_cells,
     defaults={_DF: (*ONE_TO_THIRTY, 40, 50, 60, 80, 100), FAMILY.alpha: TWO_SIDED_LEVELS},
     digits=3,
-    quick=True,
 )

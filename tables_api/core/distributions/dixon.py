@@ -98,6 +98,8 @@ FAMILY = Family(
     why_impossible="a gap over the range that holds it is from 0 to 1",
     check_together=_check_size,
     wording=outlier_test("the ratio"),
+    # Twice one tail counts twice each sample in which both ends exceed r. Only r10's two gaps share one range.
+    overstates_p=lambda r, tail, n, ratio: (tail == "two-sided") & (r < (0.5 if ratio == "r10" else 1)),
 )
 
 
@@ -115,10 +117,11 @@ PAGE = Page(
     row_heading="n",
     note="Sort the values. The Q test's ratio, r10, is the gap from the suspect value to its neighbour, over the "
     "range. In r21 and r22 the gap reaches to the second neighbour. The range leaves out one value at the far end in "
-    "r11 and r21, and two in r22. The suspect is an outlier when the ratio exceeds the cell. Those three resist a "
-    "second outlier, and suit larger samples. A two-sided cell is the one-sided value at half the level, as in ISO "
-    "5725. The cells are exact for normal values. Printed tables can differ in the last digits: 0.926 for 0.921 with "
-    "r10 at n = 4 and two-sided 1%. A dash means that n is too small.",
+    "r11 and r21, and two in r22. The suspect is an outlier when the ratio exceeds the cell. Dixon advised r10 for n "
+    "from 3 to 7, r11 from 8 to 10, r21 from 11 to 13, and r22 from 14 on. The one-sided cells are exact for normal "
+    "values. A two-sided cell is the one-sided value at half the level. That is exact for r10's cells above 0.5, and "
+    "a little high for the others: 0.615 for a true 0.608, with r11 at n = 8 and 5%. Printed tables can differ in "
+    "the last digits: 0.926 for 0.921 with r10 at n = 4 and two-sided 1%. A dash means that n is too small.",
     cells=_cells,
     defaults={_N: tuple(range(3, 31)), FAMILY.alpha: USUAL_LEVELS, _RATIO: "r10"},
     digits=3,

@@ -16,7 +16,7 @@ from statbook_kit.arrays import Floats
 from statbook_kit.errors import require
 from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
 from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
-from tables_api.core.distributions.wording import Explanation, Wording, as_given, figure, p_headline, p_in_words
+from tables_api.core.distributions.wording import Explanation, Wording, as_given, figure, p_headline, rounded_p
 from tables_api.core.numerics import weighted_mean
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers
@@ -102,25 +102,40 @@ def _check_rows(n: Numbers, k: Numbers) -> None:
     require(n >= k + 3, n, "n", "the bounds need at least k + 3 observations", "no_such_value")
 
 
+class _BetweenBounds(Family):
+    """The statistic itself. Its answers are the cautious ends of the two bounds', which they carry as `bounds`."""
+
+    def critical_value(self, alpha: Numbers, tail: Tail, tests: int = 1, **parameters: Any) -> CriticalValue:
+        low, high = (each.critical_value(alpha, tail, tests, **parameters).value for each in (LOWER_BOUND, UPPER_BOUND))
+        found = CriticalValue(low if tail == "lower" else high, None, tail)
+        found.bounds = low, high
+        return found
+
+    def p_value(self, x: Numbers, tail: Tail, **parameters: Any) -> PValue:
+        by_lower, by_upper = (each.p_value(x, tail, **parameters) for each in (LOWER_BOUND, UPPER_BOUND))
+        least, found = (by_upper, by_lower) if tail == "lower" else (by_lower, by_upper)
+        found.bounds, found.p_is_bound = (least.p, found.p), found.p >= 0
+        return found
+
+
 def _explain_bounds(found: CriticalValue, level: float, parameters: dict[str, Any]) -> Explanation:
-    """One bound alone is no test, so both are given, whichever was asked for."""
-    low, high = (figure(_quantile(is_upper, level, found.tail, **parameters)[0]) for is_upper in (False, True))
+    low, high = map(figure, found.bounds or ())
     below, above = f"below {low}", f"above {high}"
     sign, rejects, keeps = ("positive", below, above) if found.tail == "lower" else ("negative", above, below)
     return Explanation(
-        f"dL = {low}, dU = {high}",
+        f"dL = {low}, dU = {high}" if found.tail == "lower" else f"4 − dU = {low}, 4 − dL = {high}",
         f"At the {percent(level, 6)} level, a d {rejects} shows {sign} autocorrelation, and a d {keeps} does not. "
         "Between the two bounds the test is inconclusive.",
     )
 
 
 def _explain_p_values(found: PValue, d: float, parameters: dict[str, Any]) -> Explanation:
-    both = (bound.p_value(d, found.tail, **parameters) for bound in (LOWER_BOUND, UPPER_BOUND))
-    least, most = map(p_in_words, sorted(both, key=lambda each: each.p))
+    assert found.bounds
+    least, most = map(rounded_p, found.bounds)
     sign = "positive" if found.tail == "lower" else "negative"
     subject = f"Against {sign} autocorrelation, the p-value of d = {as_given(d)}"
-    if least == most:
-        return Explanation(p_headline(found), f"{subject} is {most} by either bound.")
+    if least == most or found.bounds[0] <= DOWN_TO_1E_30[0]:
+        return Explanation(f"p ≤ {most}", f"{subject} is at most {most}, whatever the predictors.")
     return Explanation(
         f"p from {least} to {most}",
         f"{subject} depends on the predictors. By one bound it is {least}, and by the other {most}. "
@@ -128,11 +143,11 @@ def _explain_p_values(found: PValue, d: float, parameters: dict[str, Any]) -> Ex
     )
 
 
-def _bound(name: str, label: str, is_upper_bound: bool, aliases: tuple[str, ...]) -> Family:
-    return Family(
-        name=name,
-        label=label,
-        aliases=aliases,
+_ONE_BOUND = "This is one of two bounds, and no test alone. The distribution durbin-watson gives both."
+
+
+def _family(kind: type[Family], is_upper_bound: bool, **declared: Any) -> Family:
+    return kind(
         parameters=(_N, _K),
         tails=("lower", "upper"),
         example_statistic=1.2,
@@ -141,22 +156,39 @@ def _bound(name: str, label: str, is_upper_bound: bool, aliases: tuple[str, ...]
         possible=lambda d, tail, **parameters: (d >= 0) & (d <= 4),
         why_impossible="a Durbin–Watson statistic is from 0 to 4",
         check_together=_check_rows,
-        wording=Wording(_explain_bounds, _explain_p_values),
         p_range=DOWN_TO_1E_30,
+        **declared,
     )
 
 
-LOWER_BOUND = _bound(
-    "durbin-watson-lower", "Durbin–Watson lower bound, dL", is_upper_bound=False, aliases=("dl", "dw", "durbin-watson")
+FAMILY = _family(
+    _BetweenBounds,
+    is_upper_bound=False,
+    name="durbin-watson",
+    label="Durbin–Watson, both bounds",
+    aliases=("dw",),
+    wording=Wording(_explain_bounds, _explain_p_values),
 )
-UPPER_BOUND = _bound("durbin-watson-upper", "Durbin–Watson upper bound, dU", is_upper_bound=True, aliases=("du",))
+LOWER_BOUND, UPPER_BOUND = (
+    _family(
+        Family,
+        is_upper_bound=side == "upper",
+        name=f"durbin-watson-{side}",
+        label=f"Durbin–Watson {side} bound, {symbol}",
+        aliases=(symbol.lower(),),
+        wording=Wording(
+            lambda found, *_: Explanation(figure(found.value), _ONE_BOUND),
+            lambda found, *_: Explanation(p_headline(found), _ONE_BOUND),
+        ),
+    )
+    for side, symbol in (("lower", "dL"), ("upper", "dU"))
+)
 
 
 def _cells(n: Floats, k: Floats, alpha: float) -> Cells:
     rows, columns = np.nonzero(down(n) >= k + 3)
     values = np.full((len(n), len(k), 2), np.nan)
-    for side, bound in enumerate((LOWER_BOUND, UPPER_BOUND)):
-        values[rows, columns, side] = bound.critical_value(alpha, "lower", n=n[rows], k=k[columns]).value
+    values[rows, columns] = np.transpose(FAMILY.critical_value(alpha, "lower", n=n[rows], k=k[columns]).bounds or ())
     column_labels = [f"(k={count}) {bound}" for count in labels(k) for bound in ("dL", "dU")]
     return Cells(labels(n), column_labels, values.reshape(len(n), -1))
 
@@ -164,7 +196,7 @@ def _cells(n: Floats, k: Floats, alpha: float) -> Cells:
 PAGE = Page(
     name="durbin-watson",
     label="Durbin–Watson",
-    aliases=("dw", "dl", "du", LOWER_BOUND.name, UPPER_BOUND.name),
+    aliases=("dl", "du", LOWER_BOUND.name, UPPER_BOUND.name),
     title="Bounds of the Durbin–Watson statistic d",
     setting="{alpha} level",
     row_heading="n",
@@ -173,6 +205,6 @@ PAGE = Page(
     "For negative autocorrelation, use 4 − d. Some printed tables count the intercept in k, and most leave out the "
     "smallest n. A dash means that n is below k + 3.",
     cells=_cells,
-    defaults={_N: (*range(6, 41), *range(45, 101, 5), 150, 200), _K: (1, 2, 3, 4, 5), LOWER_BOUND.alpha: 0.05},
+    defaults={_N: (*range(6, 41), *range(45, 101, 5), 150, 200), _K: (1, 2, 3, 4, 5), FAMILY.alpha: 0.05},
     digits=3,
 )

@@ -39,7 +39,6 @@ LARGE_SAMPLE_PAGE = Page(
     note="For a large-sample test of m restrictions, reject when F exceeds the cell, which is χ²(m)/m.",
     cells=_large_sample_cells,
     defaults={replace(DF, label="Restrictions, m"): ONE_TO_THIRTY, FAMILY.alpha: USUAL_LEVELS},
-    quick=True,
 )
 PAGE = Page(
     name="f",
@@ -51,5 +50,4 @@ PAGE = Page(
     note="Reject when F exceeds the cell. The row is the denominator's degrees of freedom.",
     cells=_cells,
     defaults={_DF1: tuple(range(1, 11)), _DF2: BOOK_DF, FAMILY.alpha: 0.05},
-    quick=True,
 )

@@ -42,6 +42,7 @@ class Family:
 
     alpha: Level = TO_THE_MEDIAN
     p_range: tuple[float, float] | None = None  # beyond it, a p-value is only a bound
+    overstates_p: Callable[..., Numbers] | None = None  # (x, tail) → whether `probability` is only an upper bound
     discrete: bool = False  # the critical value itself rejects
     slow: bool = True  # an ordinary look-up can take a millisecond or more
 
@@ -63,9 +64,12 @@ class Family:
         require(self.possible(x, tail, **parameters), x, field, self.why_impossible, "impossible_statistic")
         p, log_p = self.probability(x, tail, **parameters)
         p, log_p = _plain(p), _plain(log_p)
-        if self.p_range is None:
-            return PValue(p, log_p / _LN10 + 0.0, tail)  # adding 0 turns −0 into 0
-        return _bounded(p, log_p, tail, *self.p_range)
+        if self.p_range:
+            return _bounded(p, log_p, tail, *self.p_range)
+        found = PValue(p, log_p / _LN10 + 0.0, tail)  # adding 0 turns −0 into 0
+        if self.overstates_p:
+            found.p_is_bound = self.overstates_p(x, tail, **parameters)
+        return found
 
     def _aligned(self, field: str, value: Numbers, parameters: dict[str, Any]) -> tuple[Numbers, dict[str, Any]]:
         """Bring the value and the numeric parameters to one shape, and check the parameters against each other."""

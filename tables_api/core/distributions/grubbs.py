@@ -21,6 +21,11 @@ def _probability(g: Numbers, tail: Tail, n: Numbers) -> tuple[Numbers, Numbers]:
     return from_log(deviation_tail(g, n)[1] + np.log(n * sides(tail) / 2))
 
 
+def _can_two_exceed(g: Numbers, tail: Tail, n: Numbers) -> Numbers:
+    """The bound counts twice each sample in which two values are that far out (Pearson and Chandra Sekar 1936)."""
+    return g * g < (n - 1) / 2 * (1 if tail == "two-sided" else (n - 2) / n)
+
+
 FAMILY = Family(
     name="grubbs",
     label="Grubbs's outlier test",
@@ -33,6 +38,7 @@ FAMILY = Family(
     possible=lambda g, tail, n: (g >= n**-0.5 / SLACK) & (g <= largest_deviation(n) * SLACK),
     why_impossible="the highest or lowest of n values is from 1/√n to (n − 1)/√n standard deviations from their mean",
     wording=outlier_test("G"),
+    overstates_p=_can_two_exceed,
     slow=False,
 )
 
@@ -54,5 +60,4 @@ PAGE = Page(
     cells=_cells,
     defaults={_N: (*range(3, 41), *range(50, 101, 10)), FAMILY.alpha: USUAL_LEVELS},
     digits=3,
-    quick=True,
 )

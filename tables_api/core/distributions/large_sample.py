@@ -21,5 +21,4 @@ PAGE = Page(
     "and a lower-tail test when t is below it.",
     cells=_cells,
     defaults={normal.FAMILY.alpha: USUAL_LEVELS},
-    quick=True,
 )

@@ -64,9 +64,8 @@ PAGE = Page(
     row_heading="Laboratories",
     note="For one laboratory, h is its mean less the mean of all the laboratories' means, over the standard deviation "
     "of those means. The laboratory stands apart when |h| exceeds the cell. The level holds for each laboratory "
-    "alone; to test the most extreme one, use Grubbs's table. ISO 5725-2 and ASTM E691 use h to check an "
-    "interlaboratory study.",
+    "alone; to test the most extreme one, use Grubbs's table. ISO 5725-2 judges h at 5% and 1%. "
+    "ASTM E691 judges it at 0.5%, so for that standard set the level to 0.005.",
     cells=_cells,
     defaults={_GROUPS: tuple(range(3, 31)), FAMILY.alpha: (0.05, 0.01)},
-    quick=True,
 )

@@ -59,8 +59,9 @@ PAGE = Page(
     column_heading="df of each variance",
     note="For one laboratory, k is its standard deviation over the square root of the mean of all the laboratories' "
     "variances. Its results scatter more than the others' when k exceeds the cell. The level holds for each "
-    "laboratory alone; to test the largest variance, use Cochran's table. ISO 5725-2 and ASTM E691 use k to check an "
-    "interlaboratory study. Where a printed table lists the number of replicates, that is df + 1.",
+    "laboratory alone; to test the largest variance, use Cochran's table. ISO 5725-2 judges k at 5% and 1%. "
+    "ASTM E691 judges it at 0.5%, so for that standard set the level to 0.005. Where a printed table lists the "
+    "number of replicates, that is df + 1.",
     cells=_cells,
     defaults={GROUPS: tuple(range(3, 31)), DF_OF_EACH: tuple(range(1, 10)), FAMILY.alpha: 0.05},
 )

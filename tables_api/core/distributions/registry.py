@@ -26,6 +26,7 @@ from tables_api.core.distributions import (
     normal,
     poisson,
     qlr,
+    sample_size,
     student_t,
     studentized_range,
     tolerance,
@@ -36,6 +37,7 @@ from tables_api.core.page import Page
 
 _GROUPS = {
     "The books' own": (normal, student_t, chi2, f, large_sample),
+    "Planning": (sample_size,),
     "Comparisons": (studentized_range, dunnett, correlation),
     "Time series": (durbin_watson, qlr, dickey_fuller),
     "Ranks and counts": (mann_whitney, wilcoxon, kolmogorov_smirnov, binomial, poisson),

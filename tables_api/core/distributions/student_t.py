@@ -31,5 +31,4 @@ PAGE = Page(
     "or for the lower tail when t is below its negative.",
     cells=_cells,
     defaults={DF: BOOK_DF, FAMILY.alpha: (0.20, *TWO_SIDED_LEVELS)},
-    quick=True,
 )

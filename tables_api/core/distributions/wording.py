@@ -34,11 +34,14 @@ def as_given(statistic: float) -> str:
 
 def written_p(found: PValue) -> tuple[str, str]:
     """Return the sign that relates the true p-value to its figure, and that figure."""
-    if found.p_is_bound:
-        return "<" if found.p < 0.5 else ">", f"{found.p:g}"
-    if found.p < 1e-300 and found.log10_p > -math.inf:
-        return "=", f"10^({found.log10_p:.7g})"
-    return "=", f"{found.p:.4g}"
+    has_underflowed = found.p < 1e-300 and found.log10_p > -math.inf
+    size = f"10^({found.log10_p:.7g})" if has_underflowed else rounded_p(found.p)
+    return "=" if not found.p_is_bound else "<" if found.p < 0.5 else ">", size
+
+
+def rounded_p(p: float) -> str:
+    """Round a probability, but not onto 1, which would call the event certain."""
+    return f"{p:.4g}" if p < 0.9999 or p == 1 else f"{p:.{min(2 - math.floor(math.log10(1 - p)), 17)}g}"
 
 
 def p_headline(found: PValue) -> str:
@@ -99,8 +102,10 @@ def outlier_test(statistic: str, one_sided_suspect: str = "the value at the end 
 
     def p_value(found: PValue, observed: float, parameters: dict[str, Any]) -> Explanation:
         where = ", at either end," if found.tail == "two-sided" else ""
-        event = f"{statistic} reaches {as_given(observed)}{where} with a probability of at most {written_p(found)[1]}"
-        return Explanation(p_headline(found), f"In normal data with no outlier, {event}.")
+        sign, at_most = ("≤", "at most ") if found.p_is_bound else ("=", "")
+        size = written_p(found)[1]
+        event = f"{statistic} reaches {as_given(observed)}{where} with a probability of {at_most}{size}"
+        return Explanation(f"p {sign} {size}", f"In normal data with no outlier, {event}.")
 
     return Wording(critical_value, p_value)
 

@@ -12,7 +12,7 @@ from fastapi import Query, Response
 from threadpoolctl import threadpool_info
 
 from statbook_kit.cores import in_parallel
-from statbook_kit.http.operation import operations, quick_when
+from statbook_kit.http.operation import on_the_loop_when, operations
 from statbook_kit.http.schemas import BodySchema, QuerySchema, Schema
 
 router = operations("/strain", "strains")
@@ -55,13 +55,13 @@ def strain(body: Strain) -> Done:
 
 
 @router.post("/quick")
-@quick_when(lambda body: not body.seconds)
+@on_the_loop_when(lambda body: not body.seconds)
 def quick(body: Strain) -> Done:
     return strain(body)
 
 
 @router.get("/answer")
-@quick_when(lambda query: query.size < 10)
+@on_the_loop_when(lambda query: query.size < 10)
 def answer(query: Annotated[Size, Query()]) -> Response:
     time.sleep(query.seconds)
     return Response((bytes(range(251)) * (query.size // 251 + 1))[: query.size], headers={"pid": str(os.getpid())})

@@ -1,0 +1,3 @@
+generatorName: typescript-fetch
+additionalProperties:
+  importFileExtension: .js  # for Node; a bundler needs none
