@@ -12,7 +12,7 @@ test: .venv/installed-test  ## lint, types, import rules and tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto $(ARGS)
 
 sweep: .venv/installed-test  ## tails against mpmath, at length
 	$(BIN)/python -m benchmarks.accuracy $(ARGS)
@@ -23,7 +23,7 @@ coverage: .venv/installed-run  ## how often intervals cover, and flags are false
 verdicts: .venv/installed-run  ## how often a comparison claims to beat the mean on noise
 	$(BIN)/python -m benchmarks.verdicts $(ARGS)
 
-bench: .venv/installed-bench  ## speed beside the usual libraries, over HTTP and from Python, the worst ratio first
+bench: .venv/installed-bench  ## speed beside the usual libraries, through each interface, the worst ratio first
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 load: .venv/installed-bench  ## behaviour under overload; ARGS picks strains by name (needs Linux and nginx)

@@ -1,4 +1,4 @@
-"""Time every operation beside the usual libraries, over HTTP and from Python, and print the worst ratio first."""
+"""Time every operation beside the usual libraries, through each interface, and print the worst ratio first."""
 
 import argparse
 import math
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.data import noisy_spectra, polynomial_terms, spectra
-from benchmarks.jobs import Servers, from_python, generated, over_http, real_sources
+from benchmarks.jobs import Servers, from_a_shell, from_python, generated, over_http, real_sources
 from tests.service import running
 
 BASELINE = ("-m", "uvicorn", "benchmarks.baseline.service:app", "--no-access-log", "--timeout-keep-alive", "600")
@@ -35,7 +35,7 @@ def main():
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     sources = TUNED_SOURCES + (real_sources(options.data) if options.data else [])
-    jobs = [*over_http.jobs(sources), *from_python.jobs(sources)]
+    jobs = [*over_http.jobs(sources), *from_python.jobs(sources), *from_a_shell.jobs()]
     chosen = [job for job in jobs if re.search(options.only, f"{job.interface}, {job.name}")]
     with running() as ours, running(command=BASELINE) as theirs:
         rows = [timed(job, Servers(ours.url, theirs.url), options.turns) for job in chosen]

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Form, UploadFile
 from pydantic import BaseModel
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import TTestIndPower
 
 from benchmarks.baseline import libraries
 
@@ -83,6 +84,11 @@ def critical_value(distribution: str, df: float, alpha: float = 0.05) -> Answer:
 @app.get("/v1/p-value")
 def p_value(distribution: str, df: float, statistic: float) -> Answer:
     return Answer(values=[2 * stats.t.sf(abs(statistic), df)])
+
+
+@app.get("/v1/power")
+def sample_size(test: str, effect: float, power: float, alpha: float = 0.05) -> Answer:
+    return answer(np.ceil(TTestIndPower().solve_power(effect, alpha=alpha, power=power)))
 
 
 @app.get("/v1/tables/t")

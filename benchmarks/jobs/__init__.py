@@ -1,4 +1,4 @@
-"""The jobs that `benchmarks.speed` times. To add one, list it in `over_http` or `from_python`."""
+"""The jobs that `benchmarks.speed` times. To add one, list it in the module of its interface."""
 
 from collections.abc import Callable
 from functools import partial

@@ -8,6 +8,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from statsmodels.stats import power
 from statsmodels.stats.multitest import multipletests
 
 import statbook
@@ -149,5 +150,19 @@ def table_jobs():
         yield Job("Python", f"adjust, bh, {count:,} tests", partial(adjustments, count), both)
 
 
+def planning_jobs():
+    usual = {"alpha": 0.05, "power": 0.8}
+    for test, options, theirs in (
+        ("two-sample-t", {"effect": 0.35}, partial(power.TTestIndPower().solve_power, 0.35)),
+        ("anova", {"effect": 0.15, "groups": 5}, partial(power.FTestAnovaPower().solve_power, 0.15, k_groups=5)),
+        ("chi2", {"effect": 0.1, "df": 6}, partial(power.GofChisquarePower().solve_power, 0.1, n_bins=7)),
+    ):
+        calls = partial(statbook.power, test, **options, **usual), partial(theirs, **usual)
+        yield Job("Python", f"a sample size, {test}", lambda _, calls=calls: calls, uses_blas=False)
+    for boundary in ("pocock", "obrien-fleming-spending"):
+        call = partial(statbook.sequential, boundary, 20)
+        yield Job("Python", f"twenty looks, {boundary}", lambda _, call=call: [call], uses_blas=False)
+
+
 def jobs(tuned_sources):
-    return [*table_jobs(), *fixed_jobs(), *time_jobs(), *tuned_jobs(tuned_sources)]
+    return [*table_jobs(), *planning_jobs(), *fixed_jobs(), *time_jobs(), *tuned_jobs(tuned_sources)]

@@ -175,6 +175,7 @@ def field(name):
 def table_jobs():
     yield request("a t critical value", "/v1/critical-value?distribution=t&df=14", same=field("critical_value"))
     yield request("a t p-value", "/v1/p-value?distribution=t&df=14&statistic=2", same=field("p_value"))
+    yield request("a sample size", "/v1/power?test=two-sample-t&effect=0.35&power=0.8", same=field("n"))
     yield request("the t table", "/v1/tables/t", same=field("values"))
     yield request("thresholds", "/v1/multiple-testing/thresholds?method=bh&tests=316", same=field("critical_values"))
     for count in (10, 90_000):

@@ -1,12 +1,12 @@
 """`statbook adjust`: the service's adjustment of a table, from a file to a CSV."""
 
-import csv
-import re
 import sys
 from typing import Any, BinaryIO
 
 import click
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 from pydantic import ValidationError
 
 from statbook import settings
@@ -18,7 +18,6 @@ from tables_api import adjusting
 from tables_api.schemas.multiple_testing import AdjustRequest
 
 _NO_OPTIONS = ("method", "file", "csv", "records", "p_values", "statistics", "labels")
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?$)\s*[=+\-@]")  # as a spreadsheet would take it
 
 
 def parameters() -> list[click.Parameter]:
@@ -49,15 +48,16 @@ def run(file: BinaryIO, as_json: bool, **options: Any) -> None:
     for warning in answer.warnings:
         click.echo(f"warning: {warning.message}", err=True)
     columns = {
-        "label": answer.labels and [f"'{label}" if _FORMULA.match(label) else label for label in answer.labels],
-        "statistic": _cells(answer.statistics),
-        "p_value": _cells(answer.p_values),
-        "adjusted_p_value": _cells(answer.adjusted_p_values),
-        "rejected": np.where(answer.rejected, "true", "false").tolist(),
+        "label": answer.labels and _as_text(pa.array(answer.labels)),
+        "statistic": answer.statistics,
+        "p_value": answer.p_values,
+        "adjusted_p_value": answer.adjusted_p_values,
+        "rejected": answer.rejected,
     }
-    filled = {name: cells for name, cells in columns.items() if cells}
-    csv.writer(sys.stdout, lineterminator="\n").writerows([filled, *zip(*filled.values(), strict=True)])
+    filled = {name: pa.array(cells, from_pandas=True) for name, cells in columns.items() if cells is not None}
+    csv.write_csv(pa.table(filled), sys.stdout.buffer, csv.WriteOptions(quoting_header="none"))
 
 
-def _cells(numbers: Any) -> list[Any]:
-    return [] if numbers is None else np.where(np.isnan(numbers), "", numbers.astype(object)).tolist()
+def _as_text(labels: pa.Array) -> pa.Array:
+    """Put an apostrophe before whatever a spreadsheet would take for a formula. A negative number is none."""
+    return pc.replace_substring_regex(labels, r"^\s*([=+@]|-.*[^\d.])", r"'\0")

@@ -1,10 +1,11 @@
 """The manual's examples are run, and must give the answers that it shows."""
 
 import doctest
-import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -14,6 +15,7 @@ from statbook.settings import Settings
 from statbook_kit.codes import ErrorCode
 
 ROOT = Path(__file__).parents[2]
+WITH_STATBOOK = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 
 
@@ -26,10 +28,8 @@ def text_for(name, url):
 
 
 def comparable(answer):
-    """JSON to ten digits, since the last ones depend on the machine's BLAS."""
-    if not answer.startswith("{"):
-        return answer.strip()
-    return json.loads(answer, parse_float=lambda number: f"{float(number):.9e}")
+    """Round every number to ten digits, since the last ones depend on the machine."""
+    return re.sub(r"\d+\.\d+(e-?\d+)?", lambda number: f"{float(number[0]):.9e}", answer.strip())
 
 
 @pytest.mark.parametrize("name", with_examples("console"))
@@ -38,9 +38,8 @@ def test_curl_examples(name, url):
         pytest.skip("jq is not installed")
     for block in re.findall(r"```console\n(.*?)```", text_for(name, url), re.DOTALL):
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-            assert comparable(
-                subprocess.run(["sh", "-c", command], capture_output=True, text=True).stdout
-            ) == comparable(shown)
+            printed = subprocess.run(["sh", "-c", command], capture_output=True, text=True, env=WITH_STATBOOK).stdout
+            assert comparable(printed) == comparable(shown)
 
 
 @pytest.mark.parametrize("name", with_examples("pycon"))

@@ -102,6 +102,8 @@ def test_the_rules_for_generated_clients():
     assert len(set(constants)) == len(constants)
     for _, _, operation in OPERATIONS:
         assert re.fullmatch("[a-z_]{1,20}", operation["operationId"])
+        assert operation["summary"]
+        assert operation["description"]
         assert all(parameter["description"] for parameter in operation.get("parameters", ()))
         assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
 

@@ -40,7 +40,7 @@ def test_type_checkers_see_the_names_that_programs_get():
 
 def test_the_public_names_are_these():
     regression = [*ESTIMATORS, "PCA", "compare", "from_json", "InputError", "StatbookWarning"]
-    assert dir(statbook) == sorted([*regression, "critical_value", "p_value", "table", "adjust"])
+    assert dir(statbook) == sorted([*regression, "critical_value", "p_value", "table", "adjust", "power", "sequential"])
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,13 @@ def test_it_links_back_to_the_page(docs, url):
     expect(docs).to_have_url(f"{url}/prefix/")
 
 
+def test_a_look_up_works_as_it_is_filled_in(docs):
+    assert execute(docs, try_out(docs, "p_value"))["p_value"] == pytest.approx(0.01241933)
+
+
 def test_it_sends_an_infinite_df(docs):
     operation = try_out(docs, "critical_value")
+    operation.locator("tr[data-param-name=distribution] select").select_option("t")
     operation.get_by_placeholder("df", exact=True).fill("inf")
     assert execute(docs, operation)["critical_value"] == pytest.approx(1.959963984540054)
 

@@ -54,6 +54,17 @@ def test_cross_origin_calls_are_off_until_origins_are_set(api):
     assert "access-control-allow-origin" not in api.request("GET", LOOKUP, headers=origin).headers
     open_api = Client(cors_origins="https://app.example, https://b.example")
     assert open_api.request("GET", LOOKUP, headers=origin).headers["access-control-allow-origin"] == origin["origin"]
+    asked = {"access-control-request-method": "GET", "access-control-request-headers": "authorization"}
+    preflight = open_api.request("OPTIONS", LOOKUP, headers=origin | asked)
+    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (200, "authorization")
+
+
+def test_a_service_that_is_shutting_down_still_answers_but_is_not_ready():
+    with running("--workers", "1", STATBOOK_LAME_DUCK_SECONDS="2") as server:
+        assert httpx.get(f"{server.url}/readyz").status_code == 200
+        server.process.terminate()
+        time.sleep(0.2)
+        assert [httpx.get(server.url + path).status_code for path in ("/readyz", "/healthz", LOOKUP)] == [503, 200, 200]
 
 
 def test_a_bad_setting_is_named():

@@ -165,7 +165,7 @@ def test_results_unpack_as_three_fields():
         (lambda: critical_value("t", dof=5), "dof"),
         (lambda: critical_value("t", df="5"), "df"),
         (lambda: critical_value("t", df=[[1], [2, 3]]), "df"),
-        (lambda: critical_value("t", None, df=5), "alpha"),
+        (lambda: critical_value("t", "5%", df=5), "alpha"),
         (lambda: critical_value("t", tail="both", df=5), "tail"),
         (lambda: critical_value("t", df=5, tests=0), "tests"),
         (lambda: critical_value("t", df=5, tests=2.5), "tests"),

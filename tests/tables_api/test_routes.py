@@ -10,7 +10,8 @@ from scipy import stats
 from tests.service import InThisProcess
 
 TABLES = [
-    *["normal", "t", "chi2", "f-infinity", "f", "large-sample", "studentized-range", "dunnett", "correlation"],
+    *["normal", "t", "chi2", "f-infinity", "f", "large-sample", "sample-size"],
+    *["studentized-range", "dunnett", "correlation"],
     *["durbin-watson", "qlr", "dickey-fuller", "mann-whitney", "wilcoxon", "kolmogorov-smirnov", "binomial"],
     *["poisson", "grubbs", "dixon", "cochran", "mandel-h", "mandel-k", "tolerance", "control-chart"],
 ]
@@ -62,35 +63,80 @@ def served(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("query", "in_a_worker"),
+    ("path", "in_a_worker"),
     [
-        ("f&df1=3&df2=12", False),
-        ("f&df1=1e9&df2=1e9", True),
-        ("cochran&groups=900&df=900", True),
-        ("t&df=9&alpha=1e-200", True),
+        ("critical-value?distribution=f&df1=3&df2=12", False),
+        ("p-value/text?distribution=normal&statistic=1", False),
+        ("critical-value?distribution=dixon&n=9", True),
+        ("tables/t", True),
     ],
 )
-def test_a_quantile_by_quadrature_leaves_the_event_loop(api, served, query, in_a_worker):
-    api.ok(f"/v1/critical-value?distribution={query}")
+def test_only_a_single_look_up_by_formula_stays_on_the_event_loop(api, served, path, in_a_worker):
+    api.ok(f"/v1/{path}")
     assert bool(served) == in_a_worker
+
+
+def test_an_unchanged_answer_is_not_computed_again(api, served):
+    first = api.call("/v1/tables/dixon")
+    tag = first.headers["etag"]
+    assert first.headers["statbook-version"] in tag
+    again = api.request("GET", "/v1/tables/dixon", headers={"if-none-match": f'"other", W/{tag}'})
+    assert (again.status_code, again.content, len(served)) == (304, b"", 1)
+    assert (again.headers["etag"], again.headers["cache-control"]) == (tag, "max-age=3600")
+    assert api.request("GET", "/v1/tables/dixon?n=9", headers={"if-none-match": tag}).status_code == 200
+    for response in (api.call("/v1/tables/dixon?n=2000"), api.call("/healthz"), api.call("/nothing")):
+        assert "etag" not in response.headers
+        assert "statbook-version" in response.headers
+
+
+def test_confidence_is_taken_from_1_in_decimal(api):
+    lookup = "/v1/critical-value?distribution=t&df=3&explain=true"
+    assert api.ok(f"{lookup}&confidence=0.999999999") == api.ok(f"{lookup}&alpha=1e-9")
+    assert "0.95 for 95%" in api.refused(f"{lookup}&confidence=95")["detail"]
+    assert len(api.refused(f"{lookup}&confidence=0.95&alpha=0.05")["remedies"]) == 2
+
+
+def test_a_count_with_no_upper_value_has_no_text(api):
+    problem = api.refused("/v1/critical-value/text?distribution=binomial&n=10&probability=0.9")
+    assert problem["remedies"][0]["fields"] == {"tail": "lower"}
+
+
+@pytest.mark.parametrize(("tail", "d"), [("lower", 1.3), ("upper", 2.7)])
+def test_durbin_watson_answers_with_the_cautious_one_of_its_bounds(api, tail, d):
+    def ask(path):
+        names = ["durbin-watson", "durbin-watson-lower", "durbin-watson-upper"]
+        return [api.ok(f"/v1/{path}&n=25&k=2&tail={tail}&distribution={name}") for name in names]
+
+    both, *each = ask("critical-value?alpha=0.05")
+    assert both["bounds"] == [one["critical_value"] for one in each]
+    assert both["critical_value"] == both["bounds"][tail == "upper"]
+    both, *each = ask(f"p-value?statistic={d}")
+    assert both["bounds"] == sorted(one["p_value"] for one in each)
+    assert (both["p_value"], both["p_is_bound"]) == (both["bounds"][1], True)
 
 
 @pytest.mark.parametrize(
-    ("path", "body", "in_a_worker"),
+    ("query", "statistics"),
     [
-        ("critical-values", {"distribution": "t", "df": [3, 9]}, False),
-        ("critical-values", {"distribution": "t", "df": [3, 9], "alpha": [0.05, 1e-200]}, True),
-        ("p-values", {"distribution": "normal", "statistics": [1] * 32}, False),
-        ("p-values", {"distribution": "normal", "statistics": [1] * 33}, True),
-        ("p-values", {"distribution": "dixon", "statistics": [0.5], "n": [9]}, True),
-        ("multiple-testing/adjust", {"method": "bh", "p_values": [0.5]}, False),
-        ("multiple-testing/adjust", {"method": "hommel", "p_values": [0.5]}, True),
-        ("multiple-testing/adjust", {"method": "bh", "csv": "0.5"}, True),
+        ({"distribution": "grubbs", "n": [6]}, [1.3, 1.6]),
+        ({"distribution": "grubbs", "n": [6], "tail": "upper"}, [1.1, 1.3]),
+        ({"distribution": "cochran", "groups": [6], "df": [1]}, [0.35, 0.51]),
+        ({"distribution": "dixon", "n": [6]}, [0.25, 0.51]),
     ],
 )
-def test_only_a_short_and_ordinary_batch_stays_on_the_event_loop(api, served, path, body, in_a_worker):
-    api.ok(f"/v1/{path}", body)
-    assert bool(served) == in_a_worker
+def test_an_outlier_s_p_value_is_called_a_bound_where_simulation_finds_it_too_large(api, query, statistics):
+    x = np.sort(np.random.default_rng(0).normal(size=(400_000, 6)))
+    distances = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, ddof=1, keepdims=True)
+    drawn = {
+        "grubbs": (distances if "tail" in query else abs(distances)).max(axis=1),
+        "cochran": (x**2).max(axis=1) / (x**2).sum(axis=1),
+        "dixon": np.maximum(x[:, 1] - x[:, 0], x[:, -1] - x[:, -2]) / np.ptp(x, axis=1),
+    }[query["distribution"]]
+    answer = api.ok("/v1/p-values", query | {"statistics": statistics})
+    excess = answer["p_values"] - np.mean(drawn[:, None] > statistics, axis=0)
+    assert answer["p_is_bound"] == [True, False]
+    assert excess[0] > 0.01
+    assert abs(excess[1]) < 0.003
 
 
 def test_a_huge_cell_shows_no_false_digits(api):

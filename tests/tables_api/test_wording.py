@@ -19,14 +19,16 @@ VALUE, P = "/v1/critical-value?distribution=", "/v1/p-value?distribution="
         (VALUE + "t&df=14", "2.14479", "at the 5% level rejects the null hypothesis when the statistic is below -2.1"),
         (VALUE + "normal&tests=5&tail=upper", "2.32635", "at the 1% level"),
         (VALUE + "wilcoxon&n=10", "8 and 47", "8 or less, or 47 or more"),
-        (VALUE + "durbin-watson-upper&n=30&k=2", "dL = 1.28374, dU = 1.56661", "below 1.28374 shows positive"),
-        (VALUE + "durbin-watson-lower&n=30&k=2&tail=upper", "dL = 2.43339, dU = 2.71626", "above 2.71626 shows neg"),
-        (P + "durbin-watson-lower&n=30&k=2&statistic=1.28373", "p from 0.006", "inconclusive"),
+        (VALUE + "durbin-watson&n=30&k=2", "dL = 1.28374, dU = 1.56661", "below 1.28374 shows positive"),
+        (VALUE + "durbin-watson&n=30&k=2&tail=upper", "4 − dU = 2.43339, 4 − dL", "above 2.71626 shows neg"),
+        (P + "durbin-watson&n=30&k=2&statistic=1.28373", "p from 0.006", "inconclusive"),
         (VALUE + "tolerance&n=10", "3.39343", "With 95% confidence, at least 95% of a normal population lies within"),
         (VALUE + "grubbs&n=10", "2.28995", "an outlier when G is above 2.28995"),
         (VALUE + "grubbs&n=10&tail=upper", "2.17607", "the end that was chosen in advance"),
         (VALUE + "cochran&groups=2&df=1&alpha=0.0001", "0.99999999", "above 0.99999999"),
         (P + "dixon&n=10&statistic=0.9999999999999", "p = 3", "reaches 0.9999999999999"),
+        (P + "grubbs&n=30&statistic=2.5", "p ≤ 0.2", "at most 0.2"),
+        (P + "normal&statistic=-5&tail=upper", "p = 0.999999713", "probability 0.999999713"),
         (P + "poisson&mean=1&statistic=4", "p = 0.03798", "twice the smaller"),
         (P + "chi2&df=3&statistic=9&tail=two-sided", "p = 0.05858", "twice the smaller"),
         (P + "kolmogorov-smirnov&n=10&statistic=0.3", "p = 0.2705", "of 0.3 or more"),
@@ -62,10 +64,10 @@ def test_a_single_answer_prints_as_plain_numbers(family):
 
 
 def test_tables_and_distributions_come_group_by_group(api):
-    for entries in api.ok("/v1/tables").values():
-        groups = [entry["group"] for entry in entries]
+    for kind, count in (("tables", 6), ("distributions", 5)):
+        groups = [entry["group"] for entry in api.ok("/v1/tables")[kind]]
         assert groups == sorted(groups, key=groups.index)
-        assert len(set(groups)) == 5
+        assert len(set(groups)) == count
 
 
 def test_names_may_be_in_any_letter_case(api):

@@ -143,7 +143,7 @@ def _explain_p_values(found: PValue, d: float, parameters: dict[str, Any]) -> Ex
     )
 
 
-_ONE_BOUND = "This is one of two bounds, and no test alone. The distribution durbin-watson gives both."
+_ONE_BOUND = "This is one of two bounds, between which the test is inconclusive. The name durbin-watson gives both."
 
 
 def _family(kind: type[Family], is_upper_bound: bool, **declared: Any) -> Family:

@@ -54,12 +54,6 @@ def strain(body: Strain) -> Done:
     return Done(pid=os.getpid(), threads=sorted(threads), in_parallel=thread != threading.get_ident())
 
 
-@router.post("/quick")
-@on_the_loop_when(lambda body: not body.seconds)
-def quick(body: Strain) -> Done:
-    return strain(body)
-
-
 @router.get("/answer")
 @on_the_loop_when(lambda query: query.size < 10)
 def answer(query: Annotated[Size, Query()]) -> Response:
@@ -68,8 +62,9 @@ def answer(query: Annotated[Size, Query()]) -> Response:
 
 
 if __name__ == "__main__":
-    from statbook import app, cli
+    from statbook import app
+    from statbook.cli.main import main
     from tests.statbook_kit.http import strains  # under the name by which a worker can import it
 
     app.service.routes.extend(strains.router.routes)
-    cli.main()
+    main()

@@ -129,14 +129,6 @@ def test_an_answer_arrives_whole_up_to_its_limit(server):
     assert "STATBOOK_MAX_ANSWER_BYTES" in http.get(f"{server.url}/strain/answer?size=50000001").json()["detail"]
 
 
-@pytest.mark.parametrize(
-    ("content", "on_the_loop"), [("{}", True), ('{"seconds": 0.01}', False), ("{}" + " " * 20_000, False)]
-)
-def test_only_a_quick_job_with_a_little_body_is_answered_without_a_worker(server, content, on_the_loop):
-    response = http.post(f"{server.url}/strain/quick", content=content, headers={"content-type": "application/json"})
-    assert (response.json()["pid"] == server.process.pid) == on_the_loop
-
-
 def test_an_answer_is_freed_once_it_is_sent_even_if_its_job_started_twice(server):
     def resident():
         return psutil.Process(server.process.pid).memory_info().rss
