@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,11 +14,12 @@ from statbook_kit.http import table_data
 from statbook_kit.http.limits import Limits
 from statbook_kit.notes import Note
 from statbook_kit.reader import series
-from statbook_kit.reader.cells.numbers import read_numbers
+from statbook_kit.reader.cells.numbers import BOUND, read_numbers
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.cells.values import NUMBER, WORD
 from statbook_kit.reader.columns.labels import RowLabels
 from statbook_kit.reader.table import Table
+from tables_api.core.multiple_testing import p_values_of
 from tables_api.schemas.multiple_testing import AdjustRequest
 
 # As in p, P.Value, raw_p, p-unc, R's Pr(>|t|), Stata's P>|z| and SPSS's Sig. (2-tailed). Adjusted values don't match.
@@ -29,55 +31,98 @@ _P_NAME = re.compile(
 _STATISTIC_NAME = re.compile(r"(?i)[tz]([ _.-]?(stat(istic)?|val(ue)?|score|ratio)s?)?|stat(istic)?s?")
 _LOG10_NAME = re.compile(r"(?i)(-|m|(neg|minus)[ _.]?)?log[ _]?10[ _.(]?p([ _.-]?val(ue)?)?\)?")  # as in LOG10P
 _ROUNDED_TO_ZERO = r"^0?[.,]00+$"
-_BOUND = r"^(<=?|≤) ?"
+_STARS = r" ?\*+$"
 _MOST_REMEDIES = 50
 
 
 class Results(NamedTuple):
-    values: Floats  # NaN for a missing one
-    are_statistics: bool  # or else p-values
-    labels: list[str] | None
+    """Arrays have an entry for each row, and for each empty line among the rows."""
+
+    p_values: Floats  # NaN for a missing one
+    statistics: Floats | None
+    df: Any  # a number, an array or None
     column: str
     notes: list[Note]
+    labels: list[str] | None = None
+    label_column: str | None = None
 
 
 def read(body: AdjustRequest, limits: Limits) -> Results:
     """Read the results. Every row that holds numbers is a test that was tried, so none is taken for a total."""
     if body.p_column is not None:
         refuse_given("when p_column is given", statistic_column=body.statistic_column)
-    wanted = [name for name in (body.p_column, body.statistic_column, body.label_column) if name]
-    as_written = table_data.table(body, limits, wanted, header_optional=True, keep_all_rows=True)
+    wanted = [name for name in (body.p_column, body.statistic_column, body.label_column, body.df_column) if name]
+    as_written = table_data.table(body, limits, wanted, header_optional=True, keep_all_rows=True, doubts_nines=False)
     limits.check("max_batch", as_written.n_rows, "rows", "Send fewer.", as_written.origin.field)
-    table = as_written if body.statistic_column is not None else _with_bounds_as_numbers(as_written)
+    as_written = _undressed(as_written, _STARS)
+    table = _undressed(as_written, BOUND)
     if not wanted and not table.origin.has_header and table.n_rows == 1 and not table.counts.words.any():
         line, span = table.numbers[:, 0], ":".join(dict.fromkeys([table.names[0], table.names[-1]]))
         if table.observed[0] and not _outside_0_to_1(line).any():  # a list typed on one line
             notes = _notes_on_bounds(as_written, slice(None)) + _notes_on_gaps(table, np.isnan(line)[:, np.newaxis])
-            return Results(line, False, None, span, table.notes + notes)
+            return Results(line, None, body.df, span, table.notes + notes)
 
     label = None if body.label_column is None else table.find(body.label_column, "label_column")
-    column, are_statistics = _choose_column(body, table, label)
-    values = _values(as_written if are_statistics else table, column)
+    df_column = table.position("df") if body.df_column is None else table.find(body.df_column, "df_column")
+    column, are_statistics = _choose_column(body, table, {label, df_column})
+    values = _values(as_written if are_statistics or _LOG10_NAME.fullmatch(table.names[column]) else table, column)
     notes = table.notes + _notes_on_bounds(as_written, slice(column, column + 1))
     notes += _notes_on_gaps(table, np.isnan(values)[np.newaxis] & table.observed)
-    if not are_statistics:
-        values = _as_p_values(body, table, column, values)
-        notes += _notes_on_zeros(body, table, column, values)
-    labels = _labels(table, _label_column(table, column) if label is None else label)
-    return Results(values, are_statistics, labels, table.names[column], notes)
+    if are_statistics:
+        df = _degrees_of_freedom(body, as_written, df_column, ~np.isnan(values), notes)
+        p = np.where(np.isnan(values), np.nan, p_values_of(np.nan_to_num(values), body.tail, df))
+    else:
+        refuse_given("to p-values", df_column=body.df_column)
+        df, p = body.df, _as_p_values(body, table, column, values)
+        notes += _notes_on_zeros(body, table, column, p)
+    label = _label_column(table, {column, df_column}) if label is None else label
+    label_name, labels = RowLabels(table, label).labels() or (None, None)
+    statistics = _in_their_places(table, values, np.nan) if are_statistics else None
+    labels = labels and _in_their_places(table, np.array(labels, dtype=object), "").tolist()
+    return Results(_in_their_places(table, p, np.nan), statistics, df, table.names[column], notes, labels, label_name)
 
 
-def _with_bounds_as_numbers(table: Table) -> Table:
-    """Read <0.001 as 0.001. That overstates the p-value, so it can't cause a false rejection."""
+def _in_their_places(table: Table, values: np.ndarray, empty: object) -> np.ndarray:
+    """Put back the empty lines, so that verdicts can be pasted beside the tests. One after each line is spacing."""
+    starts_late = any(table.origin.header_line < row.line < table.lines[0] for row in table.left_out)  # below units
+    places = table.text_rows - (table.text_rows[0] if starts_late else 0)
+    if table.n_rows > 2 and (np.diff(places) > 1).all():
+        return values
+    spread = np.full(places[-1] + 1, empty, dtype=values.dtype)
+    spread[places] = values
+    return spread
+
+
+def _degrees_of_freedom(body: AdjustRequest, table: Table, column: int | None, rows: Mask, notes: list[Note]) -> Any:
+    """Return the caller's, or else those in the column. They are one number if all the `rows` have the same."""
+    if body.df_column is not None:
+        refuse_given("when df_column is given", df=body.df)
+    if column is None or body.df is not None:
+        return body.df
+    df = _values(table, column)
+    if (is_bad := rows & ~(df > 0)).any():
+        raise table.cell_error(column, int(is_bad.argmax()), "but a t statistic needs its df.", "unusable_column")
+    if body.df_column is None:
+        notes.append(Note("df_column", f"The statistics are read as t, on the df in {quote(table.names[column])}."))
+    return float(df[rows][0]) if np.ptp(df[rows]) == 0 else np.where(rows, df, 1)
+
+
+def _undressed(table: Table, dress: str) -> Table:
+    """Read as numbers the words that are one with stars, or with a bound.
+
+    <0.001 is 0.001, which overstates the p-value. >0.9999 is 0.9999, but >0.05 is 1, since 0.05 could be rejected.
+    """
     numbers, holds = table.numbers, table.holds
     for column in np.flatnonzero((table.holds == WORD).any(axis=1)).tolist():
-        text = table.text(column)
-        if (is_bound := matches(text, _BOUND)).any() and not _LOG10_NAME.fullmatch(table.names[column]):
-            digits = pc.replace_substring_regex(text.filter(is_bound), _BOUND, "")
-            bounds = np.fmin(read_numbers(digits, "point"), read_numbers(digits, "comma"))
+        if (is_dressed := matches(text := table.text(column), dress, among=holds[column] == WORD)).any():
+            cells = text.filter(is_dressed)
+            digits = pc.replace_substring_regex(cells, f"{dress}|{_STARS}", "")
+            by_point, by_comma = read_numbers(digits, "point"), read_numbers(digits, "comma")
+            found = np.where(np.isnan(by_point) | (np.abs(by_comma) < np.abs(by_point)), by_comma, by_point)
+            found[matches(cells, "^[>≥]") & (found <= 0.5)] = 1
             if numbers is table.numbers:
                 numbers, holds = numbers.copy(), holds.copy()
-            numbers[column, is_bound], holds[column, is_bound] = bounds, np.where(np.isnan(bounds), WORD, NUMBER)
+            numbers[column, is_dressed], holds[column, is_dressed] = found, np.where(np.isnan(found), WORD, NUMBER)
     return table if numbers is table.numbers else replace(table, numbers=numbers, holds=holds)
 
 
@@ -88,8 +133,8 @@ def _notes_on_bounds(as_written: Table, columns: slice) -> list[Note]:
     column, row = (columns.start or 0) + places[0, 0], places[0, 1]
     first = f"{quote(as_written.cell(column, row))} on {as_written.place(row)}"
     subject = f"{len(places):,} p-values are bounds, such as {first}" if len(places) > 1 else f"{first} is a bound"
-    detail = f"{subject}. A bound is read as the p-value itself, so the exact value might lead to more rejections."
-    return [Note("p_value_bounds", detail)]
+    rule = "A bound is read as the p-value itself, and one like >0.05 as 1, so the exact value might reject more."
+    return [Note("p_value_bounds", f"{subject}. {rule}")]
 
 
 def _notes_on_gaps(table: Table, is_gap: Mask) -> list[Note]:
@@ -118,20 +163,22 @@ def _notes_on_zeros(body: AdjustRequest, table: Table, column: int, p: Floats) -
     return [Note("p_value_bounds", detail)]
 
 
-def _choose_column(body: AdjustRequest, table: Table, label: int | None) -> tuple[int, bool]:
+def _choose_column(body: AdjustRequest, table: Table, others: set[int | None]) -> tuple[int, bool]:
     """Return the column of results, and whether they are statistics."""
     if body.statistic_column is not None:
         return series.choose_columns(table, statistic_column=body.statistic_column)[0], True
     if body.p_column is not None:
         return series.choose_columns(table, p_column=body.p_column)[0], False
-    numeric = [column for column in series.numeric_columns(table) if column != label]
-    named = [column for column, name in enumerate(table.names) if column != label and _P_NAME.fullmatch(name)]
+    numeric = [column for column in series.numeric_columns(table) if column not in others]
+    named = [column for column, name in enumerate(table.names) if column not in others and _P_NAME.fullmatch(name)]
     if len(usable := [column for column in named if table.counts.numbers[column] or not numeric]) == 1:
         return usable[0], False
     # Beside p-values that can't be read, the one column of numbers is probably something else.
-    if len(numeric) == 1 and not named and not _LOG10_NAME.fullmatch(name := table.names[numeric[0]]):
+    if len(numeric) == 1 and not named:
+        name = table.names[numeric[0]]
         is_a_length = name == "T" and not np.any(table.numbers[numeric[0]] % 1 > 0)  # of a sample, in periods
-        return numeric[0], bool(_STATISTIC_NAME.fullmatch(name)) and not is_a_length
+        if not table.origin.has_header or (_STATISTIC_NAME.fullmatch(name) and not is_a_length):
+            return numeric[0], table.origin.has_header
     for column in numeric:
         series.check_not_split(table, column)
     table.check_unique(numeric)
@@ -191,23 +238,12 @@ def _outside_0_to_1(values: Floats) -> Mask:
     return (values < 0) | (values > 1)
 
 
-def _label_column(table: Table, results: int) -> int | None:
-    """Return the first other column whose values all differ, or else the first of text."""
-    in_order = dict.fromkeys([*table.saved_index, *range(len(table.names))])  # pandas saves its index last
-    others = [column for column in in_order if column != results]
-    count = np.count_nonzero(table.observed)
-    for column in others:
-        if not table.counts.gaps[column] and _count_distinct(table, column) == count:
-            return column
-    return next((column for column in others if 2 * table.counts.words[column] > count), None)
-
-
-def _count_distinct(table: Table, column: int) -> int:
-    is_word = table.holds[column] == WORD
-    words = table.text(column).filter(is_word & table.observed)
-    return len(words.unique()) + len(np.unique(table.numbers[column, ~is_word & table.observed]))
-
-
-def _labels(table: Table, column: int | None) -> list[str] | None:
-    _, labels = RowLabels(table, column).labels() or (None, None)
-    return labels
+def _label_column(table: Table, taken: set[int | None]) -> int | None:
+    """Return the first column of mostly different text, or else of mostly different whole numbers, or else of text."""
+    in_order = dict.fromkeys([*table.declared.index, *range(len(table.names))])  # pandas saves its index last
+    others, half = [column for column in in_order if column not in taken], np.count_nonzero(table.observed) / 2
+    of_text = [at for at in others if table.counts.words[at] > half or at in table.declared.text]
+    whole = (at for at in others if table.counts.numbers[at] > half and not (table.numbers[at] % 1 > 0).any())
+    different_text = (at for at in of_text if len(table.stored(at).drop_null().unique()) > half)
+    different_numbers = (at for at in whole if len(np.unique(table.numbers[at])) > half)
+    return next(chain(different_text, different_numbers, of_text), None)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.numerics import side_by_side
-from regression_api.core.algebra.sample import Sample
+from regression_api.core.algebra.sample import Sample, rounding_of
 from regression_api.core.dominance import find_dominant_rows
 from regression_api.core.pipeline import Failures, Pipeline, Steps, settle
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
@@ -95,11 +95,13 @@ class Dataset:
         feature_names: Sequence[str] | None = None,
         target_names: Sequence[str] | None = None,
         exclude_rows: Sequence[int] | None = None,
+        is_single: ArrayLike = False,
     ) -> "Dataset":
         """`x` has a row for each observation. `y` is a vector, a matrix with a column for each response, or None.
 
-        `exclude_rows` are left out. They count from 0.
+        `exclude_rows` are left out. They count from 0. `is_single` marks features that were in single precision.
         """
+        is_single = np.logical_or(is_single, getattr(x, "dtype", None) == np.float32)
         feature_names = column_names(x) if feature_names is None else feature_names
         x = numbers_in(x, "x")
         require(x.ndim == 2, f"{x.ndim}-dimensional", "x", "it must have a row for each observation")
@@ -120,7 +122,8 @@ class Dataset:
         targets = _names(target_names or (["y"] if y_field == "y" else None), responses.shape[1], "y", "target_names")
         dropped = np.empty(0, dtype=np.intp) if exclude_rows is None else checked_rows(exclude_rows, len(x))
         rows = side_by_side(*(np.delete(each, dropped, axis=0) if len(dropped) else each for each in (x, responses)))
-        sample = Sample(rows, np.ones(len(rows)), len(features))
+        rounding = rounding_of(np.append(np.broadcast_to(is_single, len(features)), [False] * len(targets)))
+        sample = Sample(rows, np.ones(len(rows)), len(features), rounding=rounding)
         data = cls(sample, features, targets, dropped_rows=dropped, excluded_rows=dropped.tolist())
         if not (np.abs(sample.standardized.mean) + sample.standardized.farthest).max() <= LARGEST_VALUE:
             for name, values in (("x", x), (y_field, given)):
@@ -157,12 +160,15 @@ class Dataset:
         pipeline, features, failures = settle(steps, x, self.feature_names, self.dummies, max_cells)
         if failures:
             rows = np.union1d(self.dropped_rows, self.row_numbers[list(failures)]).tolist()
-            remedies = [Remedy("Leave out the rows that can't be transformed", {"exclude_rows": rows})]
+            remedies = [
+                Remedy(f"Leave out the rows that can't be transformed ({len(failures):,})", {"exclude_rows": rows})
+            ]
             where = "transforms", len(pipeline.steps) - 1
             refuse_failures(
                 failures, self.row_numbers, self.source, *where, remedies=remedies * (len(failures) < len(x) / 2)
             )
-        rounding = np.append(pipeline.rounding(x), np.full(y.shape[1], self.sample.rounding))
+        of_x, of_y = np.split(np.broadcast_to(self.sample.rounding, self.sample.rows.shape[1]), [x.shape[1]])
+        rounding = np.append(pipeline.rounding(x, of_x), of_y)
         sample = replace(self.sample, rows=side_by_side(features, y), n_features=features.shape[1], rounding=rounding)
         return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.options import checked
-from regression_api.core.spectra import find_spectra
+from regression_api.core.spectra import along_their_axis, find_spectra
 from regression_api.core.transforms import KINDS, Kind, Transform
 from statbook_kit.arrays import LARGEST_VALUE, Floats
 from statbook_kit.errors import InputError, Remedy, check_choice, check_list, quote, refuse_given
@@ -64,13 +64,13 @@ class Pipeline:
             names, failures = _names_after(step, names), failed | failures
         return x, failures
 
-    def rounding(self, x: Floats) -> Floats:
+    def rounding(self, x: Floats, of_x: Floats) -> Floats:
         """Return how well each feature is known, relative to its size, by nudging the last digits of some rows.
 
         A derivative is far smaller than the spectrum that it came from, but has that spectrum's rounding errors.
         """
         rows = x[np.linspace(0, len(x) - 1, min(len(x), _ROWS_PROBED)).astype(int)]
-        nudges = 1 + 8 * EPSILON * np.random.RandomState(0).choice([-1, 1], rows.shape)
+        nudges = 1 + np.maximum(of_x, 8 * EPSILON) * np.random.RandomState(0).choice([-1, 1], rows.shape)
         exact, nudged = self.apply(rows)[0], self.apply(rows * nudges)[0]
         sizes = norms(exact)
         return np.maximum(norms(np.nan_to_num(nudged - exact)) / np.where(sizes > 0, sizes, np.inf), 4 * EPSILON)
@@ -92,6 +92,8 @@ def settle(
             columns = _chosen_columns(step, names, dummies)
             if step.columns is None and step.runs_along_the_row:
                 columns = _spectrum_among(columns, steps, position)
+            elif step.runs_along_the_row:
+                columns = along_their_axis(columns)
             step.check(len(columns))
             step = step.settled(x[:, _places(columns, names)], columns)
             check_expansion(len(x), _width_after(step, names), max_cells)
@@ -126,9 +128,9 @@ def _chosen_columns(step: Transform, names: list[str], dummies: Mapping[str, lis
 
 def _spectrum_among(numeric: list[str], steps: Steps, position: int) -> list[str]:
     """Return the columns of the spectrum, or all if there is none. With several, the caller must say what is meant."""
-    spectra = [numeric[span.start : span.stop] for span in find_spectra(numeric)]
+    spectra = [[numeric[at] for at in spectrum] for spectrum in find_spectra(numeric)]
     if len(spectra) < 2:
-        return spectra[0] if spectra else numeric
+        return spectra[0] if spectra else along_their_axis(numeric)
 
     def remedy(description: str, parts: list[list[str]]) -> Remedy:
         return _changing(description, steps, position, *({"columns": columns} for columns in parts))

@@ -29,7 +29,7 @@ def to_dummies(choices: Choices, column: int, rows: Mask, forced: bool) -> Dummi
         odd, meant = np.flatnonzero(rows)[usual_codes != codes].tolist(), usual_codes[usual_codes != codes][0]
         advice = "Spell them alike or, if they do differ, treat the column as a category (categorical)."
         kept_apart = choices.as_categories([column])._replace(description="Keep them as different levels")
-        remedies = [kept_apart, table.leaving_out(odd), choices.leaving_out([column])]
+        remedies = [kept_apart, choices.leaving_out([column]), table.leaving_out(odd)]
         raise table.cell_error(
             column, odd[0], f"and others are {quote(levels[meant])}. {advice}", "similar_levels", remedies
         )

@@ -98,9 +98,8 @@ def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Feat
 
 def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
     """Warn of a few numeric default features beside a spectrum, since they may be other reference values."""
-    others = list(names)
-    for spectrum in reversed(find_spectra(names)):
-        del others[spectrum.start : spectrum.stop]
+    in_spectra = {at for spectrum in find_spectra(names) for at in spectrum}
+    others = [name for at, name in enumerate(names) if at not in in_spectra]
     if not 0 < len(others) <= FEW_BESIDE_SPECTRUM * len(names):
         return []
     message = (

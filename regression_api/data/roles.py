@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from regression_api.core.algebra.sample import Sample
+from regression_api.core.algebra.sample import Sample, rounding_of
 from regression_api.core.dataset import Dataset, Factor
 from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummies
 from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
@@ -13,7 +13,8 @@ from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, require
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
-from statbook_kit.reader.columns.checks import check_names, check_numbers
+from statbook_kit.reader.columns.checks import as_missing, check_names, check_numbers
+from statbook_kit.reader.columns.kinds import labelled_rows
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
 from statbook_kit.reader.columns.levels import levels_of, spellings, with_truths
 from statbook_kit.reader.columns.times import find_times, named_times
@@ -76,6 +77,7 @@ def to_dataset(
     columns = np.append(chosen.columns, np.array(predicted, dtype=np.intp))
     check_names(table, np.append(columns, np.array(needed, dtype=np.intp)))
     used = complete_rows(table, needed, chosen.columns, notes, choices.leaving_out)
+    _check_labels(choices, set(chosen.columns.tolist()) - chosen.categories)
     truths = {column: values for column in predicted if (values := with_truths(table, column)) is not None}
     _check_cells(choices, columns, {*chosen.categories, *truths}, predicted)
 
@@ -95,13 +97,17 @@ def to_dataset(
     if other_values is not None:
         matrix[:, len(names) + len(predicted) :] = other_values[used]
 
+    is_single = np.zeros(matrix.shape[1], dtype=bool)
+    of_numbers = np.append(numeric, len(names) + np.arange(len(predicted)))
+    is_single[of_numbers] = np.isin(columns[~np.isin(columns, list(dummies))], list(table.declared.single))
+
     factor, times = cache(lambda column: Factor(table.names[column], *levels_of(table, column, used))), None
     if time is not None and (times := named_times(table, time, used, date_order)).doubt:
         raise times.doubt
     if time is None and (predicted or responses):
         times = find_times(table, used, date_order, others={*predicted, entity})
     return Dataset(
-        Sample(matrix, np.ones(len(matrix)), len(names)),
+        Sample(matrix, np.ones(len(matrix)), len(names), rounding=rounding_of(is_single)),
         names,
         [table.names[column] for column in predicted] + other_names,
         categories,
@@ -137,11 +143,28 @@ def _check_roles(choices: Choices, targets: list[int], asked: list[int] | None, 
         if both := sorted(set(targets).intersection(columns)):
             detail = f"{quote(names[both[0]])} is a target, so it can't be in {field}."
             raise InputError(detail, field, code="unusable_column")
+    if both := sorted(forced & choices.table.said_numeric):
+        raise InputError(f"{quote(names[both[0]])} is in both categorical and numeric. Choose one.", "numeric")
     if asked is not None and (unused := sorted(forced.difference(asked))):
         remedies = [choices.using("Add it to the features", asked + unused), choices.leaving_out(unused)]
         detail = f"{quote(names[unused[0]])} is in categorical but is not a feature."
         detail += " Add it to features, or leave it out."
         raise InputError(detail, "categorical", code="unusable_column", remedies=remedies)
+
+
+def _check_labels(choices: Choices, numeric: set[int]) -> None:
+    """A feature with labels for only some of its values may be a scale, a category, or numbers beside codes."""
+    table = choices.table
+    for column in sorted(numeric.intersection(table.declared.labels)):
+        if (rows := labelled_rows(table, column)).any():
+            name, labels = table.names[column], table.text(column).filter(rows).unique().to_pylist()
+            remedies = [
+                Remedy(f"Use the numbers that {quote(name)} stores", {"numeric": [*table.reading.numeric, name]}),
+                choices.as_categories([column]),
+                as_missing(table, labels, int(rows.sum())),
+            ]
+            detail = "but other values have no label. Say whether the column is numbers or a category."
+            raise table.cell_error(column, int(rows.argmax()), detail, "doubtful_column", remedies)
 
 
 def _check_cells(choices: Choices, columns: Indices, not_numeric: set[int], targets: list[int]) -> None:

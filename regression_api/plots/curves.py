@@ -15,8 +15,8 @@ _STEPS = 300
 
 def fitted_curves(ranking: Ranking) -> str:
     x, y = ranking.data.sample.rows.T
-    best, x_new = ranking.curves[0], ranking.x_new[:: len(ranking.x_new) // _MOST_FORECASTS + 1]
-    forecasts = best.predict(x_new)
+    best, x_new = ranking.best, ranking.x_new[:: len(ranking.x_new) // _MOST_FORECASTS + 1]
+    forecasts, others = best.predict(x_new), [curve for curve in ranking.curves if curve is not best]
     can_be_drawn = np.maximum(np.abs(x_new), np.abs(forecasts)) < LARGEST_VALUE
     x_new, forecasts = x_new[can_be_drawn], forecasts[can_be_drawn]
     across, heights = np.append(x, x_new), np.append(y, forecasts)
@@ -26,7 +26,7 @@ def fitted_curves(ranking: Ranking) -> str:
 
     def panel(axes: Axes, _: int) -> str | None:
         scatter(axes, x, y, FAINT_INK)
-        for curve, colour in zip(ranking.curves[:_MOST_CURVES], COLOURS, strict=False):
+        for curve, colour in zip([best, *others][:_MOST_CURVES], COLOURS, strict=False):
             values = curve.predict(along)
             values[(values < low) | (values > high)] = np.nan  # a pole must not flatten the rest
             name = f"{curve.family}, R² = {share_text(curve.r_squared, 4)}"

@@ -51,7 +51,7 @@ def _summaries(table: "Table") -> list[ColumnSummary]:
 
     def as_read(column: int, row: int, kind: str) -> str:
         if table.holds[column, row] == NUMBER and kind in ("number", "mixed"):
-            return shortest(table.numbers[column, row])
+            return shortest(table.as_typed(column, table.numbers[column, row]))
         return "" if table.missing[column, row] else clip(table.cell(column, row))
 
     unusual, rows = verdicts(table, table.observed), table.observed.nonzero()[0][:_PREVIEW_ROWS].tolist()

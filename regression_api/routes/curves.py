@@ -30,11 +30,12 @@ def fit_curves(body: CurvesRequest, limits: CurrentLimits) -> CurvesResult:
     limits.check("max_cells", len(found.x_new) * len(found.curves), "predictions", "Send fewer x_new.", "x_new")
     return CurvesResult(
         curves=[Curve(**vars(curve), predictions=curve.predict(found.x_new)) for curve in found.curves],
+        best=found.best.family,
         skipped=[SkippedCurve(family=name, reason=reason) for name, reason in found.skipped.items()],
-        n_rows=points.sample.n,
+        n_rows=found.data.sample.n,
         dropped_rows=points.dropped_rows,
-        dominant_rows=points.dominant_rows,
-        warnings=responses.warnings(points.notes),
+        dominant_rows=found.data.dominant_rows,
+        warnings=responses.warnings(found.data.notes),
         plots=responses.plots(body.include or (), found, points),
     )
 

@@ -18,7 +18,7 @@ class ColumnSummary(Schema):
     """The column's name."""
     kind: str
     """Fits use a `number` or a `category`. They leave out an `identifier` or an `empty` column, and refuse one that is
-    `mixed` from numbers and text."""
+    `mixed` from numbers and text, or has labels for only some of its numbers."""
     missing: int
     """The number of observations that have no value in this column."""
     used: bool
@@ -28,7 +28,7 @@ class ColumnSummary(Schema):
     doubtful: bool
     """Whether the column counts the rows, so that a fit would ask whether it is a feature (`doubtful_column`)."""
     in_spectrum: bool
-    """Whether the column is one of 20 or more neighbours whose names count along an axis."""
+    """Whether the column is one of 20 or more whose names count along an axis."""
     preview: list[str]
     """The column's first five observations, with numbers in their shortest form and "" for a missing value."""
 

@@ -59,6 +59,10 @@ class Curve(Schema):
     """The sum of squared errors, on y's own scale."""
     r_squared: float
     """R², which is 1 − SSE/SST on y's own scale. It can be negative."""
+    aicc: float | None
+    """The corrected AIC on y's own scale, which charges for each parameter. It is null with too few points."""
+    x_origin: float
+    """The curve is in x less this. It is 0 unless the parameters would pass a double, as with calendar years."""
     predictions: VectorWithNulls
     """The prediction at each of `x_new`. It is null where the curve is not defined, or is beyond a double."""
 
@@ -77,6 +81,8 @@ class CurvesResult(Schema):
 
     curves: list[Curve]
     """The fitted curves, with the lowest `sse` first."""
+    best: str
+    """The family with the least `aicc`."""
     skipped: list[SkippedCurve]
     """The families that the data do not allow."""
     n_rows: int
@@ -84,7 +90,7 @@ class CurvesResult(Schema):
     dropped_rows: Integers
     """The rows that were left out, counting from 0."""
     dominant_rows: Integers
-    """The rows that hold over half of the variation in x or in y, numbered as `exclude_rows` takes them."""
+    """The rows that dwarf the others in x or in y, even on a log scale, numbered as `exclude_rows` takes them."""
     warnings: list[Note]
     """What to know about the points, or about how a table was read."""
     plots: Plots = None

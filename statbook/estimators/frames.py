@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -13,7 +14,7 @@ from propcache import cached_property
 from sklearn.utils import check_array
 
 from regression_api.core.dataset import default_names
-from statbook_kit.arrays import Floats
+from statbook_kit.arrays import Floats, Mask
 from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, quote
 from statbook_kit.names import check_distinct
@@ -23,7 +24,7 @@ from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
 # Whoever made the frame has already said which rows are observations, and which cells are missing.
-_READING = Reading(keep_all_rows=True, missing=())
+_READING = Reading(keep_all_rows=True, missing=(), doubts_nines=False)
 _is_pandas = nw.dependencies.is_pandas_dataframe
 
 
@@ -34,19 +35,27 @@ class Given:
     cells: Any  # a data frame, or an array of doubles or, if some cells are text, of objects
     names: list[str]  # x1, x2 … unless `is_named`
     is_named: bool
+    was_single: bool = False  # an array, before it was converted
 
     @cached_property
     def matrix(self) -> Floats | None:
         """The cells, if every column is numeric. Some may be missing or infinite."""
         if isinstance(self.cells, np.ndarray):
             return self.cells if self.cells.dtype == float else None
-        return self._doubles(self.cells) if set(self._kinds) <= set("fiu") else None
+        return self._doubles(self.cells) if set(self._kinds) <= set("fsiu") else None
 
     @cached_property
     def numbers(self) -> Floats | None:
         """The cells, if they are all finite numbers, which need no reading."""
         rows = self.matrix
         return rows if rows is not None and np.isfinite(np.ones(len(rows)) @ rows).all() else None
+
+    @cached_property
+    def is_single(self) -> Mask:
+        """Whether each column is in single precision."""
+        if isinstance(self.cells, np.ndarray):
+            return np.full(len(self.names), self.was_single)
+        return np.array([kind == "s" for kind in self._kinds])
 
     @property
     def n_rows(self) -> int:
@@ -67,37 +76,39 @@ class Given:
         place = {name: index for index, name in enumerate(self.names)}
         if names == self.names or not place.keys() >= set(names):
             return self
-        return Given(self._columns_at([place[name] for name in names]), names, self.is_named)
+        return Given(self._columns_at([place[name] for name in names]), names, self.is_named, self.was_single)
 
     def table(self, categorical: Collection[str] = (), exclude_rows: Sequence[int] = ()) -> tuple[Table, list[str]]:
         """Return the table, and the columns of truths that it holds as 1 and 0: all that are not in `categorical`."""
-        reading, is_array = replace(_READING, exclude_rows=exclude_rows), isinstance(self.cells, np.ndarray)
-        if self.matrix is not None and (
-            is_array or not categorical
-        ):  # as doubles, a frame's long codes would be rounded
-            return self._table_of(self.matrix, reading), []
-        if is_array:
-            found = from_objects(Origin("X", "records"), self.names, self.cells.T.tolist(), np.arange(self.n_rows))
-            return tabulate(found, reading), []
-        columns, truths = self._typed_columns(), list[str]()
-        for place, name in enumerate(self.names):
-            if self._kinds[place] != "f" and columns[place].type == pa.bool_() and name not in categorical:
-                truths.append(name)
-                columns[place] = columns[place].cast(pa.int8())
-        return tabulate(typed_cells(Origin("X", "arrow"), self.names, columns, self.n_rows), reading), truths
-
-    def _table_of(self, rows: Floats, reading: Reading) -> Table:
-        typed, no_columns = np.array(rows.T, dtype=float, order="C"), np.empty(0, dtype=np.intp)
-        cells = Cells(Origin("X", "arrow"), self.names, np.arange(len(rows)), typed, joined([]), no_columns)
-        return tabulate(cells, reading)
+        origin, rows, truths = Origin("X", "arrow"), np.arange(self.n_rows), list[str]()
+        is_array = isinstance(self.cells, np.ndarray)
+        if self.matrix is not None and (is_array or not categorical):  # doubles would round a frame's long codes
+            typed = np.array(self.matrix.T, dtype=float, order="C")
+            cells = Cells(origin, self.names, rows, typed, joined([]), rows[:0])
+        elif is_array:
+            cells = from_objects(Origin("X", "records"), self.names, self.cells.T.tolist(), rows)
+        else:
+            columns = self._typed_columns()
+            for place, name in enumerate(self.names):
+                if self._kinds[place] not in "fs" and columns[place].type == pa.bool_() and name not in categorical:
+                    truths.append(name)
+                    columns[place] = columns[place].cast(pa.int8())
+            cells = typed_cells(origin, self.names, columns, self.n_rows)
+        single = set(compress(self.names, self.is_single))
+        declared = replace(cells.declared, single={at for at, name in enumerate(cells.names) if name in single})
+        return tabulate(replace(cells, declared=declared), replace(_READING, exclude_rows=exclude_rows)), truths
 
     @cached_property
     def _kinds(self) -> list[str]:
-        """numpy's letter for the type of each of a frame's columns, such as "f" for floats and "i" for integers."""
+        """numpy's letter for the type of each of a frame's columns, such as "f" and "i", or "s" for a float32."""
         if _is_pandas(self.cells):  # narwhals takes longer to list pandas' types than a small fit takes
-            return [kind.kind for kind in self.cells.dtypes.to_numpy()]
+            types = self.cells.dtypes.to_numpy()
+            return ["s" if kind.kind == "f" and kind.itemsize == 4 else kind.kind for kind in types]
         types = nw.from_native(self.cells, eager_only=True).schema.dtypes()
-        return ["f" if kind.is_float() else "i" if kind.is_integer() else "O" for kind in types]
+        return [
+            "s" if kind == nw.Float32 else "f" if kind.is_float() else "i" if kind.is_integer() else "O"
+            for kind in types
+        ]
 
     def _columns_at(self, places: list[int]) -> Any:
         if isinstance(self.cells, np.ndarray):
@@ -117,8 +128,8 @@ class Given:
 
     def _typed_columns(self) -> list[Any]:
         """The floats are taken in one step, since pandas is slow to hand over a column, and spectra have hundreds."""
-        floats = [place for place, kind in enumerate(self._kinds) if kind == "f"]
-        others = [place for place, kind in enumerate(self._kinds) if kind != "f"]
+        floats = [place for place, kind in enumerate(self._kinds) if kind in "fs"]
+        others = [place for place, kind in enumerate(self._kinds) if kind not in "fs"]
         columns = list(self._doubles(self._columns_at(floats)).T) if floats else []
         frame = nw.from_native(self.cells, eager_only=True)
         labels = frame.columns
@@ -132,7 +143,7 @@ def read(x: Any, fewest_rows: int = 1) -> Given:
         if nw.dependencies.is_polars_lazyframe(x):
             raise InputError("X is a lazy frame. Pass X.collect().", "X")
         cells = _array(x, fewest_rows)
-        return Given(cells, default_names("x", cells.shape[1]), is_named=False)
+        return Given(cells, default_names("x", cells.shape[1]), False, getattr(x, "dtype", None) == np.float32)
     labels = x.columns.tolist() if _is_pandas(x) else x.column_names if isinstance(x, pa.Table) else list(x.columns)
     # pandas numbers the columns that nobody has named. Other numbers, such as wavelengths, are names.
     is_named = not (all(isinstance(label, Integral) for label in labels) and set(labels) == set(range(len(labels))))

@@ -102,7 +102,8 @@ def _from_numbers(x: Given, responses: Floats) -> Dataset | None:
     if x.matrix is None or (x.is_named and (may_be_left_out(x.names) or could_be_months_or_days(x.matrix[0]).any())):
         return None
     try:
-        return Dataset.from_arrays(x.matrix, responses if responses.size else None, x.names, _stand_ins(responses))
+        y = responses if responses.size else None
+        return Dataset.from_arrays(x.matrix, y, x.names, _stand_ins(responses), is_single=x.is_single)
     except InputError:
         x.refuse_gaps_in_array()
         if x.numbers is not None:
@@ -195,5 +196,7 @@ def _gap_error(table: Table, data: Dataset, rows: Indices) -> InputError:
     found = f"X has missing values (NaN) in {len(rows):,} of {table.n_rows:,} rows"
     detail = f"{found}, first in column {quote(column)} on {table.place(row)}."
     advice = "Drop those rows, fill the gaps, or name the column in exclude."
-    remedy = Remedy("Leave out the rows with missing values", {"exclude_rows": data.dropped_rows.tolist()})
+    remedy = Remedy(
+        f"Leave out the rows with missing values ({len(rows):,})", {"exclude_rows": data.dropped_rows.tolist()}
+    )
     return InputError(f"{detail} {advice}", "X", code="missing_value", remedies=[remedy])

@@ -135,7 +135,7 @@ class _Unpacker:
         numbers, rows = np.frombuffer(buffer, dtype=shape.dtype), len(value)
         if not len(numbers):
             return None
-        if self.check_each_array and count_of("[", value.mini) != 1 + (rows if shape.ndim == 2 else 0):  # type: ignore[arg-type]
+        if self.check_each_array and count_of("[", value.mini) != 1 + (rows if shape.ndim == 2 else 0):
             return None
         if shape.ndim == 1:
             return numbers if len(numbers) == rows else None

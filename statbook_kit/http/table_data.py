@@ -14,7 +14,8 @@ if TYPE_CHECKING:  # the reader is imported on first use, since Arrow adds to st
     from statbook_kit.reader.table import Table
 
 TABLE_FORMS = ("records", "csv", "file")
-_TABLE_FIELDS = {"targets", "features", "exclude", "categorical", "missing", "decimal", "keep_all_rows", "exclude_rows"}
+_COLUMN_LISTS = {"targets", "features", "exclude", "categorical", "numeric"}
+_TABLE_FIELDS = _COLUMN_LISTS | {"missing", "decimal", "keep_all_rows", "exclude_rows"}
 _FIELDS_OF_FORM = {
     "x": {"y", "y_matrix", "feature_names", "target_names", "exclude_rows"},
     "records": _TABLE_FIELDS,
@@ -44,6 +45,8 @@ class TableData(BodySchema):
     missing: Items[str] | None = None
     """The cells that mean a missing value, as an empty one always does. By default they are null, NA, N/A, #N/A,
     #NULL!, NaN, `.` and `..`."""
+    numeric: Items[Name] | None = None
+    """The columns to take as the numbers that are stored, whatever their labels, and even if some are like 999."""
     header: bool | None = None
     """Whether the text or sheet has a header. Without one, the columns are named column1, column2 and so on.
     By default this is found from the first rows."""
@@ -68,8 +71,10 @@ def table(body: TableData, limits: Limits, wanted: Sequence[str] = (), **lenienc
         delimiter=body.delimiter,
         decimal=body.decimal,
         missing=body.missing,
+        numeric=body.numeric or (),
         header=body.header,
         exclude_rows=body.exclude_rows or (),
+        test_rows=() if (test_rows := getattr(body, "test_rows", None)) is None else list(test_rows),
         lines=body.lines,
         max_cells=limits.max_cells,
         max_bytes=limits.max_body_bytes,

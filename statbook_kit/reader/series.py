@@ -14,7 +14,7 @@ from statbook_kit.reader.table import Table
 
 def numeric_columns(table: Table, with_counts: bool = False) -> list[int]:
     """Return the named columns of numbers, apart from ids and row counts. A few bad cells don't rule one out."""
-    others = table.unnamed.union(table.saved_index)
+    others = table.unnamed.union(table.declared.index)
     for column, verdict in verdicts(table, table.observed).items():
         is_other = verdict.kind not in ("number", "mixed") or verdict.why_unused == NUMBERS_THE_ROWS
         if is_other and not (with_counts and is_only_a_count(table, column, verdict)):

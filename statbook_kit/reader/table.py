@@ -1,9 +1,9 @@
 """A user's table, once it is known what each cell holds and which rows are observations."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from statbook_kit.codes import ErrorCode
 from statbook_kit.errors import InputError, Remedy, clip, listed, quote
 from statbook_kit.names import Names, check_distinct
 from statbook_kit.notes import Note
-from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, dates_as_text
+from statbook_kit.reader.cells.grid import TEXT, Declared, LeftOut, Origin, Reading, dates_as_text
 from statbook_kit.reader.cells.numbers import DecimalMark, shortest
 from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, WORD, Holds
 
@@ -46,9 +46,7 @@ class Table:
     all_text: pa.Array  # as in `Cells`
     text_start: Indices  # where each column starts in it, or −1 for a column that has no text
     text_rows: Indices  # where each row is, from there
-    declared_text: Collection[int]  # the columns that the format calls text, even if they hold codes like 01234
-    saved_index: Collection[int]  # the columns that were a data frame's index
-    typed_dates: dict[int, pa.Array]  # these count as words, but become text only if that is asked for
+    declared: Declared
     left_out: list[LeftOut] = field(default_factory=list)  # titles, notes and summaries, around the rows or among them
     set_aside: dict[int, str] = field(default_factory=dict)  # the reason for each row that is not an observation
     doubts: dict[int, str] = field(default_factory=dict)  # the reason for each row that may not be one
@@ -97,6 +95,10 @@ class Table:
         return np.array([end.reduce(numbers, axis=1, initial=np.nan) for end in (np.fmin, np.fmax)])
 
     @cached_property
+    def said_numeric(self) -> set[int]:
+        return set(self.find_all(self.reading.numeric, "numeric"))
+
+    @cached_property
     def unnamed(self) -> set[int]:
         return {at for at, name in enumerate(self.names) if name[:1] in "U_" and NO_NAME.fullmatch(name)}
 
@@ -126,12 +128,14 @@ class Table:
 
     def stored(self, column: int) -> pa.Array:
         """Return a column's `text` or, if it came as dates, those."""
-        return self.typed_dates[column] if column in self.typed_dates else self.text(column)
+        return self.declared.dates[column] if column in self.declared.dates else self.text(column)
 
     def text(self, column: int) -> pa.Array:
-        """Return a column's cells as they were written, with null for those that came as numbers."""
-        if column in self.typed_dates:
-            return dates_as_text(self.typed_dates[column])
+        """Return a column's cells as they were written or are labelled, with null for the other numbers."""
+        if column in self.declared.labels:
+            return self.declared.labels[column]
+        if column in self.declared.dates:
+            return dates_as_text(self.declared.dates[column])
         if (start := self.text_start[column]) < 0:
             return pa.nulls(self.n_rows, TEXT)
         if self.text_rows[-1] - self.text_rows[0] == self.n_rows - 1:
@@ -141,12 +145,18 @@ class Table:
     def cell(self, column: int, row: int) -> str:
         if self.holds[column, row] == BLANK:
             return ""
-        if column in self.typed_dates:
-            return dates_as_text(self.typed_dates[column][row : row + 1])[0].as_py()
+        if column in self.declared.dates:
+            return dates_as_text(self.declared.dates[column][row : row + 1])[0].as_py()
+        if column in self.declared.labels and (label := self.declared.labels[column][row].as_py()):
+            return label
         if (start := self.text_start[column]) >= 0 and (text := self.all_text[start + self.text_rows[row]].as_py()):
             return text
-        number = self.numbers[column, row]
+        number = self.as_typed(column, self.numbers[column, row])
         return shortest(number) if number == number else "" if self.missing[column, row] else "inf"
+
+    def as_typed(self, column: int, numbers: Any) -> Any:
+        """Return a column's numbers as the decimals that were stored: 0.3, and not single precision's 0.30000001."""
+        return numbers.astype(np.float32).astype(str).astype(float) if column in self.declared.single else numbers
 
     def row_text(self, row: int) -> str:
         """Return enough of a row to know it by."""
@@ -191,7 +201,8 @@ class Table:
     def leaving_out(self, rows: Sequence[int]) -> Remedy:
         """Return the remedy that adds `rows` to those that the request excludes."""
         places = listed(map(self.place, rows), len(rows), most=3)
-        return Remedy(f"Leave out {places}", {"exclude_rows": sorted(map(int, {*self.reading.exclude_rows, *rows}))})
+        description = f"Leave out {len(rows):,} rows: {places}" if len(rows) > 1 else f"Leave out {places}"
+        return Remedy(description, {"exclude_rows": sorted(map(int, {*self.reading.exclude_rows, *rows}))})
 
     @cached_property
     def _names(self) -> Names:

@@ -22,6 +22,7 @@ DELETED_SHARE = 0.25  # of the steps of a column named like No., which may skip 
 MOST_CODES = 10  # distinct numbers among a category's names, such as 1 and 2 beside "none"
 LEAST_USES_OF_CODE = 4  # on average. Measurements beside "not detected" seldom recur
 FAR_OUTSIDE = 0.5  # of the range of the other values, for a number of nines
+FAR_OUTSIDE_ALONE = 1.0  # the same if it occurs once, as the end of a long tail may
 FAR_ABOVE = 0.1  # of the greatest of them too, since 99.9% is no code beside 99.1% and 99.3%
 FEWEST_OTHER_VALUES = 5  # beside such a number, or their range says too little
 FEWEST_ROWS_DOMINATED = 10  # among fewer, one row often holds half of the variation by chance

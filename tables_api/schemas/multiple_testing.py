@@ -55,14 +55,16 @@ class AdjustRequest(TableData):
     labels: Items[str] | None = None
     """A name for each test."""
     p_column: Name | None = None
-    """The table's column of p-values. By default it is the one whose name says p-value, or else the table's only
-    column of numbers. A column named like `LOG10P` is read as log₁₀ p or its negative, and is never taken unasked."""
+    """The table's column of p-values. By default it is the one whose name says p-value, or a lone one without a name.
+    A column named like `LOG10P` is read as log₁₀ p or its negative, and is never taken unasked."""
     statistic_column: Name | None = None
     """The table's column of statistics. It is taken unasked only if it is the only column of numbers, and is named
     like t or z."""
     label_column: Name | None = None
-    """The table's column of names. By default it is the first other column whose values all differ, or else the first
-    column of text."""
+    """The table's column of names. By default it is the first other column of mostly different text, or else of mostly
+    different whole numbers, or else the first of text."""
+    df_column: Name | None = None
+    """The table's column of each statistic's degrees of freedom. Without `df`, it is by default the one named df."""
     tests: Count | None = None
     """The number of tests, if more were tried than are sent. Those not sent count as p = 1."""
     alpha: Alpha = 0.05
@@ -87,11 +89,13 @@ class Adjustment(Schema):
     p_threshold: float
     """The method's own cutoff on p at the last rejected rank, or at the first if none is rejected."""
     critical_value: float | None
-    """The same cutoff on the statistic. It is null if the tests are one-sided and every statistic passes."""
+    """The same cutoff on the statistic. It is null if their df differ, or if every one-sided statistic passes."""
     pi0: float | None = None
     """The estimated share of true null hypotheses. Only `storey` has it."""
     column: str | None = None
     """The name of the column that was read, if a table was sent."""
+    label_column: str | None = None
+    """The name of the column that gave the labels."""
     labels: list[str] | None = None
     """Each row's label, if a table with labels was sent."""
     statistics: VectorWithNulls | None = None

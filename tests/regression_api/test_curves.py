@@ -155,6 +155,29 @@ def test_a_dominant_point_is_named_and_can_be_left_out(api, as_table):
     assert_allclose(again["curves"][0]["parameters"], [2, 3])
 
 
-def test_calendar_years_are_named_as_the_reason_for_skipping_s2(api):
-    skipped = api.fit("curves", x=1990 + X, y=X**2, families=["s2", "linear"])["skipped"]
-    assert "Count x from its first value" in skipped[0]["reason"]
+@pytest.mark.parametrize("family", ["logistic", "exponential", "compound", "s2"])
+def test_calendar_years_give_the_curve_of_years_counted_from_the_first(api, family):
+    t = np.arange(15.0)
+    y = (80 / (1 + np.exp(3 - 0.5 * t)) if family in ("logistic", "s2") else np.exp(0.6 * t)) * (1 + np.sin(t) / 99)
+    options = {"y": y, "families": [family], "estimation": "nonlinear"}
+    near, far = (api.fit("curves", x=t + start, x_new=[start + 20], **options)["curves"][0] for start in (0, 2010))
+    assert (near["x_origin"], far["x_origin"], "(x - 2010)" in far["fitted_equation"]) == (0, 2010, True)
+    assert far["parameters"] + far["predictions"] == pytest.approx(near["parameters"] + near["predictions"])
+
+
+def test_the_best_curve_pays_for_its_parameters(api):
+    rng, t = np.random.default_rng(0), np.arange(1.0, 13)
+    answers = [api.fit("curves", x=t, y=50 * 1.08**t + rng.normal(size=12)) for _ in range(20)]
+    assert [each["curves"][0]["family"] for each in answers].count("cubic") > 15
+    assert [each["best"] for each in answers].count("cubic") < 4
+    line = next(each for each in answers[0]["curves"] if each["family"] == "linear")
+    assert line["aicc"] == pytest.approx(12 * np.log(line["sse"] / 12) + 2 * 3 + 2 * 3 * 4 / (12 - 3 - 1))
+    assert (
+        api.fit("curves", x=t, y=3 * t + 1)["best"] == api.fit("curves", x=t[:4], y=3 * t[:4] + 1)["best"] == "linear"
+    )
+
+
+def test_the_end_of_a_growth_curve_is_no_slip(api):
+    t = np.arange(12.0)
+    assert api.fit("curves", x=t, y=3**t)["warnings"] == []
+    assert api.fit("curves", x=t, y=np.append(70 + t[:-1], 8100))["dominant_rows"] == [11]

@@ -69,7 +69,7 @@ def test_a_wide_table_has_a_short_remedy():
 @pytest.mark.parametrize("code", [-99.99, -999, 9999, 99, -9])
 def test_a_repeated_number_of_nines_is_asked_about(api, code):
     request = body(z=[code, *Y[:9], code, "NA"])
-    assert outcomes(api, request, "doubtful_value") == [(["x", "z"], [0, 10, 11]), (["x", "z"], [11])]
+    assert outcomes(api, request, "doubtful_value") == [(["x", "z"], [11]), (["x", "z"], [0, 10, 11])]
     assert api.ok(OLS, request | {"exclude": ["z"]})["n_rows"] == 12
 
 
@@ -83,40 +83,40 @@ def test_nines_in_single_precision():
         to_dataset(from_arrow(pa.table({"x": X, "z": pa.array([-99.99, *Y[2:], -99.99], pa.float32())})))
 
 
-@pytest.mark.parametrize("cells", [[999, 749, 499, 899] * 3, [-999, *X[:11]], [10000, 10000, *X[:10]], [1, 2, 9] * 4])
+@pytest.mark.parametrize("cells", [[999, 749, 499, 899] * 3, [-998, *X[:11]], [10000, 10000, *X[:10]], [1, 2, 9] * 4])
 def test_other_numbers_are_values(cells):
     assert dataset(z=cells).sample.n == 12
 
 
 def test_a_remedy_for_nines_spares_the_same_number_in_another_column(api):
     request = body(z=[99, *Y[:10], 99], weight=[80, 99, 120, 75, 101, 93] * 2)
-    assert [rows for _, rows in outcomes(api, request, "doubtful_value")] == [[0, 11], [0, 1, 7, 11], []]
+    assert [rows for _, rows in outcomes(api, request, "doubtful_value")] == [[], [0, 11]]
 
 
 def test_nines_may_be_repeated_across_columns(api):
-    assert outcomes(api, body(x=[-999, *X[1:]], y=[*Y[1:], -999]), "doubtful_value")[0][1] == [0, 11]
+    assert outcomes(api, body(x=[-999, *X[1:]], y=[*Y[1:], -999]), "doubtful_value")[1][1] == [0, 11]
 
 
 def test_a_remedy_for_a_word_spares_it_where_it_is_a_level(api):
-    assert outcomes(api, body(z=["none", *Y[:11]], g=["some", "none"] * 6), "not_a_number")[0][1] == [0]
+    assert outcomes(api, body(z=["none", *Y[:11]], g=["some", "none"] * 6), "not_a_number")[-1][1] == [0]
 
 
 def test_a_remedy_for_words_does_not_settle_nines_unseen(api):
     request = body(z=[-999, "?", *Y[:9], -999])
-    request |= api.refused(OLS, request)["remedies"][0]["fields"]
-    assert outcomes(api, request, "not_a_number")[0] == (["x", "z"], [0, 1, 11])
+    request |= api.refused(OLS, request)["remedies"][1]["fields"]
+    assert outcomes(api, request, "not_a_number")[-1] == (["x", "z"], [0, 1, 11])
 
 
 def test_a_remedy_keeps_namibia(api):
     request = body(z=["?", *Y[:11]], country=["NA", "ZA"] * 6)
-    assert outcomes(api, request, "not_a_number")[0] == (["x", "z", "country=ZA"], [0])
+    assert outcomes(api, request, "not_a_number")[-1] == (["x", "z", "country=ZA"], [0])
 
 
 def test_numbers_and_text_have_three_readings(api):
     assert outcomes(api, body(z=[4, 6, "rotary"] * 4), "not_a_number") == [
-        (["x", "z"], [2, 5, 8, 11]),
         (["x", "z=6", "z=rotary"], []),
         (["x"], []),
+        (["x", "z"], [2, 5, 8, 11]),
     ]
     assert outcomes(api, body(y=["n.d.", *Y[1:]]), "not_a_number") == [(["x"], [0])]
     assert dataset(z=[4, "front", "rear"] * 4).feature_names == ["x", "z=front", "z=rear"]
@@ -125,8 +125,8 @@ def test_numbers_and_text_have_three_readings(api):
 def test_levels_that_differ_in_case_have_three_readings(api):
     assert outcomes(api, body(z=["East", "west", *["East", "West"] * 5]), "similar_levels") == [
         (["x", "z=West", "z=west"], []),
-        (["x", "z=West"], [1]),
         (["x"], []),
+        (["x", "z=West"], [1]),
     ]
 
 
@@ -246,7 +246,7 @@ def test_nines_close_to_the_rest_are_values():
 def test_a_prediction_is_not_scored_against_nines_unasked(api):
     model = api.ok(OLS, body())["model"]
     request = {"model": model, "csv": written(y=[-999, -999, *Y[2:]])}
-    without, kept = api.remedied("/v1/regression/predict", request, "doubtful_value")
+    kept, without = api.remedied("/v1/regression/predict", request, "doubtful_value")
     assert without.json()["predictions"][0]["rmse"] < kept.json()["predictions"][0]["rmse"] / 10
 
 

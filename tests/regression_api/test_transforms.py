@@ -113,8 +113,8 @@ def test_steps_along_the_row_take_only_the_spectrum(api, name, places):
 
 def test_fewer_than_twenty_columns_are_no_spectrum():
     assert find_spectra(["t", *map(str, range(19)), "u"]) == []
-    assert find_spectra(["t", *map(str, range(-5, 15)), "u"]) == [range(1, 21)]
-    assert find_spectra([str(at * 7 % 40) for at in range(40)]) == []
+    assert find_spectra(["t", *map(str, range(-5, 15)), "u"]) == [list(range(1, 21))]
+    assert find_spectra([str(at * 7 % 40) for at in range(40)]) == [[at * 23 % 40 for at in range(40)]]
 
 
 @pytest.mark.parametrize(
@@ -133,3 +133,17 @@ def test_a_remedy_for_one_step_keeps_the_others(api, mistake, code, windows):
     for answer, window in zip(answers, windows, strict=True):
         first, second = answer.json()["model"]["transforms"]
         assert (first["kind"], second["window"], second["order"]) == ("snv", window, 2)
+
+
+@pytest.mark.parametrize("count", [9, 30])
+def test_a_derivative_follows_the_axis_whatever_the_order_of_the_keys(api, count):
+    rng = np.random.default_rng(0)
+    names, rows = [f"ch{at}" for at in range(5, 5 + count)], rng.normal(size=(15, count)).cumsum(axis=1).tolist()
+
+    def fitted(order):
+        records = [{names[at]: row[at] for at in order} | {"y": row[4] - row[2]} for row in rows]
+        steps = [{"kind": "savgol", "window": 5, "order": 2, "derivative": 1}]
+        answer = api.fit("ridge", records=records, targets=["y"], penalty=1, transforms=steps, include=["fitted"])
+        return answer["fits"][0]["fitted"]
+
+    assert fitted(rng.permutation(count)) == pytest.approx(fitted(range(count)))

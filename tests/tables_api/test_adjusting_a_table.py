@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from scipy import stats
 
 ADJUST = "/v1/multiple-testing/adjust"
 P, GENES = [0.001, 0.5, 0.04], ["GeneA", "GeneB", "GeneC"]
@@ -28,7 +29,7 @@ P, GENES = [0.001, 0.5, 0.04], ["GeneA", "GeneB", "GeneC"]
         ("GeneA\t\nGeneB\t0.5\nGeneC\t", GENES, [None, 0.5, None]),
         ("Smith, J 0.001\nLee 0.5\nvan der Berg 0.04", ["Smith, J", "Lee", "van der Berg"], P),
         ("Smith, J\t0,001\nLee, K\t0,5\nWu, L\t0,04", ["Smith, J", "Lee, K", "Wu, L"], P),
-        ("gene;p2\nGeneA;0,001\nGeneB;0,5\nTotal;0,04", [*GENES[:2], "Total"], P),
+        ("gene;p\nGeneA;0,001\nGeneB;0,5\nTotal;0,04", [*GENES[:2], "Total"], P),
         ("gene,log2FC,pvalue,padj\nGeneA,2,0.001,1\nGeneB,1,0.5,1\nGeneC,3,0.04,1", GENES, P),
     ],
 )
@@ -59,7 +60,7 @@ def test_a_column_of_statistics(api):
     [
         ({"csv": "GeneA,0,001\nGeneB,0,5"}, "decimal comma"),
         ({"csv": "GeneA,0,001\nGeneB,0,1", "p_column": "column3"}, "decimal comma"),
-        ({"csv": "name,p\nGeneA,>0.05\nGeneB,0.5\nGeneC,0.2"}, "'>0.05' in column 'p' on line 2"),
+        ({"csv": "name,p\nGeneA,n.s.\nGeneB,0.5\nGeneC,0.2"}, "'n.s.' in column 'p' on line 2"),
         ({"csv": "name,t\nGeneA,<2\nGeneB,0.5\nGeneC,0.2"}, "'<2' in column 't' on line 2"),
         ({"csv": "a,b\n0.1,0.2\n0.3,0.4"}, "'a', 'b'"),
         ({"csv": "0.5\n2.5"}, "statistic_column"),
@@ -88,13 +89,12 @@ def test_a_statistic_beside_other_numbers_is_never_guessed(api):
     assert [(each["column"], "statistics" in each) for each in answers] == [
         ("chance", False),
         ("t", True),
-        ("df", True),
     ]
 
 
-@pytest.mark.parametrize("fields", [{}, {"p_column": "score"}])
-def test_values_that_cannot_be_p_values_are_offered_as_statistics(api, fields):
-    (answer,) = api.remedied(ADJUST, {"method": "bh", "csv": "score\n0.5\n2.5", **fields}, "unusable_column")
+@pytest.mark.parametrize(("fields", "code"), [({}, "which_column"), ({"p_column": "score"}, "unusable_column")])
+def test_values_that_cannot_be_p_values_are_offered_as_statistics(api, fields, code):
+    (answer,) = api.remedied(ADJUST, {"method": "bh", "csv": "score\n0.5\n2.5", **fields}, code)
     assert answer.json()["statistics"] == [0.5, 2.5]
 
 
@@ -166,3 +166,39 @@ def test_storey_is_bh_on_a_list_that_was_cut_off(api):
     assert [warning["code"] for warning in storey["warnings"]] == ["no_large_p_values"]
     with_the_rest = api.ok(ADJUST, {"method": "storey", "p_values": p, "tests": 50})
     assert (with_the_rest["pi0"], with_the_rest["warnings"]) == (11 / 25, [])
+
+
+def adjusted(api, text, **options):
+    return api.ok(ADJUST, {"method": "bonferroni", "csv": text} | options)
+
+
+def test_a_lone_column_with_another_name_is_asked_about(api):
+    assert api.refused(ADJUST, {"method": "bh", "csv": "metric,lift\na,0.03\nb,0.01"})["code"] == "which_column"
+
+
+def test_each_statistic_has_the_df_beside_it(api):
+    answer = adjusted(api, "metric,t,df\na,2.5,4\nb,,\nc,-2.4**,6")
+    assert answer["p_values"][::2] == pytest.approx(2 * stats.t.sf([2.5, 2.4], [4, 6]))
+    assert (answer["critical_value"], answer["label_column"]) == (None, "metric")
+    named = adjusted(api, "t,n\n2.5,4\n2.4,4", statistic_column="t", df_column="n")
+    assert named["critical_value"] == pytest.approx(stats.t.isf(0.0125, 4))
+    assert "needs its df" in api.refused(ADJUST, {"method": "bh", "csv": "t,df\n2.5,4\n2.4,"})["detail"]
+
+
+def test_a_repeated_name_is_still_a_label(api):
+    answer = adjusted(api, "row,gene,change,p\n1,ab,1.2,0.001\n2,cd,0.4,0.5\n3,cd,-2.1,0.002\n4,ef,0.7,0.9")
+    assert (answer["label_column"], answer["rejected_labels"]) == ("gene", ["ab", "cd"])
+
+
+@pytest.mark.parametrize(
+    ("text", "p"),
+    [
+        ("p\n0.2\n\n0.001\n0.1\n", [0.2, None, 0.001, 0.1]),
+        ("p\n\n0.2\n0.1", [None, 0.2, 0.1]),
+        ("name,p\na,0.2\n\nb,0.1", [0.2, None, 0.1]),
+        ("p\n\n0.2\n\n0.001\n\n0.1\n\n", [0.2, 0.001, 0.1]),
+        ("p\n0.001***\n<0.01 **\n>0.9999\n>0.05", [0.001, 0.01, 0.9999, 1]),
+    ],
+)
+def test_each_line_keeps_its_place_and_its_value(api, text, p):
+    assert adjusted(api, text)["p_values"] == p

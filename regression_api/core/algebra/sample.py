@@ -9,9 +9,14 @@ from propcache import cached_property
 
 from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.algebra.triangles import condensed
-from statbook_kit.arrays import Floats, Indices
+from statbook_kit.arrays import Floats, Indices, Mask
 
 _CELLS_AT_ONCE = 2**16  # about what stays in the cache
+
+
+def rounding_of(is_single: Mask) -> Floats | float:
+    """Return a sample's `rounding`, given which of its columns were stored in single precision."""
+    return np.where(is_single, np.finfo(np.float32).eps.item(), 4 * EPSILON) if is_single.any() else 4 * EPSILON
 
 
 class Standardized(NamedTuple):

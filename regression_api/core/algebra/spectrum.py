@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.linalg
 from scipy.linalg.lapack import dgejsv
 
 from regression_api.core.algebra.numerics import EPSILON, squares
@@ -158,7 +159,10 @@ def _svd(x: Floats) -> tuple[Floats, Floats, Floats]:
     """Return U, s and V."""
     if len(x) < x.shape[1]:  # LAPACK is faster on the tall side
         return _svd(x.T)[::-1]
-    left, values, directions = np.linalg.svd(x, full_matrices=False)
+    try:
+        left, values, directions = np.linalg.svd(x, full_matrices=False)
+    except np.linalg.LinAlgError:  # divide and conquer can fail where many singular values are 0, and QR steps don't
+        left, values, directions = scipy.linalg.svd(x, full_matrices=False, lapack_driver="gesvd")
     return left, values, directions.T
 
 

@@ -41,6 +41,10 @@ def written_equation(
     return _tidy("y = " + " + ".join(terms))
 
 
+def with_origin(equation: str, origin: float) -> str:
+    return re.sub(r"\bx\b", _tidy(f"(x - {np.format_float_positional(origin, trim='-')})"), equation)
+
+
 def _sensitivity(line: Line, coefficients: Floats, variable: Floats, u: Floats) -> float:
     """Bound the change in y at the points `u`, for a relative change of 1 in every written number."""
     # Where a parameter is written as exp(coefficient), its relative error is the coefficient's absolute error.

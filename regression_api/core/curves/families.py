@@ -41,7 +41,7 @@ def _logistic(line: Floats) -> Floats:
 X = Transform(lambda x: x)
 LOG_X = Transform(np.log, "x above 0")
 INVERSE_X = Transform(lambda x: 1 / x, "x other than 0")
-EXP_MINUS_X = Transform(lambda x: np.exp(-x), "x between about −660 and 700. Count x from its first value")
+EXP_MINUS_X = Transform(lambda x: np.exp(-x), "x within a span of about 700")
 
 IDENTITY = Link(lambda line: line, np.ones_like, lambda y: y)
 EXP = Link(np.exp, np.exp, np.log, "y above 0")
@@ -64,6 +64,11 @@ class Family:
     degree: int | None = 1  # None: the caller's
     positive: bool = False  # it can't go below 0
     defined_at_zero: bool = False  # though its transform is not
+
+    @property
+    def has_any_origin(self) -> bool:
+        """Whether the family is the same when x is counted from another origin."""
+        return self.transform in (X, EXP_MINUS_X) and self.link is not SATURATION
 
 
 FAMILIES: dict[FamilyName, Family] = {

@@ -21,6 +21,10 @@ class UnfitError(Exception):
     """A family can't be fitted to these data. The message says why."""
 
 
+class BeyondDoubleError(UnfitError):
+    """The curve may exist, but a double can't hold its numbers while x is counted from 0."""
+
+
 @dataclass(frozen=True)
 class Line:
     """A fitted curve, with its polynomial in t = (u − centre)/unit, where it is well conditioned."""

@@ -1,7 +1,8 @@
 """Curve estimation: fit families of curves in one predictor, and rank them on y's own scale."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -10,16 +11,18 @@ from numpy.typing import ArrayLike
 
 from regression_api.core.algebra.numerics import checked_units, length_of, norms
 from regression_api.core.curves import fitting
-from regression_api.core.curves.equations import written_equation
+from regression_api.core.curves.equations import with_origin, written_equation
 from regression_api.core.curves.families import FAMILIES, IDENTITY, LOGISTIC, Family, FamilyName, Link, Transform
-from regression_api.core.curves.fitting import Line, UnfitError
+from regression_api.core.curves.fitting import BeyondDoubleError, Line, UnfitError
 from regression_api.core.dataset import Dataset
+from regression_api.core.dominance import find_dominant_rows
 from regression_api.core.fitting.setup import Setup
 from statbook_kit.arrays import LARGEST_VALUE, Floats
 from statbook_kit.errors import InputError, check_choice, check_number, checked_count, numbers_in, refuse_given
 from statbook_kit.names import choose_name
 
 Estimation = Literal["linearized", "nonlinear"]
+_EXACT = 1e-12  # of y. Smaller errors are rounding, and must not decide between curves that both fit exactly
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,14 @@ class FittedCurve:
     std_errors: Floats
     sse: float
     r_squared: float
+    aicc: float | None
+    x_origin: float  # the curve is in x less this
     line: Line
 
     @np.errstate(all="ignore")
     def predict(self, x: ArrayLike) -> Floats:
         """Return the curve's values, with NaN where it is not defined."""
-        return _values(FAMILIES[self.family], self.line, np.asarray(x, dtype=float))
+        return _values(FAMILIES[self.family], self.line, np.asarray(x, dtype=float) - self.x_origin)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,11 @@ class Ranking:
     skipped: dict[FamilyName, str]
     data: Dataset
     x_new: Floats  # where a forecast was asked for
+
+    @property
+    def best(self) -> FittedCurve:
+        """The curve with the least AICc or, with too few points for that, the closest of the simplest."""
+        return min(self.curves, key=lambda each: (math.inf if each.aicc is None else each.aicc, len(each.parameters)))
 
 
 @np.errstate(all="ignore")
@@ -66,8 +76,8 @@ def fit(
     chosen = _chosen_families(families, degree, upper_bound)
 
     @cache  # compound, growth and exponential are one fit
-    def fit_line(transform: Transform, link: Link, degree: int) -> Line:
-        u, size = transform.apply(xs), upper_bound if link is LOGISTIC else None
+    def fit_line(transform: Transform, link: Link, degree: int, origin: float) -> Line:
+        u, size = transform.apply(xs - origin), upper_bound if link is LOGISTIC else None
         if len(xs) <= (count := degree + 1 + (link is LOGISTIC and size is None)):
             raise UnfitError(f"it needs more than {count} points")
         if estimation == "nonlinear" and link is not IDENTITY:
@@ -76,21 +86,42 @@ def fit(
             raise UnfitError("linearising it needs upper_bound")
         return fitting.linearized(u, ys, link, degree, size or 1.0)
 
+    def fit_curve(name: FamilyName, origin: float) -> FittedCurve:
+        family = FAMILIES[name]
+        exempt = (xs == 0) & (family.defined_at_zero and estimation == "nonlinear")
+        u = family.transform.apply(xs - origin)
+        if not (exempt | (np.abs(u) <= LARGEST_VALUE)).all() or not u.any():
+            raise BeyondDoubleError(f"it needs {family.transform.needs}")
+        line = fit_line(family.transform, family.link, family.degree or degree, origin)
+        return _curve(name, line, xs, origin, ys, setup.design.targets.spread[0])
+
     curves, skipped = [], {}
     for name in chosen:
-        family = FAMILIES[name]
         try:
-            exempt = (xs == 0) & (family.defined_at_zero and estimation == "nonlinear")
-            u = family.transform.apply(xs)
-            if not (exempt | (np.abs(u) <= LARGEST_VALUE)).all() or not u.any():
-                raise UnfitError(f"it needs {family.transform.needs}")
-            line = fit_line(family.transform, family.link, family.degree or degree)
-            curves.append(_curve(name, line, xs, u, ys, setup.design.targets.spread[0]))
+            try:
+                curves.append(fit_curve(name, 0.0))
+            except BeyondDoubleError:
+                if not FAMILIES[name].has_any_origin:
+                    raise
+                curves.append(fit_curve(name, float(xs.min())))
         except (UnfitError, InputError) as reason:
             skipped[name] = f"{name} can't be fitted: {str(reason).rstrip('.')}."
     if not curves:
         raise InputError(" ".join(skipped.values()), "families", code="no_solution")
-    return Ranking(sorted(curves, key=lambda curve: curve.sse), skipped, points, numbers_in(x_new, "x_new"))
+    curves.sort(key=lambda curve: curve.sse)
+    return Ranking(curves, skipped, _with_growth_excused(points), numbers_in(x_new, "x_new"))
+
+
+def _with_growth_excused(points: Dataset) -> Dataset:
+    """The last point of a growing series dwarfs the others too, but only a slip does so on a logarithmic scale."""
+    if not len(points.dominant_rows):
+        return points
+    rows = points.sample.rows
+    logarithms = np.arcsinh(rows / np.abs(rows).min(axis=0, where=rows != 0, initial=np.inf))  # which allows for 0
+    if len(find_dominant_rows(replace(points.sample, rows=logarithms), np.arange(2))):
+        return points
+    notes = [note for note in points.notes if note.code != "dominant_rows"]
+    return replace(points, dominant_rows=points.dominant_rows[:0], notes=notes)
 
 
 def _chosen_families(
@@ -107,7 +138,7 @@ def _chosen_families(
     return names
 
 
-def _curve(name: FamilyName, line: Line, x: Floats, u: Floats, y: Floats, y_spread: float) -> FittedCurve:
+def _curve(name: FamilyName, line: Line, x: Floats, origin: float, y: Floats, y_spread: float) -> FittedCurve:
     family = FAMILIES[name]
     if family.positive and line.estimates[0] < 0:
         raise UnfitError("it is always positive, and y is not")
@@ -116,18 +147,25 @@ def _curve(name: FamilyName, line: Line, x: Floats, u: Floats, y: Floats, y_spre
     # The delta method, by complex steps: exact at any parameter value, 0 included.
     std_errors = norms(np.array(family.report(*(estimates[:, None] + 1e-30j * root))).imag.T * 1e30)
     count = root.shape[1]  # a given upper_bound is not a parameter
-    residual_length = length_of(y - _values(family, line, x))
+    residual_length = length_of(y - _values(family, line, x - origin))
     underflowed = (np.abs(parameters) < 1e-270) & (np.array(family.report(*np.sign(estimates))) != 0)
-    if not np.isfinite(parameters).all() or not np.isfinite(std_errors).all() or underflowed.any():
-        raise UnfitError("its parameters are beyond a double. Bring x nearer to 0")
+    if not (np.abs(parameters) < 1e270).all() or not np.isfinite(std_errors).all() or underflowed.any():
+        raise BeyondDoubleError("its parameters are beyond a double. Bring x nearer to 0")
     if not np.isfinite(residual_length**2):
         raise UnfitError("the fitted curve is infinite, or beyond a double, at one of the points")
     r_squared = 1 - (residual_length / y_spread) ** 2 / (len(y) - 1)
     equation = family.equation.format(degree=len(estimates) - 2)
-    written = written_equation(family, line, estimates[1:], parameters, u, y.max() - y.min())
-    return FittedCurve(
-        name, equation, written, parameters[:count], std_errors[:count], residual_length**2, r_squared, line
-    )
+    written = written_equation(family, line, estimates[1:], parameters, family.transform.apply(x - origin), np.ptp(y))
+    if origin:
+        equation, written = with_origin(equation, origin), with_origin(written, origin)
+    aicc = _aicc(max(residual_length, _EXACT * length_of(y)), len(y), count + 1)
+    fit = parameters[:count], std_errors[:count], residual_length**2, r_squared, aicc
+    return FittedCurve(name, equation, written, *fit, origin, line)
+
+
+def _aicc(residual_length: float, n: int, k: int) -> float | None:
+    """Return Hurvich and Tsai's (1989) criterion, n·ln(SSE/n) + 2kn/(n − k − 1), where k counts the variance too."""
+    return n * (2 * math.log(residual_length) - math.log(n)) + 2 * k * n / (n - k - 1) if n > k + 1 else None
 
 
 def _values(family: Family, line: Line, x: Floats) -> Floats:

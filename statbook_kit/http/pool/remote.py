@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 
 from statbook_kit.http.pool.arrivals import Parcel
-from statbook_kit.http.pool.wire import FIRST_READ_BYTES, HEAD, framed
+from statbook_kit.http.pool.wire import FIRST_READ_BYTES, HEAD, LastWords, framed
 from statbook_kit.http.problems import Fault, FaultError
 
 _PIECE_BYTES = 2**20
@@ -22,6 +22,7 @@ class RemoteWorker:
     def __init__(self, pid: int, connection: socket.socket) -> None:
         self.pid = pid
         self.memory = 0  # what it held beyond `_inherited`, when it was last measured
+        self.last_words: Exception | None = None  # the answer if it crashes now
         self._process = psutil.Process(pid)
         self._inherited = self._process.memory_info().rss  # shared with the fork server and the other workers
         self._connection = connection
@@ -48,6 +49,9 @@ class RemoteWorker:
             self._received += self._receive_some()
         pickle_bytes, size = HEAD.unpack_from(self._received)
         message = pickle.loads((await self.content(HEAD.size + pickle_bytes))[HEAD.size :])
+        if isinstance(message, LastWords):
+            self.last_words = message.refusal
+            return await self.reply()
         if isinstance(message, Fault):
             raise FaultError(message)
         return message, size

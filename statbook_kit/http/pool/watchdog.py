@@ -74,7 +74,7 @@ class Watchdog:
     def note_death(self, run: Run, was_killed: bool) -> None:
         """Give a cause to a job whose worker ended although we did not stop it."""
         if not was_killed:
-            run.stop(FaultError(_DIED))
+            run.stop(run.worker.last_words or FaultError(_DIED))
             return
         logging.getLogger("statbook").warning(
             "The system killed a worker. If it ran out of memory, lower STATBOOK_MAX_MEMORY_BYTES."

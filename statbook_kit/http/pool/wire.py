@@ -8,14 +8,21 @@ followed by its content, or with a `Fault`. Orders and replies are plain tuples,
 import pickle
 import struct
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+from statbook_kit.errors import InputError
 from statbook_kit.http.job import Handler, Job
 
 HEAD = struct.Struct("=QQ")  # the lengths of the pickle, and of the bytes after it
 FIRST_READ_BYTES = 2**16
 
 Order = tuple[bytes, dict[str, Any], str, int, int]
+
+
+class LastWords(NamedTuple):
+    """What a worker sends before its reply, while it runs a parser that may crash."""
+
+    refusal: InputError | None
 
 
 def framed(message: object, bytes_after: int = 0) -> bytes:

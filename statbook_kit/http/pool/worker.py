@@ -8,8 +8,9 @@ import socket
 from typing import Any
 
 from statbook_kit.cores import granted
+from statbook_kit.crashes import leave_last_words
 from statbook_kit.http.limits import Limits
-from statbook_kit.http.pool.wire import FIRST_READ_BYTES, HEAD, framed, from_order
+from statbook_kit.http.pool.wire import FIRST_READ_BYTES, HEAD, LastWords, framed, from_order
 from statbook_kit.http.problems import Fault
 from statbook_kit.pace import time_limit
 
@@ -19,6 +20,7 @@ _MAPPING = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)  # on Linux, all t
 def work(connection: socket.socket) -> None:
     limits: Limits = _receive(connection)[0]
     connection.sendall(framed(None))  # the first order may follow
+    leave_last_words.set(lambda refusal: connection.sendall(framed(LastWords(refusal))))
     while True:
         _answer_one(connection, limits)
         gc.collect(0)  # a cycle, such as an error's traceback, would keep the job's arrays

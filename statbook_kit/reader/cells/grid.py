@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -36,6 +36,9 @@ class Reading:
     keep_all_rows: bool = False  # every row that holds numbers is an observation
     exclude_rows: Sequence[int] = ()  # rows that are not observations, counting from 0
     lines: str | None = None  # the part of a text or sheet that holds the table, such as "31:41"
+    numeric: Sequence[str] = ()  # the columns that are their stored numbers, whatever their labels or nines
+    doubts_nines: bool = True
+    test_rows: Sequence[int] = ()  # only so that a remedy can renumber them
     max_cells: float = math.inf
     max_bytes: float = math.inf  # of the file inside a gzip or zip
 
@@ -90,6 +93,17 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Declared:
+    """What a typed file or a data frame says of its columns, which are given by their positions."""
+
+    text: Set[int] = frozenset()  # even if they hold codes like 01234
+    index: Set[int] = frozenset()  # of a data frame
+    single: Set[int] = frozenset()  # precision
+    dates: dict[int, pa.Array] = field(default_factory=dict)  # they count as words, but become text only on request
+    labels: dict[int, pa.Array] = field(default_factory=dict)  # of each cell's value, with null for none
+
+
+@dataclass(frozen=True)
 class Cells:
     """Arrays are columns × rows. All the text is one array, so that a wide table costs no more than a long one."""
 
@@ -100,9 +114,7 @@ class Cells:
     text: pa.Array  # the cells of `text_columns`, one column after another, with null for a number or nothing
     text_columns: Indices
     titles: list[LeftOut] = field(default_factory=list)
-    saved_index: Sequence[int] = ()  # the columns that pandas saved as a frame's index
-    declared_text: Sequence[int] = ()  # the columns that a typed file says are text, even if they hold digits
-    typed_dates: dict[int, pa.Array] = field(default_factory=dict)  # the columns that a typed file says are dates
+    declared: Declared = field(default_factory=Declared)
     uneven: dict[int, int] = field(default_factory=dict)  # the number of cells in each row that has too many or few
 
 

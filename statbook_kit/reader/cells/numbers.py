@@ -18,6 +18,7 @@ MISSING = frozenset(
     for word in ("", "null", "NA", "N/A", "#N/A", "#NULL!", "NaN", ".", "..")
     for spelling in (word, word.lower(), word.upper())
 )
+BOUND = r"^([<>]=?|[≤≥]) ?"
 SPOILT_NUMBER = re.compile(r"[<>≤≥] ?[\d.,]|[-–—?]+$|-?0[.,]\w")  # like <0.001, a dash, or 0.o5
 
 # Spelled out, not as Unicode classes, so that Python's engine and Arrow's both take the patterns.
@@ -36,7 +37,7 @@ def _grammar(mark: str, grouping: str) -> str:
     digits = rf"(?:(?:\d+|{in_threes}|{in_lakhs})(?:{mark}\d*)?|{mark}\d+)"
     unsigned = rf"(?:{digits}(?:[eE][-+]?\d+)?(?:{space}{currency})?|{digits}{space}%)"
     money = rf"(?:{currency}{space})?"
-    return rf"^(?:{sign}?{money}{unsigned}|{currency}{space}{sign}{unsigned}|{money}\({money}{unsigned}\))$"
+    return rf"^(?:(?:{sign}{space})?{money}{unsigned}|{money}{sign}{space}{unsigned}|{money}\({money}{unsigned}\))$"
 
 
 _GRAMMARS = {"point": _grammar(r"\.", ","), "comma": _grammar(",", r"\.")}

@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from statbook_kit.arrays import Floats, Indices, Mask
+from statbook_kit.errors import quote_all
+from statbook_kit.notes import Note
 from statbook_kit.reader.cells.decimal_marks import read_columns
-from statbook_kit.reader.cells.grid import TEXT, Cells, Reading
+from statbook_kit.reader.cells.grid import TEXT, Cells, Declared, Reading
 from statbook_kit.reader.cells.numbers import MISSING, DecimalMark, read_numbers
 from statbook_kit.reader.cells.scanning import as_mask, matches, trimmed, with_byte
 
@@ -30,6 +32,7 @@ class Values:
     holds: Holds
     text: pa.Array  # as in `Cells`, without spaces around it
     decimal: DecimalMark | None  # the mark of most columns whose text shows one
+    notes: list[Note]
 
 
 def read_values(cells: Cells, reading: Reading) -> Values:
@@ -39,7 +42,7 @@ def read_values(cells: Cells, reading: Reading) -> Values:
     if cells.origin.format != "text" and not (finite := np.isfinite(numbers)).all():
         holds[~finite] = np.where(np.isnan(numbers[~finite]), BLANK, WORD)
         numbers[~finite] = np.nan
-    for column, dates in cells.typed_dates.items():
+    for column, dates in cells.declared.dates.items():
         holds[column, as_mask(dates.is_valid())] = WORD
     decimal = None
     if len(text):
@@ -51,11 +54,29 @@ def read_values(cells: Cells, reading: Reading) -> Values:
             is_text = written_holds != BLANK
             numbers[columns] = np.where(is_text, written, numbers[columns])
             holds[columns] = np.where(is_text, written_holds, holds[columns])
-    if reading.missing:  # -999 marks -999.0 too
-        marks = pa.array([mark.strip() for mark in reading.missing], TEXT)
-        holds[np.isin(numbers, read_numbers(marks, reading.decimal or decimal or "point"))] = MARKED_MISSING
-        numbers[holds == MARKED_MISSING] = np.nan
-    return Values(numbers, holds, text, decimal)
+    marks = pa.array([mark.strip() for mark in reading.missing or ()], TEXT)
+    notes = _mark_missing(marks, reading.decimal or decimal, numbers, holds, text, cells.declared) if marks else []
+    return Values(numbers, holds, text, decimal, notes)
+
+
+def _mark_missing(
+    marks: pa.Array, decimal: DecimalMark | None, numbers: Floats, holds: Holds, text: pa.Array, declared: Declared
+) -> list[Note]:
+    """Mark the numbers and the labels that `missing` names. A number matches by value, at its column's precision."""
+    doubles, single = read_numbers(marks, decimal or "point"), list(declared.single)
+    singles = doubles.clip(-1e38, 1e38).astype(np.float32)
+    is_marked = np.isin(numbers, doubles)
+    is_marked[single] = np.isin(numbers[single], singles)
+    is_used = np.isin(doubles, numbers[is_marked]) | np.isin(singles, numbers[is_marked])
+    for column, labels in declared.labels.items():
+        is_marked[column] |= as_mask(pc.is_in(labels, marks))
+    holds[is_marked] = MARKED_MISSING
+    numbers[holds == MARKED_MISSING] = np.nan
+    for words in (_MISSING, text, *declared.labels.values()):
+        is_used |= as_mask(pc.is_in(marks, words.filter(pc.is_in(words, marks))))
+    unused = marks.filter(~is_used).to_pylist()
+    message = f"No cell is {quote_all(unused)}, so that marks nothing as missing. Check how it is written."
+    return [Note("unused_mark", message)] if unused else []
 
 
 def _holds_of_text(text: pa.Array, numbers: Floats, ambiguous: Mask, reading: Reading) -> Holds:

@@ -3,19 +3,22 @@
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
 
 from statbook_kit.arrays import LARGEST_VALUE, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, listed, quote, quote_all
-from statbook_kit.reader.cells.numbers import MISSING
+from statbook_kit.reader.cells.grid import TEXT
+from statbook_kit.reader.cells.numbers import MISSING, read_numbers
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NOT_UTF8, UNDECODED, Table
-from statbook_kit.reader.thresholds import FAR_ABOVE, FAR_OUTSIDE, FEWEST_OTHER_VALUES
+from statbook_kit.reader.thresholds import FAR_ABOVE, FAR_OUTSIDE, FAR_OUTSIDE_ALONE, FEWEST_OTHER_VALUES
 
 OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have words among their numbers
 
 _POSITIVE = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(5)]
-_POSITIVE += [float(np.float32(each)) for each in _POSITIVE if len(str(each)) < 8]  # as single precision has them
-_NINES = np.unique([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
+_NINES = np.array([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
+_EIGHTS = np.where(_NINES % 1, _NINES, _NINES - np.sign(_NINES))  # the 98 that goes with 99
+_CODES = np.append(_NINES, _EIGHTS).astype(np.float32)  # so that they match at either precision
 _LONGEST_NAME = 1000
 _MOST_MARKS = 10  # more words than these are not marks for a missing value
 
@@ -45,7 +48,6 @@ def check_numbers(
         detail = "which could be a decimal or thousands. Say whether the decimal mark is a point or a comma."
         remedies = [Remedy(f"The decimal mark is a {mark}", {"decimal": mark}) for mark in ("point", "comma")]
         raise table.cell_error(irregular[at], row, detail, "doubtful_decimal", remedies)
-    # Nines come before words, since the remedy for words gives `missing`, which would settle them unseen.
     check_nines(table, columns)
     if len(irregular) and (is_word := (holds == WORD) & rows).any():
         raise _not_numbers(table, irregular, is_word, advice, others)
@@ -69,50 +71,60 @@ def _not_numbers(
     if table.counts.numbers[spoilt].all():
         are_marks = len(words) <= _MOST_MARKS and len(places) == len(rows) and "inf" not in words
         are_marks = are_marks and not _are_levels(table, words, np.setdiff1d(table.label_columns, spoilt))
-        remedies += [_as_missing(table, words)] if are_marks else []
+        remedies += [as_missing(table, words, len(set(rows)))] if are_marks else []
         # Several words in one row may be units or a header, and not marks.
         if not are_marks or (len(rows) > 1 and rows[0] == rows[-1]):
             remedies.append(table.leaving_out(np.unique(rows).tolist()))
-    remedies += others(spoilt.tolist()) if others else []
+    remedies = [*(others(spoilt.tolist()) if others else []), *remedies]
     detail = f"{subject}: {listed(each, len(rows))}. {advice}"
     return InputError(detail, *table.path_to(*places[0]), code="not_a_number", remedies=remedies)
 
 
 def check_nines(table: Table, in_use: Indices) -> None:
-    """Ask about a number of nines that is repeated, and lies far outside the rest of its column."""
-    ends = table.ends[:, in_use]
-    suspects = in_use[(_NINES.take(_NINES.searchsorted(ends), mode="clip") == ends).any(axis=0)]
-    if table.reading.missing is not None or not len(suspects):
+    """Ask about a number of nines, or a 98 beside it, that lies far outside the rest of its column."""
+    ends = table.ends[:, in_use].clip(-1e38, 1e38).astype(np.float32)
+    suspects = set(in_use[np.isin(ends, _CODES).any(axis=0)].tolist()) - table.said_numeric
+    if not suspects or not table.reading.doubts_nines:
         return
     is_code = np.zeros(table.numbers.shape, dtype=bool)
-    for column in suspects.tolist():
-        values = np.where(table.observed, table.numbers[column], np.nan)
-        is_nines = np.isin(values, _NINES)
-        if len(rest := values[~is_nines & (values == values)]) >= FEWEST_OTHER_VALUES:
-            is_far = np.maximum(rest.min() - values, values - rest.max()) > FAR_OUTSIDE * np.ptp(rest)
-            is_far &= np.abs(values - rest.max()) > FAR_ABOVE * abs(rest.max())
-            is_far |= (values < 0) & (rest.min() >= 0)  # as −999 is among incomes, however wide their range
-            is_code[column] = is_nines & is_far
+    for column in suspects:
+        is_code[column] = _far_codes(table, column)
     columns, rows = np.nonzero(is_code)
-    if len(rows) < 2:
+    if not len(rows):
         return
-    codes, firsts = np.unique(table.numbers[is_code], return_index=True)
-    remedies = [_as_missing(table, [table.cell(columns[at], rows[at]) for at in firsts])]
+    names = [table.names[column] for column in np.unique(columns)]
+    marks = [table.cell(columns[at], rows[at]) for at in np.unique(table.numbers[is_code], return_index=True)[1]]
+    remedies = [Remedy("They are real values", {"numeric": [*table.reading.numeric, *names]})]
     # `missing` holds for every column, so it would also drop a 99 that is an ordinary value in another.
-    if np.count_nonzero(np.isin(table.numbers[in_use], codes) & table.observed) > len(rows):
-        remedies.insert(int(codes.max() < 0), table.leaving_out(np.unique(rows).tolist()))
-    remedies.append(Remedy("They are real values", _as_missing(table, []).fields))
-    names = quote_all((table.names[column] for column in np.unique(columns)), 5)
-    detail = f"which lies far from the other values, as a code for a missing value does. There are {len(rows):,} such"
-    advice = "Say whether it marks a missing value (missing)."
-    raise table.cell_error(columns[0], rows[0], f"{detail} cells, in {names}. {advice}", "doubtful_value", remedies)
+    if np.count_nonzero(np.isin(table.numbers[in_use], table.numbers[is_code]) & table.observed) > len(rows):
+        remedies.append(table.leaving_out(np.unique(rows).tolist()))
+    else:
+        remedies.append(as_missing(table, marks, len(set(rows))))
+    more = f" There are {len(rows):,} such cells, in {quote_all(names, 5)}." if len(rows) > 1 else ""
+    detail = f"which lies far from the other values, as a code for a missing value does.{more} Say whether it is one."
+    raise table.cell_error(columns[0], rows[0], detail, "doubtful_value", remedies)
 
 
-def _as_missing(table: Table, marks: list[str]) -> Remedy:
+def _far_codes(table: Table, column: int) -> Mask:
+    values = table.as_typed(column, np.where(table.observed, table.numbers[column], np.nan))
+    marks = read_numbers(pa.array(table.reading.missing or (), TEXT), "point")
+    is_there = np.isin(_NINES, np.append(values, marks))
+    is_code = np.isin(values, [_NINES[is_there], _EIGHTS[is_there]])
+    if len(rest := values[~is_code & (values == values)]) < FEWEST_OTHER_VALUES:
+        return np.zeros_like(is_code)
+    far = FAR_OUTSIDE if np.count_nonzero(is_code) > 1 else FAR_OUTSIDE_ALONE
+    is_far = np.maximum(rest.min() - values, values - rest.max()) > far * np.ptp(rest)
+    is_far &= np.abs(values - rest.max()) > FAR_ABOVE * abs(rest.max())
+    is_far |= (values < 0) & (rest.min() >= 0)  # as −999 is among incomes, however wide their range
+    return is_code & is_far
+
+
+def as_missing(table: Table, marks: list[str], rows_lost: int) -> Remedy:
     """Giving `missing` replaces the usual marks, so they are repeated, apart from an NA that is a level here."""
     if (usual := table.reading.missing) is None:
         usual = sorted(MISSING - {"", "NA" if _are_levels(table, ["NA"], table.label_columns) else ""})
-    return Remedy(f"Read {quote_all(marks)} as missing", {"missing": [*usual, *marks]})
+    description = f"Read {quote_all(marks)} as missing, which leaves out {rows_lost:,} row{'s' * (rows_lost != 1)}"
+    return Remedy(description, {"missing": [*usual, *marks]})
 
 
 def _are_levels(table: Table, words: list[str], columns: Indices) -> bool:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from statbook_kit.arrays import Floats, Mask
 from statbook_kit.reader.cells.dates import formats_of
-from statbook_kit.reader.cells.scanning import matches
+from statbook_kit.reader.cells.grid import TEXT
+from statbook_kit.reader.cells.numbers import BOUND
+from statbook_kit.reader.cells.scanning import as_mask, matches
 from statbook_kit.reader.cells.values import AMBIGUOUS, WORD
 from statbook_kit.reader.table import NO_NAME, Table
 from statbook_kit.reader.thresholds import (
@@ -57,14 +60,15 @@ def verdicts(table: Table, rows: Mask, is_wanted: Callable[[int], bool] | None =
     is_unusual = (counts.words > 0) | (2 * counts.gaps > np.count_nonzero(rows))
     could_number_rows = (greatest - least >= counts.numbers - 1) & (table.ends == table.ends.round()).all(axis=0)
     columns = {*(is_unusual | could_number_rows).nonzero()[0].tolist(), *table.unnamed}
-    columns.update(table.declared_text, table.saved_index, dates := date_columns(table))
+    columns.update(table.declared.text, table.declared.index, table.declared.labels, table.said_numeric)
+    columns.update(dates := date_columns(table))
     wanted = sorted(filter(is_wanted, columns) if is_wanted else columns)
     return {at: verdict for at in wanted if (verdict := _verdict(table, at, rows, at in dates)) != PLAIN}
 
 
 def date_columns(table: Table) -> list[int]:
     """Return the columns that hold dates: by their type, as text, as numbers like 202001, or under the name date."""
-    as_text = [at for at in table.label_columns.tolist() if at in table.typed_dates or _has_dates_as_text(table, at)]
+    as_text = [at for at in table.label_columns.tolist() if at in table.declared.dates or _has_dates_as_text(table, at)]
     is_named_so = np.array([name.lower() in _NAMES_OF_DATES for name in table.names])
     could_be_dates = is_named_so | could_be_months_or_days(table.ends).all(axis=0)
     numeric = table.numeric_columns[could_be_dates[table.numeric_columns]].tolist()
@@ -126,7 +130,7 @@ def _verdict(table: Table, column: int, rows: Mask, has_dates: bool) -> Verdict:
         return Verdict(kind, HOLDS_DATES)
     if kind == "identifier":
         return Verdict(kind, "is text with mostly different values, like names")
-    if column in table.saved_index:
+    if column in table.declared.index:
         return Verdict(kind, "is the index of a data frame")
     if table.counts.gaps[column] and 2 * np.count_nonzero(table.missing[column] & rows) > np.count_nonzero(rows):
         return Verdict(kind, "is empty in most rows")
@@ -137,7 +141,11 @@ def _verdict(table: Table, column: int, rows: Mask, has_dates: bool) -> Verdict:
 
 def _kind_of(table: Table, column: int) -> Kind:
     numbers, words, gaps = (int(count[column]) for count in table.counts)
-    is_text = column in table.declared_text
+    is_text = column in table.declared.text
+    if not is_text and (labelled := np.count_nonzero(labelled_rows(table, column))):
+        if labelled < numbers:
+            return "mixed"
+        is_text = True
     if not words and not (numbers and is_text):
         return "number" if numbers else "empty"
     holds = table.holds[column]
@@ -147,10 +155,25 @@ def _kind_of(table: Table, column: int) -> Kind:
     are_codes = 0 < distinct_numbers <= min(MOST_CODES, numbers / LEAST_USES_OF_CODE) and matches(names, r"\pL").all()
     few_among_names = numbers < words and (distinct_numbers < distinct_words or are_codes)
     is_id = distinct_words + distinct_numbers == numbers + words and _ID_NAME.search(table.names[column][_NAME_END])
-    if not (few_among_names or is_id or is_text):
+    if not (few_among_names or is_id or is_text) or column in table.said_numeric or _are_bounds(names, numbers):
         return "mixed"
     rows = numbers + words + (gaps if gaps <= numbers + words else 0)  # a few remarks must not drop every other row
     return "identifier" if 2 * (distinct_words + distinct_numbers) > rows else "category"
+
+
+def labelled_rows(table: Table, column: int) -> Mask:
+    """Find the observations whose value in a column has a label."""
+    if column not in table.declared.labels:
+        return np.zeros(table.n_rows, dtype=bool)
+    return as_mask(table.text(column).is_valid()) & table.observed & ~table.missing[column]
+
+
+def _are_bounds(words: pa.Array, n_numbers: int) -> bool:
+    """Whether words are mostly like <0.5. They name classes if there are ranges too, or only <40 and >=40."""
+    if words.type != TEXT or not (is_bound := matches(words, BOUND + r"-?[\d.,]+$")).any():
+        return False
+    is_split = not n_numbers and len(words) == 2 and matches(words, "^[<≤]").sum() == matches(words, "^[>≥]").sum() == 1
+    return not is_split and 2 * is_bound.sum() >= len(words) and not matches(words, r"\d", among=~is_bound).any()
 
 
 def _counts_rows(table: Table, column: int, deleted_share: float = 0) -> bool:

@@ -44,7 +44,7 @@ def find_label_column(table: Table, in_use: Collection[int] | Indices) -> int | 
     for is_label in (
         lambda at: 2 * table.counts.words[at] > table.n_rows,
         lambda at: numbers_the_rows(table, at),
-        lambda at: at in table.unnamed or at in table.saved_index,
+        lambda at: at in table.unnamed or at in table.declared.index,
     ):
         if (column := next(filter(is_label, others), None)) is not None:
             return column

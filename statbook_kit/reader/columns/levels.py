@@ -36,7 +36,8 @@ def spellings(table: Table, column: int, rows: Mask) -> tuple[list[str], Floats,
     codes[came_as_numbers] = len(written) + ranks_of(numbers[came_as_numbers])
     values = np.empty(codes.max(initial=-1) + 1)
     values[codes] = numbers
-    return written + as_levels([""] * (len(values) - len(written)), values[len(written) :]), values, codes
+    unwritten = table.as_typed(column, values[len(written) :])
+    return written + as_levels([""] * len(unwritten), unwritten), values, codes
 
 
 def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices]:
@@ -47,7 +48,8 @@ def levels_of(table: Table, column: int, rows: Mask) -> tuple[list[str], Indices
     written, values, codes = spellings(table, column, rows)
     if table.stored(column).null_count == table.n_rows:  # numbers alone are in order already
         return written, codes
-    keeps_spelling = column in table.declared_text or (table.holds[column, rows] == AMBIGUOUS).any()
+    is_text = column in table.declared.text or column in table.declared.labels
+    keeps_spelling = is_text or (table.holds[column, rows] == AMBIGUOUS).any()
     names, is_number = as_levels(written, np.full(len(values), np.nan) if keeps_spelling else values), ~np.isnan(values)
     if len(np.unique(values[is_number])) < np.count_nonzero(is_number):
         ways = Counter(value for _, value in set(zip(written, values.tolist(), strict=True)))

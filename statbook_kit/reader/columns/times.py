@@ -92,8 +92,8 @@ def _times_in(table: Table, column: int, rows: Mask, date_order: DateOrder | Non
 
 def _readings_of(table: Table, column: int, rows: Mask) -> dict[str, Floats]:
     """Return each row's moment, by each format that could be the column's. Numbers run by value."""
-    if column in table.typed_dates:
-        dates = table.typed_dates[column].to_numpy(zero_copy_only=False)[rows]
+    if column in table.declared.dates:
+        dates = table.declared.dates[column].to_numpy(zero_copy_only=False)[rows]
         return {"": (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
     numbers = table.numbers[column][rows]
     are_words = table.counts.words[column] > table.counts.numbers[column]

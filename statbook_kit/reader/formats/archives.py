@@ -13,6 +13,9 @@ from statbook_kit.reader.cells.grid import Reading, unreadable
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
+HAS_PASSWORD = "The file is a workbook with a password. Save it without one."
+
+_MANIFEST = "META-INF/manifest.xml"  # of an ods
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")  # folders, and what systems add
 _PIECE = 2**20
@@ -29,6 +32,8 @@ def unpacked(data: bytes, reading: Reading) -> bytes:
             raise unreadable(
                 "The file is a zip with an unusual method of compression. Pack it with the default, Deflate."
             )
+        if _MANIFEST in archive.namelist() and b"encryption-data" in archive.open(_MANIFEST).read(_PIECE):
+            raise unreadable(HAS_PASSWORD)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return data
         files = [part for part in archive.filelist if not _CLUTTER.search(part.filename)]

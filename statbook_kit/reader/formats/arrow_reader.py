@@ -15,6 +15,7 @@ from statbook_kit.reader.cells.grid import (
     EXACT_INTEGERS,
     TEXT,
     Cells,
+    Declared,
     Origin,
     Reading,
     check_size,
@@ -68,6 +69,7 @@ def typed_cells(
             typed[position], dates[position] = np.nan, _without_zone(column.combine_chunks())
         else:
             typed[position], texts[position] = np.nan, joined(list(map(_as_text, column.chunks)))
+    single = {at for at, column in enumerate(columns) if getattr(column, "type", None) == pa.float32()}
     return Cells(
         origin,
         list(map(str.strip, names)),
@@ -75,9 +77,7 @@ def typed_cells(
         typed,
         joined(list(texts.values())),
         np.array(list(texts), dtype=np.intp),
-        saved_index=[at for at, name in enumerate(names) if name in index],
-        declared_text=list(texts),
-        typed_dates=dates,
+        declared=Declared(set(texts), {at for at, name in enumerate(names) if name in index}, single, dates),
     )
 
 

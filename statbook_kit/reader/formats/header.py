@@ -1,5 +1,6 @@
 """Finds the header among the first rows of a text or sheet."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -95,6 +96,9 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     headings = list(accumulate(upper, lambda left, cell: cell or left, initial=""))[1:]
     spanned = {at for at, cell in enumerate(upper) if not cell and headings[at] and lower[at]}
     spanned |= {at - 1 for at in spanned}
+    uses = Counter(upper if upper == names else ())  # pandas writes a heading again above each of its columns
+    repeated = {at for at, cell in enumerate(upper) if cell and uses[cell] > 1 and lower[at]}
+    spanned |= repeated
     is_title = rows[0].filled == 1 and upper[0]
     # Numbers, such as years, can be names only if the other columns leave that row empty, as merged cells do.
     others = [cell for at, cell in enumerate(lower) if at not in spanned]
@@ -102,7 +106,7 @@ def _joined_names(rows: list[Row], names: list[str]) -> list[str] | None:
     if not spanned or is_title or is_data or not any(is_number(cell) for row in rows[2:5] for cell in row.cells):
         return None
     below = [lower[at] for at in spanned]
-    if len(set(below)) < len(below) or any(map(is_number, below)):
+    if repeated or len(set(below)) < len(below) or any(map(is_number, below)):
         lower = [f"{headings[at]} {cell}".strip() if at in spanned else cell for at, cell in enumerate(lower)]
     return [
         lower[at] if at in spanned else name or upper[at] or lower[at]

@@ -1,8 +1,10 @@
 """Reads the files of Stata and SPSS, whose values may have labels, as a table."""
 
+import codecs
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -11,13 +13,23 @@ import numpy as np
 import pyarrow as pa
 import pyreadstat
 
-from statbook_kit.arrays import Floats
+from statbook_kit.crashes import a_crash_means
 from statbook_kit.errors import InputError
-from statbook_kit.reader.cells.grid import Origin, Reading, as_text, check_size, from_objects, unreadable
+from statbook_kit.reader.cells.grid import (
+    TEXT,
+    Declared,
+    Origin,
+    Reading,
+    as_text,
+    check_size,
+    from_objects,
+    unreadable,
+)
 from statbook_kit.reader.formats.times import period_labels
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
+_COLUMNS_AT_ONCE = 1500  # pyreadstat compares each name with all those before it
 # A time is a count, and only its display format gives the unit and the start. pyreadstat knows too few formats,
 # and would wrap SPSS's durations, which are seconds, around the clock.
 _TIMES = {
@@ -31,47 +43,81 @@ _TIMES = {
 }
 
 
+class _Batch:
+    """Stands in `usecols` for the columns from `first` on, whose names are not known yet. It also counts them all."""
+
+    def __init__(self, first: int) -> None:
+        self.places, self.n_seen = range(first, first + _COLUMNS_AT_ONCE), 0
+
+    def __eq__(self, name: object) -> bool:
+        self.n_seen += 1
+        return self.n_seen - 1 in self.places
+
+
+class _File(io.BytesIO):
+    """Notes where a record was cut. In Stata's labels, ReadStat takes that for the end of the file."""
+
+    is_cut = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        found = super().read(size)
+        self.is_cut |= 0 < len(found) < (size or 0)
+        return found
+
+
 def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"], encoding: str | None) -> Table:
-    """pyreadstat gives None for every missing value, including those that the file's author defined."""
+    """A cell is its stored value, with any label beside it. Those that the file's author calls missing are None."""
+    _parse(data, kind, encoding, usecols=[no_columns := _Batch(-_COLUMNS_AT_ONCE)], metadataonly=True)
+    n_columns, n_rows = no_columns.n_seen, 0
+    most_rows = int(min(reading.max_cells / max(n_columns, 1) + 1, 2**31 - 1))  # SPSS need not say how many there are
+    names, columns, labels, single = list[str](), list[Any](), dict[int, pa.Array](), set[int]()
+    for first in range(0, n_columns, _COLUMNS_AT_ONCE):
+        stored, about = _parse(data, kind, encoding, usecols=[_Batch(first)], row_limit=most_rows)
+        check_size(n_rows := max(map(len, stored.values()), default=0), n_columns, reading.max_cells, "file")
+        for name, cells in stored.items():
+            storage = about.readstat_variable_types[name]
+            if clock := _unit_and_start(about.original_variable_types.get(name) or ""):
+                cells = period_labels(pa.array(cells, pa.float64()), *clock).to_pylist()
+            elif shown := _labels_of(cells, about.variable_value_labels.get(name, {})):
+                labels[len(names)] = pa.array(shown, TEXT)
+            single |= {len(names)} if storage == "float" else set()
+            names.append(name or "")
+            columns.append(cells if clock or storage == "string" else np.array(cells, dtype=float))
+    found = from_objects(Origin("file", kind), names, columns, np.arange(n_rows))
+    declared = Declared(text=set(found.text_columns.tolist()), labels=labels, single=single)
+    return tabulate(replace(found, declared=declared), reading)
+
+
+def _parse(data: bytes, kind: str, encoding: str | None, **options: Any) -> Any:
     read, called = (pyreadstat.read_dta, "a Stata") if kind == "stata" else (pyreadstat.read_sav, "an SPSS")
-
-    def attempt(**options: Any) -> Any:
-        try:
-            file = io.BytesIO(data)
-            return read(file, output_format="dict", disable_datetime_conversion=True, encoding=encoding, **options)
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
-            if re.search("encoding|character set|decode", str(error)):
-                detail = f"The text in the file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
-                raise InputError(detail, "encoding", code="wrong_encoding") from None
-            detail = f"The file starts as {called} file does, but is damaged or cut short ({error})."
-            raise unreadable(f"{detail} Save and send it again.") from None
-
-    _, about = attempt(metadataonly=True)
-    check_size(about.number_rows or 0, about.number_columns, reading.max_cells, "file")
-    most_rows = reading.max_cells / max(about.number_columns, 1) + 1  # SPSS need not say how many there are
-    stored, about = attempt(row_limit=int(min(most_rows, 2**31 - 1)))
-    n_rows = max(map(len, stored.values()), default=0)
-    check_size(n_rows, len(stored), reading.max_cells, "file")
-    labels, formats, kinds = about.variable_value_labels, about.original_variable_types, about.readstat_variable_types
-    columns = [_as_shown(stored[name], labels.get(name), formats.get(name) or "", kinds[name]) for name in stored]
-    cells = from_objects(Origin("file", kind), [name or "" for name in stored], columns, np.arange(n_rows))
-    # Where only some values have labels, as 99 may for "refused", the column is one of numbers and text.
-    declared = [at for at in cells.text_columns.tolist() if np.isnan(cells.typed[at]).all()]
-    return tabulate(replace(cells, declared_text=declared), reading)
+    damaged = unreadable(f"The file starts as {called} file does, but is damaged or cut short. Save and send it again.")
+    with suppress(LookupError):  # iconv knows Python's own name for an encoding, but not its other spellings
+        encoding = encoding and codecs.lookup(encoding).name.replace("_", "-").replace("mac-roman", "macintosh")
+    options |= {"output_format": "dict", "disable_datetime_conversion": True, "encoding": encoding}
+    try:
+        with a_crash_means(damaged):
+            found = read(file := _File(data), **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
+        if re.search("encoding|character set|decode", str(error)):
+            detail = f"The text in the file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
+            raise InputError(detail, "encoding", code="wrong_encoding") from None
+        raise damaged from None
+    if kind == "stata" and (file.is_cut or (data.startswith(b"<") and b"</stata_dta>" not in data[-100:])):
+        raise damaged
+    return found
 
 
-def _as_shown(cells: list[Any], labels: dict[Any, str] | None, display_format: str, kind: str) -> list[Any] | Floats:
-    """Return a column as its program shows it: with labels for the values that have them, and times as text."""
-    if labels:
-        uses = Counter(labels.values())  # two values with one label are still two levels
-        shown = {value: f"{label} ({as_text(value)})" if uses[label] > 1 else label for value, label in labels.items()}
-        return [shown.get(cell) or cell for cell in cells]
-    if kind == "string":
-        return cells
-    numbers = np.array(cells, dtype=float)
-    if clock := _unit_and_start(display_format):
-        return period_labels(pa.array(numbers, from_pandas=True), *clock).to_pylist()
-    return numbers
+def _labels_of(cells: list[Any], labels: dict[Any, str]) -> list[str | None]:
+    """Return each cell's label, or nothing if none has one. A label that only repeats its number is none."""
+    uses = Counter(labels.values())  # two values with one label are still two levels
+    shown = {
+        value: f"{label} ({as_text(value)})" if uses[label] > 1 else label
+        for value, label in labels.items()
+        if label.strip() not in ("", as_text(value))
+    }
+    if not shown or shown.keys().isdisjoint(cells):
+        return []
+    return [shown.get(cell, cell if isinstance(cell, str) else None) for cell in cells]
 
 
 @lru_cache

@@ -1,6 +1,7 @@
 """Reads a sheet of a workbook (xlsx, xls, ods) as a table."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,7 +14,6 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
-    PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -24,16 +24,20 @@ from statbook_kit.notes import Note
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, from_objects, unreadable
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.cells.thresholds import MOST_SHEETS, TOP_ROWS
-from statbook_kit.reader.formats.archives import ZIP_DAMAGE
+from statbook_kit.reader.formats.archives import HAS_PASSWORD, ZIP, ZIP_DAMAGE
 from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.workbook_survey import Survey
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 
+# An xlsx is encrypted into a stream of that name. An xls has the record FILEPASS after its first, or WRITEPROTECT.
+_ENCRYPTED = re.compile("EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\x00.{16}(\x86\0\0\0)?/\0", re.DOTALL)
 _Place = tuple[int, int]  # a cell's row and column, from 0
 
 
 def read_workbook(data: bytes, reading: Reading, sheet: str | None) -> Table:
+    if not data.startswith(ZIP) and _ENCRYPTED.search(data):  # from bytes, calamine would only call it unreadable
+        raise unreadable(HAS_PASSWORD)
     with _refusing_damage():
         survey = Survey(data, reading)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -134,8 +138,6 @@ def _rows(sheet: CalamineSheet, most: int) -> list[list[Any]]:
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except PasswordError:
-        raise unreadable("The file is a workbook with a password. Save it without one.") from None
     except BaseException as error:
         is_damage = isinstance(error, (CalamineError, ParseError, LookupError, *ZIP_DAMAGE)) or _is_panic(error)
         if isinstance(error, InputError) or not is_damage:

@@ -4,6 +4,7 @@ calamine takes memory for every cell between a sheet's corners, and gives a form
 """
 
 import io
+import posixpath
 import re
 import struct
 import zipfile
@@ -46,15 +47,24 @@ class Survey:
         if "content.xml" in names:
             _check_ods(archive.open(names["content.xml"]), reading)
             return
-        if "xl/workbook.xml" not in names:
+
+        def links_from(part: str) -> dict[str, Element]:
+            """Return the parts that a part refers to, by their paths."""
+            folder, name = posixpath.split(part)
+            links = ElementTree.fromstring(archive.read(names[posixpath.join(folder, "_rels", f"{name}.rels")]))
+            return {posixpath.join(folder, link.get("Target", "").lower()).lstrip("/"): link for link in links}
+
+        if "_rels/.rels" not in names:
             raise unreadable("The file is packed twice, or can't be read as a workbook. Save it as xlsx, xls or ods.")
-        book = ElementTree.fromstring(archive.read(names["xl/workbook.xml"]))
-        links = ElementTree.fromstring(archive.read(names["xl/_rels/workbook.xml.rels"]))
-        targets = {link.get("Id"): link.get("Target", "").lower().lstrip("/").removeprefix("xl/") for link in links}
+        main = {link.get("Type", "").rpartition("/")[2]: path for path, link in links_from("").items()}[
+            "officeDocument"
+        ]
+        book = ElementTree.fromstring(archive.read(names[main]))
+        targets = {link.get("Id"): posixpath.normpath(path) for path, link in links_from(main).items()}
         self._is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book)
         for sheet in book.iterfind("{*}sheets/*"):
             link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-            self._parts[sheet.get("name", "")] = names.get(f"xl/{targets.get(link)}", "")
+            self._parts[sheet.get("name", "")] = names.get(targets.get(link, ""), "")
 
     def check_sheet(self, sheet: str) -> bool:
         """Return whether the sheet may have merged cells, which take calamine a second reading."""
@@ -126,9 +136,8 @@ def _check_formulas(cells: Iterable[tuple[_Place, Element]], sheet: str, is_stal
     if lacking := lacking + [place for column, place in zeros.items() if column not in calculated]:
         first = min(lacking)
         detail = f"The formula in {_cell_name(first, sheet)} was never calculated, so the file lacks its value."
-        detail += (
-            " Open the workbook in a spreadsheet, recalculate it and save it, or write values in place of formulas."
-        )
+        detail += " Recalculate the whole workbook and save it, or write values in place of formulas."
+        detail += " LibreOffice needs Data > Calculate > Recalculate Hard."
         above = Remedy(f"Read only the rows above row {first[0]}", {"lines": f"{span.start}:{first[0] - 1}"})
         remedies = [above] if 0 < last_row < first[0] else []  # as with a row of totals
         raise InputError(detail, "file", code="uncalculated_formulas", remedies=remedies)

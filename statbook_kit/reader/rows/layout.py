@@ -2,24 +2,20 @@
 
 import contextlib
 import re
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from statbook_kit.arrays import Indices, Mask
-from statbook_kit.errors import InputError, Remedy, listed
 from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.numbers import SPOILT_NUMBER
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, WORD
 from statbook_kit.reader.rows.headers import labels_the_columns
-from statbook_kit.reader.table import EXCLUDED, Table
+from statbook_kit.reader.table import Table
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, HEADER_ROWS, MOST_ROWS_EXAMINED, ROWS_COMPARED
 
 NEW_TABLE, _NOTE = "the header of another table", "a note"
 _REMARK = re.compile(r"(?!#[A-Z/0]+[!?])[#*©†]|[^:：]{1,40}(:(\s|$)|：)")  # like "Source: a survey", but not #DIV/0!
 _NO_NAME = re.compile(r"(?i)$|\W|.*(unit|einheit|单位)")  # the label of a row of units
-_MOST_TABLES_OFFERED = 10
 
 
 class Layout:
@@ -129,30 +125,3 @@ class Layout:
 
     def _filled(self, row: int) -> Indices:
         return np.flatnonzero(self._table.holds[:, row] != BLANK)
-
-
-def second_table_error(table: Table) -> InputError:
-    """Offer each table alone, and all as one."""
-    headers = [row for row, what in table.set_aside.items() if what == NEW_TABLE]
-    bounds = list(pairwise([-1, *headers, table.n_rows]))[:_MOST_TABLES_OFFERED]
-    remedies = [_reading_alone(table, number, *rows) for number, rows in enumerate(bounds, 1)]
-    remedies.append(Remedy("Read them as one table, under the first header", table.leaving_out(headers).fields))
-    detail = f"A second table starts on {listed(map(table.place, headers), len(headers))}."
-    advice = "Choose one table (lines) or, if the rows only continue, leave out the later headers."
-    return InputError(f"{detail} {advice}", table.origin.field, code="second_table", remedies=remedies)
-
-
-def _reading_alone(table: Table, number: int, header: int, next_header: int) -> Remedy:
-    """Return the remedy that reads only the table below the row `header`, which is −1 for the first table."""
-    rows = [row for row in range(header + 1, next_header) if table.set_aside.get(row, EXCLUDED) == EXCLUDED]
-    first = table.lines[header] if header >= 0 else table.origin.header_line or table.lines[0]
-    if next_header < table.n_rows:  # it ends before the titles of the next
-        last = str(table.lines[max(rows, default=header) + 1] - 1)
-    else:
-        last = (table.reading.lines or "").partition(":")[2].strip()
-    fields: dict[str, Any] = {"lines": f"{first}:{last}"}
-    if excluded := set(table.reading.exclude_rows):
-        # Read alone, a later table numbers its rows from 0 again, starting below its units.
-        start = next((row for row in rows if (table.holds[:, row] <= AMBIGUOUS).any()), 0) if header >= 0 else 0
-        fields["exclude_rows"] = [row - start for row in rows if row in excluded and row >= start]
-    return Remedy(f"Read table {number} (lines {first} to {last or 'the end'})", fields)

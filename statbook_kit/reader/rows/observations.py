@@ -9,7 +9,8 @@ from statbook_kit.errors import InputError, listed, quote
 from statbook_kit.reader.cells.grid import Cells, LeftOut, Reading
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, read_values
 from statbook_kit.reader.rows.headers import further_headers
-from statbook_kit.reader.rows.layout import NEW_TABLE, Layout, second_table_error
+from statbook_kit.reader.rows.layout import NEW_TABLE, Layout
+from statbook_kit.reader.rows.second_tables import refuse_second_table
 from statbook_kit.reader.rows.summaries import find_summaries
 from statbook_kit.reader.table import EXCLUDED, SUMMARY, Table
 from statbook_kit.reader.thresholds import MOST_ROWS_EXAMINED
@@ -24,8 +25,11 @@ def tabulate(cells: Cells, reading: Reading) -> Table:
     starts = np.full(len(cells.names), -1)
     starts[cells.text_columns] = np.arange(len(cells.text_columns)) * n_rows
     contents = values.numbers, values.holds, values.decimal, values.text, starts, np.arange(n_rows)
-    declared = set(cells.declared_text), set(cells.saved_index), cells.typed_dates
-    table = Table(cells.origin, reading, cells.names, cells.lines, *contents, *declared, cells.titles)
+    origin = replace(cells.origin, notes=[*cells.origin.notes, *values.notes])
+    table = Table(origin, reading, cells.names, cells.lines, *contents, cells.declared, cells.titles)
+    if numeric := table.said_numeric:
+        labels = {column: each for column, each in cells.declared.labels.items() if column not in numeric}
+        table = replace(table, declared=replace(cells.declared, text=cells.declared.text - numeric, labels=labels))
 
     table = _rows_of_data(table, cells) if cells.origin.is_laid_out else _with_exclusions(table)
     if reading.keep_all_rows:
@@ -52,9 +56,9 @@ def _rows_of_data(table: Table, cells: Cells) -> Table:
         first, stop = int(inside[0]), int(inside[-1]) + 1
         table, widths = _leaving_out(table, others).with_rows(np.arange(first, stop)), widths[first:stop]
         table = replace(table, set_aside={row - first: what for row, what in others.items() if first <= row < stop})
+    headers = [row for row, what in table.set_aside.items() if what == NEW_TABLE]
     table = _with_exclusions(table)
-    if NEW_TABLE in table.set_aside.values():
-        raise second_table_error(table)
+    refuse_second_table(table, headers)
     _check_even(table, widths)
     return table
 

@@ -68,7 +68,7 @@ def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statis
     """Return the rows whose labels name a statistic, and apart from them those whose labels may be names or levels."""
     labelled, perhaps = dict[int, Statistic](), dict[int, Statistic]()
     with_words = table.counts.words.nonzero()[0][:COLUMNS_SEEN].tolist()
-    if not (columns := [at for at in with_words if at not in table.typed_dates]):
+    if not (columns := [at for at in with_words if at not in table.declared.dates]):
         return labelled, perhaps
     has_word = matches(pc.utf8_lower(joined(list(map(table.text, columns)))), _ANY_WORD).reshape(len(columns), -1)
     for at in np.flatnonzero(has_word.any(axis=1)):

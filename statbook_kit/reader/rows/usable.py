@@ -51,6 +51,6 @@ def _doubtful_rows_error(table: Table) -> InputError:
     summaries = [row for row, what in table.set_aside.items() if what == SUMMARY]
     keeping = {"keep_all_rows": True} | (table.leaving_out(summaries).fields if summaries else {})
     kept = "Keep it as an observation" if len(table.doubts) == 1 else "Keep them as observations"
-    remedies = [*map(table.leaving_out, [list(table.doubts), *kinds]), Remedy(kept, keeping)]
+    remedies = [Remedy(kept, keeping), *map(table.leaving_out, [list(table.doubts), *kinds])]
     detail = f"{table.doubt} Leave out what is not data (exclude_rows), or keep every row (keep_all_rows)."
     return InputError(detail, table.origin.field, code="doubtful_rows", remedies=remedies)

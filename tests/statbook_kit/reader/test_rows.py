@@ -87,7 +87,7 @@ def test_a_labelled_summary_that_adds_up_is_left_out(name):
 def test_any_other_summary_or_header_is_asked_about(api, name):
     rows = ASKED[name]
     body = {"csv": written(rows), "targets": ["c"]}
-    without, *_, kept = (each.json() for each in api.remedied("/v1/regression/ols", body, "doubtful_rows"))
+    kept, without, *_ = (each.json() for each in api.remedied("/v1/regression/ols", body, "doubtful_rows"))
     assert (without["dropped_rows"], without["n_rows"]) == (others(rows), 24)
     assert kept["n_rows"] == 24 + sum(label != "Mean" for label, _ in rows if not label.startswith("Shop"))
     assert api.fit("columns", csv=body["csv"])["doubtful_rows"][-1] == others(rows)[-1]
@@ -95,30 +95,30 @@ def test_any_other_summary_or_header_is_asked_about(api, name):
 
 def test_typed_formats_are_asked_about_too(api):
     records = [dict(zip("abc", row, strict=True)) for row in [*VALUES.tolist(), TOTAL.tolist()]]
-    without, kept = api.remedied("/v1/regression/ols", {"records": records, "targets": ["c"]}, "doubtful_rows")
+    kept, without = api.remedied("/v1/regression/ols", {"records": records, "targets": ["c"]}, "doubtful_rows")
     assert (without.json()["dropped_rows"], kept.json()["dropped_rows"]) == ([24], [])
 
 
 def test_curves_ask_too(api):
     body = {"csv": written(ASKED["years"]), "x_column": "a", "y_column": "b", "families": ["linear"]}
-    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/curves", body, "doubtful_rows")] == [24, 25]
+    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/curves", body, "doubtful_rows")] == [25, 24]
 
 
 def test_keeping_a_company_called_total_still_leaves_out_the_real_one(api):
     rows = [*SHOPS[:5], ("Total", VALUES[5]), *SHOPS[6:], ("Grand total", TOTAL - VALUES[5])]
     body = {"csv": written(rows).replace("\n", "\n,EUR,m2,kg\n", 1) + "\n\nSource: a survey", "targets": ["c"]}
     responses = api.remedied("/v1/regression/ols", body | {"exclude_rows": [2]}, "doubtful_rows")
-    assert [each.json()["dropped_rows"] for each in responses] == [[2, 5, 24], [2, 24]]
+    assert [each.json()["dropped_rows"] for each in responses] == [[2, 24], [2, 5, 24]]
 
 
 def test_doubts_of_two_kinds_can_be_answered_apart(api):
     rows = [("Transform:", [5, 2, 5]), *SHOPS[:5], ("Total", VALUES[5]), *SHOPS[6:]]
     remedies = api.refused_fit("ols", csv=written(rows), targets=["c"])["remedies"]
-    assert [each["fields"].get("exclude_rows") for each in remedies] == [[0, 6], [0], [6], None]
+    assert [each["fields"].get("exclude_rows") for each in remedies] == [None, [0, 6], [0], [6]]
 
 
 def test_a_doubtful_row_that_would_be_dropped_anyway_is_not_asked_about():
-    assert to_dataset(read_csv(written(SHOPS) + "\nTotal,999,,")).dropped_rows.tolist() == [24]
+    assert to_dataset(read_csv(written(SHOPS) + "\nTotal,990,,")).dropped_rows.tolist() == [24]
 
 
 def test_what_pandas_describes_is_never_fitted_unasked():
@@ -205,9 +205,9 @@ def test_an_excluded_row_may_hold_anything(api):
 def test_each_of_several_tables_can_be_chosen(api, header):
     later = [written(SHOPS[:size]).replace("name,a,b,c", header) for size in (9, 5)]
     body = {"csv": "Shops\n\n" + "\n\nAnother year\n".join([written(SHOPS), *later])}
-    assert api.refused("/v1/regression/columns", body)["remedies"][1]["fields"] == {"lines": "30:40"}
+    assert api.refused("/v1/regression/columns", body)["remedies"][2]["fields"] == {"lines": "30:40"}
     responses = api.remedied("/v1/regression/pca", body | {"header": True}, "second_table")
-    assert [each.json()["n_rows"] for each in responses] == [24, 9, 5, 38]
+    assert [each.json()["n_rows"] for each in responses] == [38, 24, 9, 5]
 
 
 def test_the_whole_of_many_subtotals_is_found():
@@ -244,13 +244,13 @@ def test_a_first_row_that_has_numbers_is_never_units():
 
 def test_joined_files_with_their_columns_in_another_order_are_two_tables(api):
     body = {"csv": written(SHOPS) + "\n" + written(SHOPS[:9]).replace("a,b,c", "b,a,c"), "targets": ["c"]}
-    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/ols", body, "second_table")] == [24, 9, 33]
+    assert [each.json()["n_rows"] for each in api.remedied("/v1/regression/ols", body, "second_table")] == [24, 9]
 
 
 def test_choosing_a_table_keeps_the_same_rows_excluded(api):
     later = written(SHOPS[:9]).replace("a,b,c", "d,e,c\n,kg,m,s")
     body = {"csv": f"{written(SHOPS)}\n\n{later}", "targets": ["c"], "exclude_rows": [1, 28]}
-    first, second, _ = (each.json() for each in api.remedied("/v1/regression/ols", body, "second_table"))
+    _, first, second = (each.json() for each in api.remedied("/v1/regression/ols", body, "second_table"))
     assert (first["dropped_rows"], second["dropped_rows"], second["n_rows"]) == ([1], [2], 8)
 
 
