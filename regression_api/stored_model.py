@@ -6,7 +6,7 @@ import numpy as np
 
 from regression_api.core.dataset import Category
 from regression_api.core.model import Effects, Model
-from regression_api.core.pipeline import Pipeline, transform_from
+from regression_api.core.transforms.pipeline import Pipeline, transform_from
 from regression_api.core.uncertainty import Region, Uncertainty
 from regression_api.schemas import model as stored
 from statbook_kit.errors import InputError

@@ -12,7 +12,7 @@ from regression_api.core.dataset import Dataset
 from regression_api.core.fitting.setup import options_and_extras
 from regression_api.core.folds.scheme import Scheme, note_on_flattery
 from regression_api.core.methods import METHODS
-from regression_api.core.pipeline import Steps
+from regression_api.core.transforms.pipeline import Steps
 from regression_api.core.trial import BENCHMARKS, CompareOptions, Contender, Entry, Trial
 from statbook_kit.arrays import Indices
 from statbook_kit.errors import InputError, Remedy, check_list, clip

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from regression_api.core.algebra.numerics import side_by_side
 from regression_api.core.algebra.sample import Sample, rounding_of
 from regression_api.core.dominance import find_dominant_rows
-from regression_api.core.pipeline import Failures, Pipeline, Steps, settle
+from regression_api.core.transforms.pipeline import Failures, Pipeline, Steps, settle
 from statbook_kit.arrays import LARGEST_VALUE, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, listed, numbers_in, quote, require
 from statbook_kit.names import check_distinct

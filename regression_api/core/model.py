@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from regression_api.core.algebra.numerics import CANCELLATION, exact_dot, length_of
 from regression_api.core.dataset import Category, column_names, default_names, refuse_failures
 from regression_api.core.options import Option
-from regression_api.core.pipeline import Failures, Pipeline
+from regression_api.core.transforms.pipeline import Failures, Pipeline
 from regression_api.core.uncertainty import Assessment, Uncertainty
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, require

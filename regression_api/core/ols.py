@@ -18,8 +18,8 @@ from regression_api.core.fitting.setup import Extras, Setup, options_and_extras
 from regression_api.core.fitting.time_series import periods_for_lags
 from regression_api.core.fitting.within import Within
 from regression_api.core.options import Intercept, Option
-from regression_api.core.pipeline import named_features
 from regression_api.core.solvers.ridge import OlsMethod
+from regression_api.core.transforms.pipeline import named_features
 from regression_api.core.tuning.driver import assess
 from statbook_kit.arrays import LARGEST_COUNT, Floats, Indices
 from statbook_kit.errors import InputError, Remedy, numbers_in, quote, refuse_given, require

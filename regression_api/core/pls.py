@@ -54,14 +54,14 @@ def estimate(setup: Setup, options: PlsOptions) -> PlsFit:
     if components > design.most_components:
         check_rank(components, design.spectrum.rank)
     factors = factors_of(design, components)
-    check_rank(components, factors.spent.shape[1])
+    check_rank(components, factors.exhausted.shape[1])
     choice = choice or assess(setup.validator_if_asked, PlsMethod(np.array([components])))
 
     if components == design.p:
         solution = setup.least_squares(design.spectrum)
     else:
         solution = in_data_units(design, factors.rotations[0].T @ factors.y_loadings[0])
-    live = ~factors.spent[0]
+    live = ~factors.exhausted[0]
     notes = choice.notes + _notes_on_exhaustion(int(live.sum()), components)
     common = summarise(setup, solution, choice.held_out, notes, method="pls", components=components)
     common, found = with_distances(common, setup, partial(_region, components=components), components)
@@ -84,7 +84,7 @@ def estimate(setup: Setup, options: PlsOptions) -> PlsFit:
 
 def _region(design: Design, components: int) -> Region:
     factors = factors_of(design, components)
-    live = ~factors.spent[0]
+    live = ~factors.exhausted[0]
     return region_along(design, factors.rotations[0, live], factors.score_squares[0, live], factors.loadings[0, live])
 
 

@@ -20,7 +20,7 @@ from regression_api.core.folds.verdict import PairedTest, paired_test
 from regression_api.core.methods import METHODS
 from regression_api.core.model import Model
 from regression_api.core.options import Option, Standardize
-from regression_api.core.pipeline import Steps, check_expansion
+from regression_api.core.transforms.pipeline import Steps, check_expansion
 from regression_api.core.tuning.driver import HeldOut
 from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regression_api.core.spectra import find_spectra
+from regression_api.core.transforms.spectra import find_spectra
 from statbook_kit.arrays import Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
 from statbook_kit.notes import Note

@@ -4,9 +4,9 @@ import numpy as np
 
 from regression_api.core.algebra.sample import Sample
 from regression_api.core.dataset import Dataset
+from regression_api.data.usable_rows import complete_rows
 from statbook_kit.reader import series
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
-from statbook_kit.reader.rows.usable import complete_rows
 from statbook_kit.reader.table import Table
 
 

@@ -9,6 +9,7 @@ from regression_api.core.algebra.sample import Sample, rounding_of
 from regression_api.core.dataset import Dataset, Factor
 from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummies
 from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
+from regression_api.data.usable_rows import complete_rows
 from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, require
 from statbook_kit.names import check_distinct
@@ -18,7 +19,6 @@ from statbook_kit.reader.columns.kinds import labelled_rows
 from statbook_kit.reader.columns.labels import RowLabels, find_label_column
 from statbook_kit.reader.columns.levels import levels_of, spellings, with_truths
 from statbook_kit.reader.columns.times import find_times, named_times
-from statbook_kit.reader.rows.usable import complete_rows
 from statbook_kit.reader.table import Table
 from statbook_kit.times import DateOrder
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from regression_api import responses
-from regression_api.core.spectra import find_spectra
+from regression_api.core.transforms.spectra import find_spectra
 from regression_api.schemas.columns import ColumnsRequest, ColumnsResult, ColumnSummary, RowLeftOut
 from statbook_kit.errors import clip
 from statbook_kit.http import table_data

@@ -6,7 +6,7 @@ import numpy as np
 
 from regression_api import intake, responses
 from regression_api.core.model import accuracy
-from regression_api.core.pipeline import check_expansion
+from regression_api.core.transforms.pipeline import check_expansion
 from regression_api.core.uncertainty import Assessment
 from regression_api.data.new_rows import NewRows
 from regression_api.data.prediction import for_each_row_sent, notes_on_unlike_rows, with_features, with_gaps

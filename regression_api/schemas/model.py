@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from regression_api.core import dataset
-from regression_api.core.transforms import Kind
+from regression_api.core.transforms.steps import Kind
 from statbook_kit.errors import InputError
 from statbook_kit.http.arrays import Integers, Matrix, Vector
 from statbook_kit.http.schemas import Items, Schema

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from regression_api.core import transforms as core
+from regression_api.core.transforms import steps as core
 from regression_api.schemas.options import WithOptions
 from statbook_kit.http.schemas import Names
 

@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from regression_api.core.dataset import Dataset, default_names
 from regression_api.core.model import Model
 from regression_api.core.options import Option, options_of
-from regression_api.core.pipeline import Steps
+from regression_api.core.transforms.pipeline import Steps
 from regression_api.data import prediction
 from regression_api.data.new_rows import NewRows, columns_of_levels, from_table, source_columns
 from statbook.estimators import frames, places, training

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from regression_api.core import compare as core
 from regression_api.core.options import TimeOptions, changed_values
-from regression_api.core.pipeline import Steps
+from regression_api.core.transforms.pipeline import Steps
 from statbook.estimators import frames, training
 from statbook.estimators.display import Columns, Plot, warn
 from statbook.estimators.loading import regressor_for

@@ -1,12 +1,14 @@
 """From a multipart form to a validated request. The schema says what each field's text means."""
 
 import logging
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from python_multipart import MultipartParser
+from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
@@ -18,6 +20,7 @@ from statbook_kit.http.validation import Request, validated
 
 logging.getLogger("python_multipart").setLevel(logging.ERROR)  # its warnings quote the body
 
+FORM = "multipart/form-data"
 _SCALARS: dict[str, TypeAdapter[Any]] = {
     "string": TypeAdapter(str),
     "choice": TypeAdapter(str),  # a string that the schema restricts, so that "null" can't be its value
@@ -93,56 +96,16 @@ def _parts(body: memoryview, content_type: str) -> dict[str, list[bytes]]:
     boundary = parse_options_header(content_type)[1].get(b"boundary")
     if not boundary:
         raise ProblemError(400, "Content-Type has no boundary. Leave that header to the client that writes the form.")
-    form = _Form()
-    try:
-        form.parser(boundary).write(bytes(body))
-    except FormParserError:
-        form.ended = False
-    if not form.ended:
-        raise ProblemError(400, "The body is not a whole multipart form with the boundary that Content-Type names.")
-    return form.parts
+    parts, ended = dict[str, list[bytes]](), list[bool]()
 
+    def add(part: Any) -> None:
+        content = part.file_object.getvalue() if hasattr(part, "file_object") else part.value or b""
+        parts.setdefault(part.field_name.decode(errors="replace"), []).append(content)
 
-class _Form:
-    """Gathers each name's parts from the parser's callbacks. The library's own gatherer spills files to disk."""
-
-    def __init__(self) -> None:
-        self.parts: dict[str, list[bytes]] = {}
-        self.ended = False
-        self._name = b""
-        self._header_name: list[bytes] = []
-        self._header_value: list[bytes] = []
-        self._content: list[bytes] = []
-
-    def parser(self, boundary: bytes) -> MultipartParser:
-        return MultipartParser(
-            boundary,
-            {
-                "on_header_field": lambda data, start, end: self._header_name.append(data[start:end]),
-                "on_header_value": lambda data, start, end: self._header_value.append(data[start:end]),
-                "on_header_end": self._end_header,
-                "on_part_data": lambda data, start, end: self._content.append(data[start:end]),
-                "on_part_end": self._end_part,
-                "on_end": self._end_form,
-            },
-        )
-
-    def _end_header(self) -> None:
-        name, value = _drain(self._header_name), _drain(self._header_value)
-        if name.lower() == b"content-disposition":
-            self._name = parse_options_header(value)[1].get(b"name", b"")
-
-    def _end_part(self) -> None:
-        if not self._name:
-            raise ProblemError(400, "A part of the form has no name. Name the table's part file.")
-        self.parts.setdefault(self._name.decode(errors="replace"), []).append(_drain(self._content))
-        self._name = b""
-
-    def _end_form(self) -> None:
-        self.ended = True
-
-
-def _drain(pieces: list[bytes]) -> bytes:
-    whole = b"".join(pieces)
-    pieces.clear()
-    return whole
+    in_memory = {"MAX_MEMORY_FILE_SIZE": math.inf}
+    with suppress(FormParserError):
+        FormParser(FORM, add, add, lambda: ended.append(True), boundary, config=in_memory).write(bytes(body))
+    if not ended:
+        detail = "The body is not a whole multipart form, with a name for each part and Content-Type's boundary."
+        raise ProblemError(400, detail)
+    return parts

@@ -1,4 +1,8 @@
-"""From a body's bytes to a validated request. Numeric arrays go to numpy without becoming Python objects."""
+"""From a body's bytes to a validated request.
+
+simdjson parses it, since only that hands numeric arrays to numpy without making Python objects. What it refuses goes to
+the json module, which says where the fault is, and takes NaN and long integers so that the schema can point at them.
+"""
 
 import codecs
 import json
@@ -8,13 +12,10 @@ from itertools import islice
 from typing import Any, get_args
 
 import numpy as np
-import orjson
-import pydantic_core
 import simdjson
 from propcache import cached_property
 from pydantic import BaseModel
 
-from statbook_kit.counting import count_of
 from statbook_kit.http.arrays import Array
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.problems import ProblemError, repeated
@@ -43,7 +44,7 @@ def parse_field(text: memoryview, name: str, schema: type[BaseModel], limits: Li
 def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
     text = text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
     if len(text) > 2 * limits.max_cells:  # shorter bodies can't hold that many
-        limits.check("max_cells", count_of(",", text), "values in the body", "Send moments (blocks) in place of rows.")
+        limits.check("max_cells", _count(",", text), "values in the body", "Send moments (blocks) in place of rows.")
     try:
         parser = _spare_parser.pop()
     except IndexError:
@@ -63,23 +64,29 @@ def _parse(text: memoryview, shape: Shape, where: Where, limits: Limits) -> Any:
 def parse_plainly(text: bytes, where: Where = ()) -> Any:
     """Read the same fields without simdjson, with Python lists for arrays."""
     try:
-        fields = pydantic_core.from_json(text)  # lets NaN through, so that the schema can point at its cell
-    except ValueError as error:
+        fields = _without_repeats(json.loads(text.decode(), object_pairs_hook=tuple), where)
+        json.dumps(fields, ensure_ascii=False).encode()  # the parser lets half of a surrogate pair through
+    except (ValueError, RecursionError) as error:
+        cause = error.reason if isinstance(error, UnicodeError) else error  # type: ignore[attr-defined]
         if where:
-            raise ProblemError(422, f"{where[0]} must be JSON text, and is not: {error}.", where) from None
-        raise ProblemError(400, f"The body is not valid JSON in UTF-8: {error}.") from None
-    _refuse_repeats(json.loads(text, object_pairs_hook=tuple, parse_int=len, parse_float=len), where)
+            raise ProblemError(422, f"{where[0]} must be JSON text, and is not: {cause}.", where) from None
+        raise ProblemError(400, f"The body is not valid JSON in UTF-8: {cause}.") from None
     return fields
 
 
-def _refuse_repeats(value: Any, where: Where) -> None:
-    """In `value`, an object is a tuple of its pairs, and an array is a list."""
-    if isinstance(value, tuple) and len(dict(value)) < len(value):
+def _without_repeats(value: Any, where: Where) -> Any:
+    """In `value`, an object is a tuple of its pairs. Make it a dict, unless a name is repeated."""
+    if isinstance(value, list):
+        return [_without_repeats(inner, (*where, step)) for step, inner in enumerate(value)]
+    if not isinstance(value, tuple):
+        return value
+    if len(dict(value)) < len(value):
         raise repeated(Counter(name for name, _ in value).most_common(1)[0][0], where)
-    if isinstance(value, tuple | list):
-        for step, inner in value if isinstance(value, tuple) else enumerate(value):
-            if isinstance(inner, tuple | list):
-                _refuse_repeats(inner, (*where, step))
+    return {name: _without_repeats(inner, (*where, name)) for name, inner in value}
+
+
+def _count(character: str, text: bytes | memoryview) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
 
 
 class _Unpacker:
@@ -94,14 +101,14 @@ class _Unpacker:
     def unpack(self, document: Any, shape: Shape, where: Where) -> Any:
         fields = self._value(document, shape, where)
         # as_buffer flattens a nested cell silently. There is none if we have met every "[" of the body.
-        if self.took_buffers and self.arrays_seen != count_of("[", self.body):
+        if self.took_buffers and self.arrays_seen != _count("[", self.body):
             self.check_each_array = True
             fields = self._value(document, shape, where)
         return fields
 
     def _value(self, value: Any, shape: Shape, where: Where) -> Any:
         if isinstance(value, simdjson.Object):
-            return self._object(value, shape, where) if isinstance(shape, type) else orjson.loads(value.mini)
+            return self._object(value, shape, where) if isinstance(shape, type) else json.loads(value.mini)
         if not isinstance(value, simdjson.Array):
             return value
         self.arrays_seen += 1
@@ -135,7 +142,7 @@ class _Unpacker:
         numbers, rows = np.frombuffer(buffer, dtype=shape.dtype), len(value)
         if not len(numbers):
             return None
-        if self.check_each_array and count_of("[", value.mini) != 1 + (rows if shape.ndim == 2 else 0):
+        if self.check_each_array and _count("[", value.mini) != 1 + (rows if shape.ndim == 2 else 0):
             return None
         if shape.ndim == 1:
             return numbers if len(numbers) == rows else None
@@ -148,7 +155,7 @@ class _Unpacker:
     def _list(self, value: Any, where: Where) -> list[Any]:
         """Convert a list. Objects in it are converted one by one, so that a repeated key is found."""
         if self._too_long_for_simdjson:
-            return orjson.loads(value.mini)
+            return json.loads(value.mini)
         if not len(value) or not isinstance(value[0], simdjson.Array | simdjson.Object):
             return value.as_list()
         items = list[Any]()
@@ -172,7 +179,7 @@ class _Unpacker:
     @cached_property
     def _too_long_for_simdjson(self) -> bool:
         """Say whether an array may have 2²⁴ items, on which pysimdjson's conversions overrun their buffer."""
-        return len(self.body) >= 2**25 and count_of(",", self.body) >= 2**24 - 1
+        return len(self.body) >= 2**25 and _count(",", self.body) >= 2**24 - 1
 
 
 @cache

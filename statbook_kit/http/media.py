@@ -6,12 +6,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from statbook_kit.errors import quote
-from statbook_kit.http.form_reader import form_fields, read_form
+from statbook_kit.http.form_reader import FORM, form_fields, read_form
 from statbook_kit.http.json_reader import read_json
 from statbook_kit.http.limits import Limits
 from statbook_kit.http.problems import ProblemError
 
-JSON, FORM = "application/json", "multipart/form-data"
+JSON = "application/json"
 
 _READERS: dict[str, Callable[[memoryview, str, Any, Limits], BaseModel]] = {
     JSON: lambda body, _, schema, limits: read_json(body, schema, limits),

@@ -4,8 +4,8 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from statbook_kit.http.form_reader import FormField, form_field
-from statbook_kit.http.media import FORM, JSON
+from statbook_kit.http.form_reader import FORM, FormField, form_field
+from statbook_kit.http.media import JSON
 from statbook_kit.http.problems import MEDIA_TYPE, Problem
 
 Json = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from functools import cache
 from typing import Any, get_args, get_origin
-from urllib.parse import unquote
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,8 +14,7 @@ from statbook_kit.http.validation import Request
 def read_query(query_string: bytes, schema: type[Request]) -> Request:
     """A "+" stays a plus, as in `+Inf` and `1e+30`: no parameter holds spaces."""
     repeatable, fields = _repeatable(schema), dict[str, Any]()
-    for pair in filter(None, query_string.decode("latin-1").split("&")):
-        name, _, value = unquote(pair).partition("=")
+    for name, value in parse_qsl(query_string.decode("latin-1").replace("+", "%2B"), keep_blank_values=True):
         if name in repeatable:
             fields.setdefault(name, []).append(value)
         elif name in fields:

@@ -166,7 +166,7 @@ GUARDS = [
     ("solvers.ridge._SETTLED", 1e9, lambda: held_out_error("ridge", *graded(12, 20, 1e10), 1e-15), 1e-8),
     ("solvers.pcr.UNCORRECTED_CONDITION", np.inf, lambda: held_out_error("pcr", *graded(30, 6, 1e6), 6), 3e-8),
     ("solvers.pcr._CORRECTABLE_CONDITION", 1e300, components_beyond_the_rank, 0),
-    ("solvers.pcr._SETTLED", np.inf, lambda: held_out_error("pcr", *spectra(2500, 44), 43), 4e-9),
+    ("solvers.pcr._CONVERGED", np.inf, lambda: held_out_error("pcr", *spectra(2500, 44), 43), 4e-9),
     ("solvers.pls._LEAST_BY_CROSS_PRODUCTS", 0, lambda: held_out_error("pls", *graded(2500, 40, 1e7), 39), 3e-7),
     ("solvers.pls._LEAST_BY_ROWS", 0, lambda: fitted_error("pls", *graded(2500, 40, 1e8), 39), 1e-5),
     ("solvers.pls._RETURNED_MARGIN", 1, lambda: fitted_error("pls", *graded(2500, 40, 1e10), 26), 2e-9),

@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
+import scipy.linalg
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import TimeSeriesSplit
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.data import independent, noisy_spectra, polynomial_terms, spectra
 from regression_api.core import lasso, ols, pcr, pls, ridge
-from regression_api.core.algebra import shifted_systems, spectrum
+from regression_api.core.algebra import spectrum
 from regression_api.core.dataset import Dataset
 from regression_api.core.folds import Split
-from regression_api.core.solvers import pcr as pcr_solver
 from regression_api.core.solvers.ridge import RidgeMethod
 from regression_api.core.tuning import cross_validation
 from regression_api.core.tuning.cross_validation import Validator
@@ -96,19 +96,16 @@ def test_forward_folds_need_no_decomposition_of_their_rows(monkeypatch, kind, me
 
 
 @pytest.mark.parametrize(("kind", "shape"), [(independent, (70, 9, 2)), (spectra, (122, 50, 2)), (spectra, (50, 120))])
-def test_ridge_on_a_tridiagonal_matrix_equals_refitting(refitted, monkeypatch, kind, shape):
-    monkeypatch.setattr(shifted_systems, "_LARGEST_DIAGONALISED", 1)
+def test_ridge_down_to_tiny_penalties_equals_refitting(refitted, kind, shape):
     assert_curve_is_the_refits("ridge", *kind(*shape), {"penalties": np.geomspace(1e4, 1e-9, 8)})
     assert refitted == []
 
 
 def test_pcr_finds_only_the_few_components_that_it_needs(refitted, monkeypatch):
-    sizes, leading_eigenpairs = [], pcr_solver.leading_eigenpairs
-    monkeypatch.setattr(
-        pcr_solver, "leading_eigenpairs", lambda *given: sizes.append(given[1]) or leading_eigenpairs(*given)
-    )
+    subsets, eigh = [], scipy.linalg.eigh
+    monkeypatch.setattr(scipy.linalg, "eigh", lambda a, **how: subsets.append(how["subset_by_index"]) or eigh(a, **how))
     assert_curve_is_the_refits("pcr", *independent(120, 50), {"max_components": 4})
-    assert (sizes, refitted) == ([4] * 4, [])
+    assert (set(subsets), refitted) == ({(46, 49)}, [])
 
 
 @pytest.mark.parametrize("cv", [Split("kfold", folds=4), Split("forward", 5)])

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import signal, stats
 
 from regression_api.core.dataset import Dataset
-from regression_api.core.spectra import find_spectra
-from regression_api.core.transforms import SavitzkyGolay, Snv
+from regression_api.core.transforms.spectra import find_spectra
+from regression_api.core.transforms.steps import SavitzkyGolay, Snv
 from tests.oracles.regression import generate
 from tests.regression_api.calls import TUNED, estimates, fixed
 

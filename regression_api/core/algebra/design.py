@@ -15,6 +15,7 @@ from statbook_kit.errors import InputError
 
 _WIDEST_SPAN = 1e100  # between unstandardised spreads: the smallest one's square must stay well within a double
 _CHEAP_QR_CELLS = 2**15  # of X: up to here a QR decomposition costs no more than the calls around it
+_FEW_CELLS = 300_000  # of X, times the training sets: passing over so few costs no more than the calls do
 _SMALLEST_LENGTH = 1e-290  # its reciprocal must be finite: LAPACK may never return from an infinity
 
 
@@ -127,10 +128,13 @@ class Design:
         """X′X."""
         return self.x.T @ self.x
 
-    @property
-    def has_gram(self) -> bool:
-        """Whether X′X has been worked out already."""
-        return "gram" in vars(self)
+    def gram_pays_for(self, products: int, sets: int = 1) -> bool:
+        """Say whether forming X′X is quicker than taking so many products with it through the rows, for each set.
+
+        It costs as much as p/24 such products for one training set, or p/100 for many.
+        """
+        pays = "gram" in vars(self) or self.p < 24 * products * min(sets, 4)
+        return pays and self.tall and self.x.size * sets > _FEW_CELLS
 
     @cached_property
     def kernel(self) -> Floats:

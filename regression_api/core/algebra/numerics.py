@@ -10,6 +10,7 @@ from statbook_kit.errors import InputError
 
 EPSILON = sys.float_info.epsilon
 CANCELLATION = 1e3  # terms this much larger than their sum are added exactly
+_CELLS_AT_ONCE = 2**16  # so that the slices of an exact product stay in the cache
 _ROWS_TRANSPOSED = 256  # at a time, so that they stay in the cache
 
 
@@ -108,3 +109,22 @@ def exact_dot(rows: Floats, vector: Floats) -> tuple[Floats, Floats]:
     units = power_of_two_above(terms.T)
     total, lost = ExactMatrix(terms / units[:, None]).product(fractions[:, None])
     return total[:, 0] * units, lost[:, 0] * units
+
+
+def exact_residuals(
+    x: Floats, y: Floats, weights: Floats | None, estimates: Floats, low_parts: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return r = y − Xb, what its rounding lost, and X′r, where b is `estimates` + `low_parts`."""
+    residuals, rest = np.empty((2, *y.shape))
+    gradient, gradient_rest = np.zeros((2, *estimates.shape))
+    block = max(_CELLS_AT_ONCE // x.shape[1], 128)
+    for start in range(0, len(x), block):
+        some = slice(start, start + block)
+        exact, weight = ExactMatrix(x[some]), 1.0 if weights is None else weights[some, None]
+        product, lost = exact.product(estimates)
+        difference, carried = two_sum(y[some], -product)
+        residuals[some], rest[some] = two_sum(difference, carried - lost - x[some] @ low_parts)
+        product, lost = exact.product(residuals[some] * weight, transposed=True)
+        gradient, carried = two_sum(gradient, product)
+        gradient_rest += carried + lost + x[some].T @ (rest[some] * weight)
+    return residuals, rest, gradient + gradient_rest

@@ -136,20 +136,20 @@ def _remeasured(trusted: Floats, vectors: Floats, cross: Floats, rows: Floats, l
     scores = small.T @ rows[:, :features].T
     with_x, with_y = np.hsplit(scores @ rows, [features])
 
-    # 2. Rounding let a trace of the large components into them. Turn both parts by that tiny angle.
+    # 2. Reorthogonalise them against the large components, by rotating both parts through a tiny angle.
     overlaps = with_x @ large
-    leaked = overlaps / trusted
-    large, small = large + small @ leaked, small - large @ leaked.T
+    angles = overlaps / trusted
+    large, small = large + small @ angles, small - large @ angles.T
     large_with_y = large.T @ cross
-    with_y = with_y - leaked @ large_with_y
+    with_y = with_y - angles @ large_with_y
 
     # 3. Find the components among them. Their scores are nearly orthogonal already, so Cholesky loses nothing.
-    products = scores @ scores.T - leaked @ overlaps.T
+    products = scores @ scores.T - angles @ overlaps.T
     if np.linalg.eigvalsh(products)[0] <= least:
         return None
-    turn, small_values, _ = np.linalg.svd(np.linalg.cholesky(products))
+    rotation, small_values, _ = np.linalg.svd(np.linalg.cholesky(products))
     values = np.concatenate([np.sqrt(trusted), small_values])
-    directions, projections = np.hstack([large, small @ turn]), np.vstack([large_with_y, turn.T @ with_y])
+    directions, projections = np.hstack([large, small @ rotation]), np.vstack([large_with_y, rotation.T @ with_y])
     order = np.argsort(-values, kind="stable")  # rounding can reverse a tie between the two parts
     error = EPSILON * max(trusted[0] / trusted[-1], values[0] / values[-1])
     return Spectrum(values[order], directions[:, order], (projections / values[:, None])[order], error)

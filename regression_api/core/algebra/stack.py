@@ -7,7 +7,7 @@ and keeps n rows has a mean m of its own, so its centred cross-products are
 
 The last term is the product of one more row, √n·m, with itself. So a training set is the design less a few *removed*
 rows, with each column rescaled to the set's own spread. No set's rows are ever copied, and every step below works on
-all the sets in one call. The price is that a subtraction can cancel, so each set is judged `sound` or not.
+all the sets in one call. The price is that a subtraction can cancel, so each set is judged `reliable` or not.
 
 Forward folds are *nested*: each leaves out one more stretch of rows than the next. Their L′L are then running sums
 over the stretches, so each row is still multiplied only once.
@@ -44,7 +44,7 @@ class Stack:
     rescale_y: Floats  # its part for Y, as sets × 1 × responses
     squares: Floats  # each column's sum of squares, on the training set's scale
     retained: Floats  # the least share of any column's sum of squares that the training set keeps
-    sound: Mask  # false if the subtraction lost too many digits, so that the set has to be fitted from its own rows
+    reliable: Mask  # false if the subtraction lost too many digits, so that the set has to be fitted from its own rows
     noise_floor: Floats  # an eigenvalue of X′X below this may be rounding
 
     def __init__(self, design: Design, left_out: list[Indices], held: list[Indices] | None = None) -> None:
@@ -65,8 +65,8 @@ class Stack:
         total = design.columns.squares
         remaining = total - self._total(squares(self._rows)) - self._mean_row[:, 0] ** 2
         self.retained = np.maximum((remaining / total).min(axis=1), _LEAST_RETAINED)
-        self.sound = (self.retained > _LEAST_RETAINED) & (remaining > design.columns.noise**2).all(axis=1)
-        remaining[~self.sound] = total  # any safe number will do, since an unsound set's results are not used
+        self.reliable = (self.retained > _LEAST_RETAINED) & (remaining > design.columns.noise**2).all(axis=1)
+        remaining[~self.reliable] = total  # any safe number will do, since an unreliable set's results are not used
 
         # 4. Scale each column by its own training set's spread.
         self.rescale = np.sqrt((n - design.intercept) / remaining)

@@ -15,14 +15,8 @@ _ROUNDING = 1e-9  # of the response's spread: smaller errors are no evidence of 
 def outlying_rows(errors: Floats) -> Indices:
     """Return the rows whose error is over five robust standard deviations from the median, the worst first."""
     rows = np.flatnonzero(~np.isnan(errors))
-    distances = np.abs(errors[rows] - _median(errors[rows]))
+    distances = np.abs(errors[rows] - np.median(errors[rows]))
     # Where most errors are equal, as with a response that is mostly 0, their mean distance has to serve.
-    deviation = _DEVIATIONS_PER_MAD * _median(distances) or distances.mean() * math.sqrt(math.pi / 2)
+    deviation = _DEVIATIONS_PER_MAD * np.median(distances) or distances.mean() * math.sqrt(math.pi / 2)
     far = np.flatnonzero(distances > _OUTLYING_DEVIATIONS * max(deviation, _ROUNDING))
     return rows[far[np.argsort(-distances[far], kind="stable")[:MOST_OUTLYING_ROWS]]]
-
-
-def _median(values: Floats) -> float:
-    """Return the median, several times faster than numpy does for a short list."""
-    middle = [(len(values) - 1) // 2, len(values) // 2]
-    return float(np.partition(values, middle)[middle].sum() / 2)

@@ -1,6 +1,7 @@
-"""Describing where the training rows lie, with limits set by how far held-out rows fall from their training sets.
+"""The control limits on a new row's leverage, or Hotelling's T², and on its squared residual Q (Jackson 1991).
 
-A row is nearer to a fit that has seen it, above all in wide data, so its own distance would set the limits too low.
+The limits are cross-validated: each row's distances are from a fit that left it out. A row is nearer to a fit that has
+seen it, above all in wide data, so the usual in-sample limits would be too low.
 """
 
 import math
@@ -21,7 +22,7 @@ from regression_api.core.uncertainty import Distances, Region, Uncertainty
 from statbook_kit.arrays import Floats, Indices
 
 FALSE_ALARMS = 0.01
-_GROSS = 2  # times the limit that the nearer rows set
+_GROSS_OUTLIER = 2  # times the limit that the nearer rows set
 _FEWEST_DF = 10  # or a few rows would set no limit to speak of
 _ROUNDING = 1e-16  # of a row's squared length: a smaller Q is no distance at all
 
@@ -65,7 +66,7 @@ def calibrate(
     for fold, training in Validator(design, folds).training_designs(list(range(len(folds.held)))):
         held = folds.held[fold]
         leverage[held], q[held] = region_of(training).distances(rows[held])
-        leverage[held] *= training.n / design.n  # leverage falls as rows are added
+        leverage[held] *= training.n / design.n  # the mean leverage is k/n, and the fold's n is smaller
     region = replace(region_of(design), leverage_limit=_limit(leverage, rate / 2 if with_q else rate))
     if with_q:
         rounding = _ROUNDING * design.features.squares.sum() * design.unit**2 / design.n
@@ -96,22 +97,23 @@ def _folds(setup: Setup) -> Folds:
 def _limit(distances: Floats, rate: float) -> float:
     """Estimate the limit that a new row's distance passes with probability `rate`."""
     distances, count = np.sort(distances), len(distances)
-    if count * rate >= 2:  # enough to need no assumption about their distribution
+    if count * rate >= 2:  # enough for an order statistic, as in conformal prediction
         return float(distances[math.ceil((count + 1) * (1 - rate)) - 1])
-    # A few gross rows would push the limit past themselves, and past every new row like them.
+    # Trim up to a tenth as gross outliers, which would mask themselves and every new row like them.
     for kept in range(count - count // 10, count):
-        if distances[kept] > _GROSS * (limit := _chi2_limit(distances[:kept], rate)):
+        if distances[kept] > _GROSS_OUTLIER * (limit := _chi2_limit(distances[:kept], rate)):
             return limit
     return _chi2_limit(distances, rate)
 
 
 def _chi2_limit(distances: Floats, rate: float) -> float:
+    """Take the quantile of the scaled χ² that has the distances' mean and variance (Box 1954)."""
     mean = float(distances.mean())
     relative_variance = float((distances / mean).var(ddof=1)) if mean else 0.0
     if relative_variance < 1e-12:
         return mean * (1 + 1e-5)
-    df = 2 / relative_variance  # of the scaled χ² with that mean and variance (Box, 1954)
-    # Both were estimated, so go further out, by as much as a t interval does. Skewed distances tell less.
-    count = len(distances)
-    deviations = special.stdtrit(max((count - 1) / (1 + 6 / df), _FEWEST_DF), rate) * math.sqrt(1 + 1 / count)
+    df, count = 2 / relative_variance, len(distances)
+    # Both were estimated, so widen as a t prediction interval does. Excess kurtosis makes the variance less sure.
+    df_of_variance = max((count - 1) / (1 + 6 / df), _FEWEST_DF)
+    deviations = special.stdtrit(df_of_variance, rate) * math.sqrt(1 + 1 / count)
     return mean / df * float(special.chdtri(df, special.ndtr(deviations)))

@@ -20,13 +20,12 @@ from cross-products, judges the answer, and goes back to the rows for whatever i
 
     1. Closed form, for leave-one-out of OLS or of unstandardised ridge: one decomposition serves every row.
     2. A `Stack` of the folds. Their cross-products are the whole design's less the
-       left-out rows', and `Method.forecast` solves them together. Ridge decomposes each once for all its penalties
-       (`algebra.shifted_systems`). Ridge and PCR correct doubtful answers through the rows, which keeps collinear
-       data on this route.
+       left-out rows', and `Method.forecast` solves them together. Ridge decomposes each once for all its penalties.
+       Ridge and PCR refine doubtful answers through the rows, which keeps collinear data on this route.
     3. The fold's own `Design`: for listed or very many forward folds, for weights, and where the subtraction
        cancelled, as it does for an outlier or a level's only row. `Method.forecast` is tried on it as a stack of one.
     4. `Method.path` on that design, which is the returned model's route and takes any conditioning or rank.
 
-A special route is kept only if it saves a quarter of the time on some data. tests/regression_api/test_guards.py has
-the data on which each threshold prevents a wrong answer.
+`tuning.workload` sizes the stacks. A special route is kept only if it saves a quarter of the time on some data.
+tests/regression_api/test_guards.py has the data on which each threshold prevents a wrong answer.
 """

@@ -1,6 +1,7 @@
-"""The lasso's coefficients (Tibshirani, 1996): the homotopy's path, with every step checked for optimality.
+"""The lasso (Tibshirani 1996), which in the design's units minimises ‖y − Xb‖² + 2t‖b‖₁. We call t the bound.
 
-In the design's units it minimises ‖y − Xb‖² + 2t‖b‖₁, and t is called the bound.
+The homotopy finds the path, and the Karush–Kuhn–Tucker (KKT) conditions then check it (Osborne, Presnell and Turlach
+2000). They say that xⱼ′(y − Xb) is t·sign(bⱼ) for each active feature, and within ±t for each other.
 """
 
 import numpy as np
@@ -30,22 +31,18 @@ class LassoMethod(Method):
             weights[..., target] = _solve_response(design, target, bounds[target]).T
         return Path(None, weights)
 
-    def stack_cells(self, design: Design, left_out: float) -> int | None:
-        return design.p * (2 * design.p + len(self.grid) * (design.q + 10)) if _worth_squaring(design) else None
-
-    def most_stack_cells(self, design: Design) -> int:
-        """The lasso's stacks outgrow the cache, because their training sets share the calls at each knot."""
-        return 4 * super().most_stack_cells(design)
+    def can_forecast(self, design: Design) -> bool:
+        return _worth_squaring(design)
 
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         design = stack.design
-        weights, sound = np.empty((stack.sets, design.p, len(self.grid), design.q)), np.ones(stack.sets, dtype=bool)
+        weights, reliable = np.empty((stack.sets, design.p, len(self.grid), design.q)), np.ones(stack.sets, dtype=bool)
         for target, bounds in enumerate(_bounds(design, self.grid)):
             cross, y_squares = stack.cross[:, target], stack.squares[:, design.p + target]
             products = SweptProducts(stack.gram, cross, y_squares, design.most_components)
             found, passed = _from_cross_products(products, bounds * stack.rescale_y[..., target], stack.retained)
-            weights[..., target], sound = found.mT, sound & passed
-        return Forecast(Path(None, weights), held_x, sound)
+            weights[..., target], reliable = found.mT, reliable & passed
+        return Forecast(Path(None, weights), held_x, reliable)
 
 
 def solve(design: Design, penalty: float) -> Floats:
@@ -70,12 +67,13 @@ def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
     if _worth_squaring(design):
         products = SweptProducts(design.gram[None], design.cross.T[[target]], design.targets.squares[[target]], most)
         (found,), (passed,) = _from_cross_products(products, bounds[None], retained=np.ones(1))
-        if passed and _refine(design, y, found[-1], bounds[-1]) and _is_minimum(design, y, found[-1:], bounds[-1:])[0]:
+        is_refined = passed and _refine(design, y, found[-1], bounds[-1])
+        if is_refined and _meets_kkt(design, y, found[-1:], bounds[-1:])[0]:
             return found
     found = follow(FactoredRows(design.x, y, most), bounds[None])[0]
-    for step in np.flatnonzero(~_is_minimum(design, y, found, bounds)):
-        found[step] = _with_signs(design, y, np.sign(found[step]), bounds[step])
-        if not _is_minimum(design, y, found[[step]], bounds[[step]])[0]:
+    for step in np.flatnonzero(~_meets_kkt(design, y, found, bounds)):
+        found[step] = _solve_on_active_set(design, y, np.sign(found[step]), bounds[step])
+        if not _meets_kkt(design, y, found[[step]], bounds[[step]])[0]:
             message = "The lasso did not converge at so small a penalty. Use larger penalties, or ridge."
             raise InputError(message, "penalty", code="no_solution")
     return found
@@ -84,23 +82,23 @@ def _solve_response(design: Design, target: int, bounds: Floats) -> Floats:
 def _from_cross_products(products: SweptProducts, bounds: Floats, retained: Floats) -> tuple[Floats, Mask]:
     """Return the coefficients as sets × steps × features, and which sets are optimal beyond their rounding."""
     found, lengths = follow(products, bounds), products.lengths[..., None]
-    misses = _misses(found, products.cross[:, None] - found @ products.gram, bounds).max(axis=-1)
+    violations = _kkt_violations(found, products.cross[:, None] - found @ products.gram, bounds).max(axis=-1)
     rounding = EPSILON / retained[:, None] * lengths.max(axis=1) * (np.abs(found) @ lengths)[..., 0]
-    passed = (np.maximum(misses, rounding / 10) < _CROSS_PRODUCTS_TOLERANCE * bounds).all(axis=1)
+    passed = (np.maximum(violations, rounding / 10) < _CROSS_PRODUCTS_TOLERANCE * bounds).all(axis=1)
     found[~passed] = 0
     return found, passed
 
 
 def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bool:
-    """Win back from the rows' residuals, in place, the digits that squaring lost. Say whether that worked."""
+    """Refine the active coefficients iteratively, in place, with the rows' residuals. Say whether that converged."""
     active = np.flatnonzero(coefficients)
     lengths = np.sqrt(design.features.squares[active])
     correlations = design.gram[active][:, active] / lengths / lengths[:, None]
-    pull = np.sign(coefficients[active]) * bound
+    subgradient = np.sign(coefficients[active]) * bound
     for _ in range(_REFINEMENTS):
-        missing = ((y - design.x @ coefficients) @ design.x)[active] - pull
+        violations = ((y - design.x @ coefficients) @ design.x)[active] - subgradient
         try:
-            step = np.linalg.solve(correlations, missing / lengths)
+            step = np.linalg.solve(correlations, violations / lengths)
         except np.linalg.LinAlgError:
             return False
         coefficients[active] += step / lengths
@@ -109,27 +107,27 @@ def _refine(design: Design, y: Floats, coefficients: Floats, bound: float) -> bo
     return False
 
 
-def _with_signs(design: Design, y: Floats, signs: Floats, bound: float) -> Floats:
-    """Solve afresh with those signs. Where the path is steep, a point on its lines has lost digits."""
+def _solve_on_active_set(design: Design, y: Floats, signs: Floats, bound: float) -> Floats:
+    """Solve X′X·b = X′y − t·signs by X = QR. Where the path is steep, a point between its knots has lost digits."""
     active, coefficients = np.flatnonzero(signs), np.zeros(design.p)
     basis, triangle = np.linalg.qr(design.x[:, active])
-    pull = solve_triangular(triangle, signs[active], trans="T")
-    coefficients[active] = solve_triangular(triangle, y @ basis - bound * pull)
+    shrinkage = bound * solve_triangular(triangle, signs[active], trans="T")
+    coefficients[active] = solve_triangular(triangle, y @ basis - shrinkage)
     return coefficients
 
 
-def _is_minimum(design: Design, y: Floats, found: Floats, bounds: Floats) -> Mask:
-    """Say at which steps the rows confirm the optimality conditions, as far as their rounding can."""
+def _meets_kkt(design: Design, y: Floats, found: Floats, bounds: Floats) -> Mask:
+    """Say at which steps the rows confirm the KKT conditions, as far as their rounding can."""
     lengths = np.sqrt(design.features.squares)
     rounding = 16 * EPSILON * lengths * (np.linalg.norm(y) + np.abs(found) @ lengths)[:, None]
-    misses = _misses(found, (y - found @ design.x.T) @ design.x, bounds)
-    confirmed = (misses <= _TOLERANCE * bounds[:, None] + rounding).all(axis=1)
+    violations = _kkt_violations(found, (y - found @ design.x.T) @ design.x, bounds)
+    confirmed = (violations <= _TOLERANCE * bounds[:, None] + rounding).all(axis=1)
     # If rounding swamps the penalty, the conditions hold for any best fit, so they prove only a unique one.
-    swamped = misses.max(axis=1) >= 1e-2 * bounds
+    swamped = violations.max(axis=1) >= 1e-2 * bounds
     return confirmed & ~swamped if swamped.any() and design.spectrum.rank < design.p else confirmed
 
 
-def _misses(coefficients: Floats, correlations: Floats, bounds: Floats) -> Floats:
-    """Measure how far each feature's correlation with the residuals is from what the minimum demands of it."""
+def _kkt_violations(coefficients: Floats, correlations: Floats, bounds: Floats) -> Floats:
+    """Measure how far each feature's correlation with the residuals is from what the KKT conditions allow."""
     signs, bounds = np.sign(coefficients), bounds[..., None]
     return np.abs(correlations - signs * bounds) - bounds * (signs == 0)

@@ -61,7 +61,7 @@ class Forecast:
 
     path: Path
     predictors: Floats  # what the path multiplies: the rows' features or, for wide data, their products with other rows
-    sound: Mask  # false for a training set that lost digits, and must go by `Method.path`
+    reliable: Mask  # false for a training set that lost digits, and must go by `Method.path`
 
 
 @dataclass(frozen=True)
@@ -74,17 +74,13 @@ class Method(ABC):
     def path(self, design: Design) -> Path:
         """Fit the whole grid to one training set, however ill-conditioned it is."""
 
-    @abstractmethod
-    def stack_cells(self, design: Design, left_out: float) -> int | None:
-        """Count the numbers that `forecast` holds for a set without that many rows, or None if it can't serve."""
+    def can_forecast(self, design: Design) -> bool:
+        """Say whether the fast route can serve this design's training sets."""
+        return True
 
     @abstractmethod
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
-        """Fit the whole grid to many training sets at once, by the fast route. All of the stack must be `sound`."""
-
-    def most_stack_cells(self, design: Design) -> int:
-        """Say how many numbers one stack may hold. By default that is about what fits in the cache."""
-        return 2**21
+        """Fit the whole grid to many training sets at once, by the fast route. All of the stack must be `reliable`."""
 
     def needs_gram(self, design: Design, sets: int) -> bool:
         """Say whether `forecast` will use the design's X′X, for a stack of that many training sets."""

@@ -1,4 +1,4 @@
-"""PLS components by the kernel algorithm (Dayal and MacGregor, 1997), for a stack of training sets in step.
+"""PLS components by the kernel algorithm (Dayal and MacGregor 1997, algorithm 2), for a stack of training sets.
 
 It gives the NIPALS solution while touching X only through Y′X and products with X′X. How many digits it keeps depends
 only on how those products are taken.
@@ -14,33 +14,33 @@ from statbook_kit.arrays import Floats, Mask
 
 @dataclass(frozen=True)
 class Factors:
-    """Each array is training sets × components × features (or responses). A spent component explains no y."""
+    """Each array is training sets × components × features (or responses). An exhausted component explains no y."""
 
     weights: Floats  # w
     rotations: Floats  # r, so that the scores are t = Xr
     loadings: Floats  # p = X′t/t′t
     y_loadings: Floats  # q = Y′t/t′t
     score_squares: Floats  # t′t
-    spent: Mask
+    exhausted: Mask
 
 
-@np.errstate(all="ignore")  # a training set that breaks down is found unsound afterwards
+@np.errstate(all="ignore")  # a training set that breaks down is found unreliable afterwards
 def extract(
     gram_times: Product, cross: Floats, y_weights: Floats, components: int, floor: Floats, noise: Floats | None = None
 ) -> Factors:
     """Extract components from `cross`, which is Y′X, and from `gram_times`, which multiplies by X′X.
 
-    Y′X is spent when its length is below `floor`, or when every entry is below its own `noise`.
+    Y′X is exhausted when its length is below `floor`, or when every entry is below its own `noise`.
     """
     sets, responses, features = cross.shape
     cross = cross.copy()
     weights, rotations, loadings = np.empty((3, sets, components, features))
     y_loadings = np.empty((sets, components, responses))
-    score_squares, spent = np.empty((sets, components)), np.empty((sets, components), dtype=bool)
+    score_squares, exhausted = np.empty((sets, components)), np.empty((sets, components), dtype=bool)
     done = np.zeros(sets, dtype=bool)
     for k in range(components):
         this = np.s_[:, k : k + 1]
-        # 1. The weights are the direction in which what is left of Y covaries most with X.
+        # 1. The weights w are the direction in which the deflated Y covaries most with X.
         if noise is not None:
             cross[np.abs(cross) <= noise] = 0
         direction = cross if responses == 1 else _dominant_direction(cross * y_weights[..., None])
@@ -51,22 +51,24 @@ def extract(
             probe = np.cos(np.arange(features) ** 2 * (k + 1.0))
             rotation[done] = probe / np.linalg.norm(probe)
 
-        # 2. Turn them so that the scores are orthogonal to the earlier ones, and once more against rounding.
-        #    For one response, only the previous scores overlap by more than rounding.
-        for earliest in (k - 1 if responses == 1 and noise is None else 0, 0) if k else ():
-            rotation = rotation - (rotation @ loadings[:, earliest:k].mT) @ rotations[:, earliest:k]
+        # 2. r = w − Σ (pⱼ′w)·rⱼ makes the scores orthogonal to the earlier ones. With one response, only the last pⱼ′w
+        #    is more than rounding (Manne 1987). Then reorthogonalise against them all, which removes that rounding.
+        if k:
+            overlapping = slice(k - 1 if responses == 1 and noise is None else 0, k)
+            rotation = rotation - (rotation @ loadings[:, overlapping].mT) @ rotations[:, overlapping]
+            rotation -= (rotation @ loadings[:, :k].mT) @ rotations[:, :k]
 
-        # 3. Regress X and Y on the scores.
+        # 3. Regress X and Y on the scores t = X·r, which gives the loadings p and q.
         x_covariances = gram_times(rotation)
         squared = rotation @ x_covariances.mT
         inverse = np.where(squared > 0, 1 / squared, 0)
         np.multiply(x_covariances, inverse, out=loadings[this])
         y_loadings[this] = (rotation @ cross.mT) * (inverse * ~done[:, None, None])
 
-        # 4. Take out of Y what this component explains.
+        # 4. Deflate: Y′X loses q·p′·t′t.
         cross -= y_loadings[this].mT * x_covariances
-        rotations[this], score_squares[:, k], spent[:, k] = rotation, squared[:, 0, 0], done
-    return Factors(weights, rotations, loadings, y_loadings, score_squares, spent)
+        rotations[this], score_squares[:, k], exhausted[:, k] = rotation, squared[:, 0, 0], done
+    return Factors(weights, rotations, loadings, y_loadings, score_squares, exhausted)
 
 
 def _dominant_direction(cross: Floats) -> Floats:

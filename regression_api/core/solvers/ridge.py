@@ -3,14 +3,7 @@
 import numpy as np
 
 from regression_api.core.algebra.design import Design
-from regression_api.core.algebra.normal_equations import (
-    UNCORRECTED_CONDITION,
-    RowSide,
-    Side,
-    count_unknowns,
-    smaller_side,
-)
-from regression_api.core.algebra.shifted_systems import ShiftedSystems, decompose
+from regression_api.core.algebra.normal_equations import UNCORRECTED_CONDITION, RowSide, Side, smaller_side
 from regression_api.core.algebra.stack import Product, Stack
 from regression_api.core.solvers.path import Forecast, Method, Path
 from statbook_kit.arrays import Floats, Mask
@@ -18,7 +11,6 @@ from statbook_kit.errors import InputError
 
 _CORRECTABLE_CONDITION = 3e14  # up to here, each correction gains at least a digit
 _DEPENDENT_ROWS_CONDITION = 1e9  # dependent rows leave errors in b that no residual shows
-_WORTH_A_CORE = 80  # unknowns
 _MOST_CORRECTIONS = 8
 _SETTLED = 2e-7  # a correction this small beside the held-out errors is the last
 
@@ -41,48 +33,42 @@ class RidgeMethod(Method):
         shifts = self._shifts(design)
         return shifts / (design.spectrum.values[:, None] ** 2 + shifts)
 
-    def stack_cells(self, design: Design, left_out: float) -> int | None:
-        size = count_unknowns(design, left_out)
-        return 3 * size * size + (2 * size + design.p) * len(self.grid) * design.q
-
-    def most_stack_cells(self, design: Design) -> int:
-        """Ridge's stacks are smaller where each set's decomposition is long enough to be worth another core."""
-        return super().most_stack_cells(design) // (2 if design.most_components >= _WORTH_A_CORE else 1)
-
     def forecast(self, stack: Stack, held_x: Floats, held_y: Floats) -> Forecast:
         side, shifts = smaller_side(stack), self._shifts(stack.design)
-        systems = decompose(side.invertible_matrix())
+        eigenvalues, axes = np.linalg.eigh(side.invertible_matrix())
 
         # 1. What counts is the condition number of X′X + λI, so each penalty is judged by itself.
-        largest, smallest = stack.before_subtraction(systems.largest), systems.smallest[:, None] + shifts
-        sound = smallest[:, -1] > np.maximum(largest / _correctable_condition(side, systems), stack.noise_floor)
-        sound &= shifts[-1] > 0 or not isinstance(side, RowSide)  # least squares has no single fit to wide data
-        doubtful = (smallest[sound] < largest[sound, None] / UNCORRECTED_CONDITION).any(axis=0)
+        largest, smallest = stack.before_subtraction(eigenvalues[:, -1]), eigenvalues[:, :1] + shifts
+        reliable = smallest[:, -1] > np.maximum(largest / _correctable_condition(side, eigenvalues), stack.noise_floor)
+        reliable &= shifts[-1] > 0 or not isinstance(side, RowSide)  # least squares has no single fit to wide data
+        doubtful = (smallest[reliable] < largest[reliable, None] / UNCORRECTED_CONDITION).any(axis=0)
 
-        # 2. Solve for every penalty, as sets × steps × responses × unknowns. An unsound set gets a shift that is safe,
+        # 2. Solve for every penalty, as sets × steps × responses × unknowns. An unreliable set gets a safe shift,
         #    and its answer is not used.
-        shifts = shifts + ((2 * largest + 1) * ~sound)[:, None]
+        shifts = shifts + ((2 * largest + 1) * ~reliable)[:, None]
+        shifted = eigenvalues[:, None, None] + shifts[..., None, None]
+        along_axes = (side.right_side @ axes)[:, None] / shifted
         if not doubtful.any():
-            axes, weights = systems.solve_factored(side.right_side[:, None], shifts)
-            return Forecast(Path(axes, np.moveaxis(weights, -1, 1)), side.predictors(held_x), sound)
-        unknowns = systems.solve(side.right_side[:, None], shifts)
+            return Forecast(Path(axes, np.moveaxis(along_axes, -1, 1)), side.predictors(held_x), reliable)
+        unknowns = _at_each_step(lambda each: each @ axes.mT, along_axes)
 
-        # 3. Correct the doubtful steps, which are the last, by solving again for what the rows show to be missing.
+        # 3. Refine the doubtful steps, which are the last, iteratively, with residuals that go through the rows.
         #    Stop when that no longer moves the held-out predictions.
         coefficients, first = _at_each_step(side.coefficients, unknowns).copy(), int(doubtful.argmax())
         for _ in range(_MOST_CORRECTIONS):
             last = np.s_[:, first:]
             missing = side.right_side[:, None] - _at_each_step(side.left_side, coefficients[last])
             missing -= shifts[:, first:, None, None] * unknowns[last]
-            correction = systems.solve(missing, shifts[last])
+            along_axes = _at_each_step(lambda each: each @ axes, missing) / shifted[last]
+            correction = _at_each_step(lambda each: each @ axes.mT, along_axes)
             change = _at_each_step(side.coefficients, correction)
             unknowns[last] += correction
             coefficients[last] += change
-            unsettled = _matters(change, coefficients[last], held_x, held_y, sound)
+            unsettled = _matters(change, coefficients[last], held_x, held_y, reliable)
             if not unsettled.any():
                 break
             first += int(unsettled.any(axis=0).argmax())
-        return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, sound & ~unsettled.any(axis=1))
+        return Forecast(Path(None, np.moveaxis(coefficients, -1, 1)), held_x, reliable & ~unsettled.any(axis=1))
 
     @np.errstate(over="ignore")
     def _shifts(self, design: Design) -> Floats:
@@ -100,9 +86,9 @@ class OlsMethod(RidgeMethod):
         return Path(None, (standardized.spectrum.least_squares * rescale[:, None])[:, None])
 
 
-def _correctable_condition(side: Side, systems: ShiftedSystems) -> Floats:
+def _correctable_condition(side: Side, eigenvalues: Floats) -> Floats:
     """Find for each training set the largest condition number that corrections can make up for."""
-    dependent_rows = isinstance(side, RowSide) & (systems.smallest < systems.largest / _CORRECTABLE_CONDITION)
+    dependent_rows = isinstance(side, RowSide) & (eigenvalues[:, 0] < eigenvalues[:, -1] / _CORRECTABLE_CONDITION)
     return np.where(dependent_rows, _DEPENDENT_ROWS_CONDITION, _CORRECTABLE_CONDITION)
 
 
@@ -111,9 +97,9 @@ def _at_each_step(product: Product, vectors: Floats) -> Floats:
     return product(vectors.reshape(len(vectors), -1, vectors.shape[-1])).reshape(*vectors.shape[:-1], -1)
 
 
-def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats, sound: Mask) -> Mask:
+def _matters(change: Floats, coefficients: Floats, held_x: Floats, held_y: Floats, reliable: Mask) -> Mask:
     """Say for each training set and step whether the change moves its predictions, beside their typical error."""
     moved, predicted = (_at_each_step(lambda b: b @ held_x.mT, each) for each in (change, coefficients))
-    errors = (held_y.mT[:, None] - predicted)[sound]
+    errors = (held_y.mT[:, None] - predicted)[reliable]
     settled = np.vecdot(moved, moved) <= _SETTLED**2 * np.vecdot(errors, errors).mean(axis=0)
-    return sound[:, None] & ~settled.all(axis=-1)
+    return reliable[:, None] & ~settled.all(axis=-1)

@@ -16,6 +16,7 @@ from regression_api.core.solvers.path import Forecast, Method
 from regression_api.core.tuning.leave_one_out import LeaveOneOut
 from regression_api.core.tuning.rules import ErrorCurves
 from regression_api.core.tuning.tally import Measured, Tally
+from regression_api.core.tuning.workload import CACHE_CELLS, workload
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.cores import in_parallel, in_place_of_blas_threads
 from statbook_kit.pace import paced
@@ -76,27 +77,28 @@ class Validator:
         if not one_row_each or (removed := method.leave_one_out_filter(design)) is None:
             return
         leave_one_out = LeaveOneOut(design, removed)
-        for batch in self._batches(method, tally.remaining, 4 * len(method.grid) * design.q):
-            errors, sound = leave_one_out.errors(np.concatenate([self.folds.held[fold] for fold in batch.tolist()]))
-            tally.add(tally.measure(batch, sound, [errors[:, None]], np.ones((len(batch), design.q)), design.p))
+        for batch in self._batches(tally.remaining, 4 * len(method.grid) * design.q, CACHE_CELLS):
+            errors, reliable = leave_one_out.errors(np.concatenate([self.folds.held[fold] for fold in batch.tolist()]))
+            tally.add(tally.measure(batch, reliable, [errors[:, None]], np.ones((len(batch), design.q)), design.p))
 
     def _in_stacks(self, method: Method, tally: Tally) -> set[int]:
         """Tally many folds at once, by subtraction from the whole. Return those on which the fast route failed."""
         design, p = self.design, self.design.p
-        if not (cells := method.stack_cells(design, design.n - self.folds.fewest_training_rows(design.sample))):
+        if not method.can_forecast(design):
             return set(tally.remaining.tolist())
 
         def measure(batch: Indices) -> tuple[Measured, Indices] | None:
-            while not (stack := self.folds.stack(design, batch.tolist())).sound.all():
-                if not stack.sound.any():
+            while not (stack := self.folds.stack(design, batch.tolist())).reliable.all():
+                if not stack.reliable.any():
                     return None
-                batch = batch[stack.sound]
+                batch = batch[stack.reliable]
             held = stack.held_out_rows()
             forecast = method.forecast(stack, held[..., :p], held[..., p:])
             errors, units = forecast.path.errors(forecast.predictors, held[..., p:]), 1 / stack.rescale[:, p:]
-            return tally.measure(batch, forecast.sound, errors, units, forecast.path.rank), batch[~forecast.sound]
+            return tally.measure(batch, forecast.reliable, errors, units, forecast.path.rank), batch[~forecast.reliable]
 
-        too_hard, batches = set[int](), self._batches(method, tally.remaining, cells)
+        left_out = design.n - self.folds.fewest_training_rows(design.sample)
+        too_hard, batches = set[int](), self._batches(tally.remaining, *workload(method, design, left_out))
         if method.needs_gram(design, len(batches[0]) if batches else 0):
             design.gram  # noqa: B018 (found once now, or each core's stack would find it for itself)
         each = in_parallel if len(batches) > 1 else map
@@ -123,12 +125,12 @@ class Validator:
             for measured in (in_parallel if large else map)(measure, self.training_designs(wanted)):
                 tally.add(measured)
 
-    def _batches(self, method: Method, folds: Indices, cells_per_fold: int) -> list[Indices]:
+    def _batches(self, folds: Indices, cells_per_fold: int, most: int) -> list[Indices]:
         """Put folds of like size into batches of like size. The cuts change rounding, so only the data decides them."""
         sizes = self.folds.sizes[folds]
         order = np.argsort(-sizes, kind="stable")
         folds, cells = folds[order], cells_per_fold + 2 * sizes[order] * self.design.rows.shape[1]
-        total, most = int(cells.sum()), method.most_stack_cells(self.design)
+        total = int(cells.sum())
         count = 2 * math.ceil(total / most / 2) if total > most * _WORTH_TWO_STACKS else 1  # even, for two cores
         batches, start = [], 0
         while start < len(folds):  # a batch's folds are padded to the size of its largest
@@ -139,9 +141,9 @@ class Validator:
 
 
 def _forecast_alone(method: Method, training: Design, x: Floats, y: Floats) -> Forecast | None:
-    """Try the fast route on one training set. There is no forecast if it would not be sound."""
-    if not (training.p and training.targets.varies.all() and method.stack_cells(training, 0)):
+    """Try the fast route on one training set. There is no forecast if it would not be reliable."""
+    if not (training.p and training.targets.varies.all() and method.can_forecast(training)):
         return None
     stack = Stack.of_one(training)
-    forecast = method.forecast(stack, x, y) if stack.sound[0] else None
-    return forecast if forecast and forecast.sound[0] else None
+    forecast = method.forecast(stack, x, y) if stack.reliable[0] else None
+    return forecast if forecast and forecast.reliable[0] else None

@@ -33,9 +33,9 @@ class LeaveOneOut:
             self._least_slack = np.full(removed.shape[1], _LEAST_SLACK)
 
     def errors(self, rows: Indices) -> tuple[Floats, Mask]:
-        """Return these rows' held-out errors as rows × steps × responses, and for which rows they are sound."""
+        """Return these rows' held-out errors as rows × steps × responses, and for which rows they are reliable."""
         basis = self._basis[rows]
         slack = self._slack[rows, None] + basis**2 @ self._removed
         residuals = self._residuals[rows, None] + np.tensordot(basis, self._removed_y, 1)
-        sound = (slack > self._least_slack).all(axis=1)
-        return residuals / np.where(sound[:, None], slack, 1)[..., None], sound
+        reliable = (slack > self._least_slack).all(axis=1)
+        return residuals / np.where(reliable[:, None], slack, 1)[..., None], reliable

@@ -38,13 +38,13 @@ class Tally:
     def remaining(self) -> Indices:
         return np.flatnonzero(~self._done)
 
-    def measure(self, folds: Indices, sound: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> Measured:
-        """Sum the errors of the `folds` that are `sound`. It changes nothing, so several threads may call it.
+    def measure(self, folds: Indices, reliable: Mask, blocks: Iterable[Floats], units: Floats, rank: int) -> Measured:
+        """Sum the errors of the `folds` that are `reliable`. It changes nothing, so several threads may call it.
 
         `blocks` are folds × rows × steps × responses, for successive held-out rows, with 0 past a fold's last.
         `units` (folds × responses) brings them to the design's units.
         """
-        some = slice(None) if sound.all() else sound
+        some = slice(None) if reliable.all() else reliable
         folds, units = folds[some], units[some, None]
         sums, kept = np.zeros((len(folds), *self._mean[:, 1:].shape)), []
         for block in blocks if len(folds) else ():

@@ -7,7 +7,7 @@ from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.reader.cells.grid import Origin, joined
 from statbook_kit.reader.cells.numbers import DecimalMark, read_numbers
 from statbook_kit.reader.cells.scanning import containing, matches
-from statbook_kit.reader.cells.thresholds import BATCH_CELLS, SAMPLE_ROWS, THOUSANDS_RATIO
+from statbook_kit.reader.thresholds import BATCH_CELLS, SAMPLE_ROWS, THOUSANDS_RATIO
 
 _POINT, _UNKNOWN, _COMMA = 1, 0, -1
 _HINT_OF_COMMA = r",\d|\d,$|\.\d{3}\."

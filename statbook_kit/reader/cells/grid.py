@@ -15,7 +15,7 @@ from statbook_kit.arrays import Floats, Indices
 from statbook_kit.errors import InputError, check_choice, clip, quote
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.numbers import DecimalMark
-from statbook_kit.reader.cells.thresholds import BYTES_PER_CELL, MOST_COLUMNS
+from statbook_kit.reader.thresholds import BYTES_PER_CELL, MOST_COLUMNS
 
 TEXT = pa.large_string()
 EXACT_INTEGERS = 2**53  # a double rounds larger ones, which may be codes

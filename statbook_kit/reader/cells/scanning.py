@@ -6,7 +6,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from statbook_kit.arrays import Mask
-from statbook_kit.counting import count_of
 
 
 def matches(text: pa.Array, pattern: str, among: Mask | None = None) -> Mask:
@@ -23,7 +22,7 @@ def containing(text: pa.Array, characters: str) -> Mask:
     """Find the cells that have any of a few ASCII characters."""
     found, codes = np.zeros(len(text), dtype=bool), _codes(text)
     for character in characters:
-        if count_of(character, codes.data):
+        if ord(character) in codes:
             found |= as_mask(pc.match_substring(text, character))
     return found
 

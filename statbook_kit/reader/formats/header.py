@@ -14,8 +14,7 @@ from statbook_kit.errors import InputError, Remedy, clip
 from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.grid import TEXT, LeftOut, Origin, Reading, as_text
 from statbook_kit.reader.cells.numbers import MISSING, SPOILT_NUMBER, is_number, read_numbers
-from statbook_kit.reader.cells.thresholds import AXIS_DISTANCE, AXIS_LENGTH, COLUMNS_SEEN, ROWS_SEEN
-from statbook_kit.reader.thresholds import YEARS
+from statbook_kit.reader.thresholds import AXIS_DISTANCE, AXIS_LENGTH, HEADER_COLUMNS_SEEN, HEADER_ROWS_SEEN, YEARS
 
 
 @dataclass
@@ -140,8 +139,10 @@ def _is_data(rows: list[Row], reading: Reading) -> bool:
     if not rows[0].cells[0] and all(cell == str(at) for at, cell in enumerate(rows[0].cells[1:])):
         return False  # pandas numbers the columns that have no names
     missing = MISSING if reading.missing is None else {"", *reading.missing}
-    step = len(rows[0].cells) // COLUMNS_SEEN + 1
-    seen = [[as_text(cell).strip() for cell in (*row.stored[:10], *row.stored[10::step])] for row in rows[:ROWS_SEEN]]
+    step = len(rows[0].cells) // HEADER_COLUMNS_SEEN + 1
+    seen = [
+        [as_text(cell).strip() for cell in (*row.stored[:10], *row.stored[10::step])] for row in rows[:HEADER_ROWS_SEEN]
+    ]
     above_numbers = [
         cell
         for position, cell in enumerate(seen[0])

@@ -25,7 +25,7 @@ from statbook_kit.reader.cells.grid import (
     from_objects,
     unreadable,
 )
-from statbook_kit.reader.formats.times import period_labels
+from statbook_kit.reader.formats.periods import period_labels
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
 

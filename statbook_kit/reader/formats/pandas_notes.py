@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from statbook_kit.reader.cells.grid import TEXT
-from statbook_kit.reader.formats.times import period_labels
+from statbook_kit.reader.formats.periods import period_labels
 
 _UNITS = {"A": "Y", "H": "h", "min": "m", "T": "m", "S": "s"} | {
     unit: unit for unit in ("Y", "Q", "M", "D", "h", "s", "ms", "us", "ns")

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 
 from statbook_kit.reader.cells.grid import Reading
 from statbook_kit.reader.cells.numbers import is_number
-from statbook_kit.reader.cells.thresholds import SEPARATOR_CHARACTERS, SEPARATOR_LINES
 from statbook_kit.reader.formats.splitting import csv_rows
+from statbook_kit.reader.thresholds import SEPARATOR_CHARACTERS, SEPARATOR_LINES
 
 _MARKS = "\t;|,"  # a tie goes to the first, which is the least likely to stand inside a cell
 _CELLS_SEEN = 12

@@ -1,7 +1,7 @@
 """Splits the lines below a header into cells. Each row keeps the number of its line.
 
-Arrow splits a long text, but takes only rows of one width. Python's csv module splits the others, and all of a
-text that is short or very wide.
+Arrow splits a long text several times faster than Python's csv module, but takes only rows of one width, and needs 5 kB
+for each column. So the csv module splits the other rows, and all of a text that is short or very wide.
 """
 
 import _csv
@@ -20,7 +20,7 @@ from statbook_kit.errors import InputError
 from statbook_kit.reader.cells.grid import TEXT, Cells, Origin, joined
 from statbook_kit.reader.cells.numbers import is_number
 from statbook_kit.reader.cells.scanning import containing, matches
-from statbook_kit.reader.cells.thresholds import BATCH_CELLS, FEW_LINES, MANY_COLUMNS, MOST_UNEVEN_ROWS
+from statbook_kit.reader.thresholds import BATCH_CELLS, FEW_LINES, MANY_COLUMNS, MOST_UNEVEN_ROWS
 
 _BREAK = r"\r\n?|\n"
 # Arrow reserves a whole block for each column, and then gives most of it back. In glibc's heap that leaves holes,

@@ -8,17 +8,16 @@ from itertools import islice
 
 import numpy as np
 
-from statbook_kit.counting import count_of
 from statbook_kit.errors import InputError, Remedy
 from statbook_kit.names import Names
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, too_large
 from statbook_kit.reader.cells.numbers import is_number
-from statbook_kit.reader.cells.thresholds import SEPARATOR_LINES, TOP_CELLS, TOP_ROWS
 from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.separator import close_gaps, find_separator
 from statbook_kit.reader.formats.splitting import csv_rows, lines_of, split_rows
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
+from statbook_kit.reader.thresholds import SEPARATOR_LINES, TOP_CELLS, TOP_ROWS
 
 _MOST_TOP_LINES = 10_000  # empty ones included
 _NO_SEPARATOR = "\x1f"
@@ -56,7 +55,7 @@ def _other_delimiter(data: bytes, reading: Reading) -> Remedy | None:
 
 def _cells(data: bytes, first_line: int, reading: Reading, origin: Origin) -> Cells:
     separator = origin.delimiter or _NO_SEPARATOR
-    line_count = max(count_of("\n", data), count_of("\r", data) if b"\r" in data else 0) + 1
+    line_count = max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0) + 1
     check_size(line_count, 1, reading.max_cells, origin.field)
     if len(data) > reading.max_cells and _count_separators(data, separator) > reading.max_cells:
         raise too_large("The number of cells in the text is", reading.max_cells, origin.field)
@@ -98,7 +97,7 @@ def _first_lines(data: bytes) -> list[str]:
 
 def _count_separators(data: bytes, separator: str) -> int:
     if separator != " ":
-        return count_of(separator, data)
+        return data.count(separator.encode())
     is_gap = np.frombuffer(data, np.uint8) <= ord(" ")
     return int(np.count_nonzero(is_gap[1:] > is_gap[:-1]))
 

@@ -23,12 +23,12 @@ from statbook_kit.names import Names
 from statbook_kit.notes import Note
 from statbook_kit.reader.cells.grid import Cells, Origin, Reading, check_size, from_objects, unreadable
 from statbook_kit.reader.cells.scanning import matches
-from statbook_kit.reader.cells.thresholds import MOST_SHEETS, TOP_ROWS
 from statbook_kit.reader.formats.archives import HAS_PASSWORD, ZIP, ZIP_DAMAGE
 from statbook_kit.reader.formats.header import Row, find_header
 from statbook_kit.reader.formats.workbook_survey import Survey
 from statbook_kit.reader.rows.observations import tabulate
 from statbook_kit.reader.table import Table
+from statbook_kit.reader.thresholds import MOST_SHEETS, TOP_ROWS
 
 # An xlsx is encrypted into a stream of that name. An xls has the record FILEPASS after its first, or WRITEPROTECT.
 _ENCRYPTED = re.compile("EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\x00.{16}(\x86\0\0\0)?/\0", re.DOTALL)

@@ -1,30 +1,32 @@
 """Looks through a workbook before calamine does.
 
-calamine takes memory for every cell between a sheet's corners, and gives a formula's saved value even if it has none.
+calamine takes memory for every cell between a sheet's corners, so one stray cell would cost gigabytes, in any of the
+three formats, and the error could not name it. It also gives 0 for a formula that was never calculated.
 """
 
 import io
+import math
 import posixpath
 import re
 import struct
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain
 from typing import IO
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-import numpy as np
-
 from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.reader.cells.grid import Reading, check_size, too_large, unreadable
-from statbook_kit.reader.cells.thresholds import EMPTY_CELLS_ALLOWED, MOST_SPREAD, XML_BYTES_PER_CELL
+from statbook_kit.reader.thresholds import EMPTY_CELLS_ALLOWED, MOST_SPREAD, XML_BYTES_PER_CELL
 
 _Place = tuple[int, int]  # a cell's row and column, counting from 1
 
 _CHUNK = 2**20
 _XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(...\x00...\x00....)", re.DOTALL)
 _REFERENCE = re.compile(rb' r="([A-Z]+)(\d+)"')
+_END_OF_ROW = re.compile(b"row>")
 _NO_VALUE = re.compile(rb"f>\s*(</|<(\w+:)?v\s*(/>|><))")  # the end of a formula, and then nothing
 _ZERO = re.compile(rb"f>\s*<(\w+:)?v>0<")
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -91,16 +93,14 @@ def _glance(xml: IO[bytes], is_stale: bool) -> tuple[bool, bool, float]:
         if b"f" in chunk:
             is_suspect = is_suspect or bool(_NO_VALUE.search(chunk) or (is_stale and _ZERO.search(chunk)))
             may_merge = may_merge or b"mergeCell" in chunk
-        codes = np.frombuffer(chunk, np.uint8)
-        ends = np.flatnonzero(codes[:-1] == ord("w"))
-        for end in ends[(codes[ends - 1] == ord("o")) & (codes[ends + 1] == ord(">"))].tolist():  # of </row>
+        for end in (found.end() - 2 for found in _END_OF_ROW.finditer(chunk)):
             at, start = max(chunk.rfind(b' r="', start, end), start), end
             if chunk.count(b"<", at, end) > 1:  # the row has cells
                 last_cells.append(chunk[at : at + 16])
         rest = chunk[start + 1 :]
     places = _REFERENCE.findall(b"".join(last_cells))
     if len(places) < len(last_cells):  # where cells don't give their places, there is no bound
-        return may_merge, is_suspect, np.inf
+        return may_merge, is_suspect, math.inf
     rows, letters = [int(row) for _, row in places], {column.decode() for column, _ in places}
     return may_merge, is_suspect, max(rows, default=0) * max(map(_column_number, letters), default=0)
 
@@ -125,15 +125,18 @@ def _check_formulas(cells: Iterable[tuple[_Place, Element]], sheet: str, is_stal
     lacking, zeros, calculated = list[_Place](), dict[int, _Place](), set[int]()
     for (row, column), cell in cells:
         parts = {part.tag.rpartition("}")[2]: part.text for part in cell}
+        value, is_read = parts.get("v"), row in span
+        is_empty_text = "v" in parts and cell.get("t") == "str" and not is_stale  # as =IF(…, "") gives
         if "f" not in parts:
-            last_row = row if row in span and cell.get("t", "n") == "n" else last_row
-        elif parts.get("v") not in (None, "0"):
+            last_row = row if is_read and cell.get("t", "n") == "n" else last_row
+        elif value not in (None, "0"):
             calculated.add(column)
-        elif row in span and parts.get("v") == "0" and is_stale:
+        elif is_read and value == "0" and is_stale:
             zeros.setdefault(column, (row, column))
-        elif row in span and not parts.get("v") and (is_stale or "v" not in parts or cell.get("t") != "str"):
+        elif is_read and value is None and not is_empty_text:
             lacking.append((row, column))
-    if lacking := lacking + [place for column, place in zeros.items() if column not in calculated]:
+    lacking += [place for column, place in zeros.items() if column not in calculated]
+    if lacking:
         first = min(lacking)
         detail = f"The formula in {_cell_name(first, sheet)} was never calculated, so the file lacks its value."
         detail += " Recalculate the whole workbook and save it, or write values in place of formulas."
@@ -193,14 +196,16 @@ def _check_extent(places: Iterable[_Place], sheet: str, reading: Reading) -> Non
     height, width = rows[-1] - rows[0] + 1, columns[-1] - columns[0] + 1
     if height * width > min(max(EMPTY_CELLS_ALLOWED, MOST_SPREAD * len(rows) * len(columns)), reading.max_cells):
         used, cell_in = (rows, in_row) if height / len(rows) > width / len(columns) else (columns, in_column)
-        stray = cell_in[max(used[-1], used[0], key=lambda end: abs(end - used[(len(used) - 1) // 2]))]
+        middle = used[(len(used) - 1) // 2]
+        stray = cell_in[used[-1] if used[-1] - middle >= middle - used[0] else used[0]]
         detail = f"The {_cell_name(stray, sheet)} is far from the others, so that the sheet spans {height:,} rows"
         detail += f" × {width:,} columns. Delete that cell, or move it beside the table."
         raise InputError(detail, "file", code="too_large")
 
 
 def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[:-5:-1]))
+    """A is 1 and AA is 27. No real column has over three letters."""
+    return reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters.upper()[-4:], 0)
 
 
 def _cell_name(place: _Place, sheet: str) -> str:

@@ -28,7 +28,8 @@ def find_sums(values: Floats) -> list[int]:
     """
     least, sizes = max(2, len(values) / 2), np.abs(values)
     three_above = np.fmax(np.fmax(sizes[:, :-3], sizes[:, 1:-2]), sizes[:, 2:-1])
-    rows = ((sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above).sum(axis=0) >= least).nonzero()[0] + 3
+    dwarfs_them = sizes[:, 3:] > thresholds.LARGER_THAN_PARTS * three_above
+    rows = 3 + np.flatnonzero(dwarfs_them.sum(axis=0) >= least)
     if not len(rows):
         return []
     above = values[:, : rows[-1]]
@@ -74,4 +75,5 @@ def _agrees(stated: Floats, exact: Floats) -> Mask:
 def _rounding(stated: Floats) -> Floats:
     """Return a little over half of each number's last digit."""
     shifted = stated[..., None] * _POWERS_OF_TEN
-    return 0.5005 * 0.1 ** (np.abs(shifted - shifted.round()) > 1e-6).sum(axis=-1)
+    decimals = (np.abs(shifted - shifted.round()) > 1e-6).sum(axis=-1)
+    return 0.5005 * 0.1**decimals

@@ -9,7 +9,7 @@ from statbook_kit.arrays import Indices, Mask
 from statbook_kit.names import fold_name
 from statbook_kit.reader.cells.numbers import SPOILT_NUMBER
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, WORD
-from statbook_kit.reader.rows.headers import labels_the_columns
+from statbook_kit.reader.rows.further_headers import labels_the_columns
 from statbook_kit.reader.table import Table
 from statbook_kit.reader.thresholds import COLUMNS_SEEN, HEADER_ROWS, MOST_ROWS_EXAMINED, ROWS_COMPARED
 
@@ -47,10 +47,11 @@ class Layout:
             middle = self._numeric[len(self._numeric) // 2]
             is_odd |= table.numbers[middle] == float(table.names[middle].replace(",", "."))
         odd = is_odd.nonzero()[0].tolist()
-        for row in odd[:MOST_ROWS_EXAMINED] + odd[MOST_ROWS_EXAMINED:][-ROWS_COMPARED:]:
+        first, others = odd[:MOST_ROWS_EXAMINED], odd[MOST_ROWS_EXAMINED:]
+        for row in first + others[-ROWS_COMPARED:]:  # notes are at the end
             is_set_off = bool(self._after_gap[row]) or found.get(row - 1) == _NOTE
-            may_start = len(found) < row < table.n_rows - 1 and self._numbers[row + 1 : row + 5].any()
-            may_start = may_start and found.get(row - 1) != NEW_TABLE
+            follows_data = len(found) < row and found.get(row - 1) != NEW_TABLE
+            may_start = follows_data and self._numbers[row + 1 : row + 5].any()
             if self._repeats_header(row):
                 found[row] = NEW_TABLE if may_start and is_set_off else "the header again"
             elif may_start and (is_set_off or self._shares_a_name(row)) and self._is_header(row, found):
@@ -100,7 +101,8 @@ class Layout:
             return labels_the_columns(table, row, np.array(above, dtype=np.intp))
         words = {table.cell(column, row) for column in columns if table.holds[column, row] == WORD}
         has_units = len(self._filled(row)) >= self._width and self._is_units(row + 1)  # a title is less full
-        is_above_numbers = (table.holds[columns, row + 1 : row + 2 + has_units] <= AMBIGUOUS).any()
+        rows_below = slice(row + 1, row + (3 if has_units else 2))
+        is_above_numbers = (table.holds[columns, rows_below] <= AMBIGUOUS).any()
         are_names = 1 < len(words) == len(columns) and not any(map(SPOILT_NUMBER.match, words))
         return bool(are_names and is_above_numbers and not self._is_remark(row))
 
@@ -116,7 +118,8 @@ class Layout:
             return True
         is_spoilt = any(SPOILT_NUMBER.match(self._table.cell(at, row)) for at in self._numeric[:COLUMNS_SEEN])
         is_sparse = 2 * len(self._filled(row)) <= self._width
-        return is_set_off + is_sparse + bool(self._words[row]) >= 2 and not is_spoilt
+        signs_of_a_note = [is_set_off, is_sparse, bool(self._words[row])]
+        return signs_of_a_note.count(True) >= 2 and not is_spoilt
 
     def _is_remark(self, row: int) -> bool:
         column, fullest = int(self._filled(row)[0]), int(self._numbers.argmax())

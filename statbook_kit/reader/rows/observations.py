@@ -8,7 +8,7 @@ from statbook_kit.arrays import Indices
 from statbook_kit.errors import InputError, listed, quote
 from statbook_kit.reader.cells.grid import Cells, LeftOut, Reading
 from statbook_kit.reader.cells.values import AMBIGUOUS, BLANK, read_values
-from statbook_kit.reader.rows.headers import further_headers
+from statbook_kit.reader.rows.further_headers import further_headers
 from statbook_kit.reader.rows.layout import NEW_TABLE, Layout
 from statbook_kit.reader.rows.second_tables import refuse_second_table
 from statbook_kit.reader.rows.summaries import find_summaries

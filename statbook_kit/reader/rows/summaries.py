@@ -50,13 +50,15 @@ def find_summaries(table: Table) -> tuple[list[int], dict[int, str]]:
     rest = np.setdiff1d(rows, [*labelled, *doubts]) if labelled or doubts else rows
     own = values if len(rest) == table.n_rows else values[:, rest]
     for _ in range(3):  # subtotals hide the totals of subtotals until they are taken out
-        if not (sums := rest[find_sums(own)].tolist() or rest[::-1][find_sums(own[:, ::-1])].tolist()):
+        below_their_parts = rest[find_sums(own)].tolist()
+        if not (sums := below_their_parts or rest[::-1][find_sums(own[:, ::-1])].tolist()):
             break
         doubts |= dict.fromkeys(sums, "is the sum of the rows beside it, as a total is")
         own = values[:, rest := np.setdiff1d(rest, sums)]
     # Total may be a company, but Mean hardly is.
     sure = {row: statistic for row, statistic in labelled.items() if row in adding_up or statistic is not np.sum}
-    for step in (1, -1) if table.counts.words.any() else ():
+    ends = (1, -1) if table.counts.words.any() else ()  # the bottom and the top, of a table with labels
+    for step in ends:
         footer = rest[::step][find_means(own[:, ::step])].tolist()
         at_end = _at_end(rows[::step], footer, sure)
         doubts = dict.fromkeys(at_end, "is among the summaries at an end of the table") | doubts
@@ -81,7 +83,8 @@ def _labelled_rows(table: Table) -> tuple[dict[int, Statistic], dict[int, Statis
             if named is np.sum or (named and is_names and (whole not in _ALSO_NAMES or len(times) > 1)):
                 labelled.setdefault(row, named)
             elif np.sum in among:  # "East total" is a summary, but a recurring "total hip" may be a level
-                (labelled if is_names or times[label] == 1 else perhaps).setdefault(row, np.sum)
+                kind = labelled if is_names or times[label] == 1 else perhaps
+                kind.setdefault(row, np.sum)
             elif np.mean in among:
                 perhaps.setdefault(row, np.mean)
     return labelled, perhaps
@@ -106,8 +109,9 @@ def _add_up(table: Table, values: Floats, labelled: dict[int, Statistic]) -> Ite
     groups = [parts[:0], *np.split(parts, ends[1:-1]), parts[:0]]
     for row, statistic in islice(labelled.items(), MOST_ROWS_EXAMINED):
         above = int(ends.searchsorted(parts.searchsorted(row)))
-        may_be_of_all = min(row, table.n_rows - 1 - row) < FOOTER_ROWS or len(labelled) == 1
-        tried = [groups[above], groups[above + 1], *[parts] * may_be_of_all]
+        tried = [groups[above], groups[above + 1]]
+        if min(row, table.n_rows - 1 - row) < FOOTER_ROWS or len(labelled) == 1:  # at an end, or alone
+            tried.append(parts)
         yield any(is_statistic(values[:, row], values[:, group], statistic) for group in tried if len(group))
 
 

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions.classical import DF, Positive, positive_family
 from tables_api.core.numerics import tails
-from tables_api.core.page import ONE_TO_THIRTY, USUAL_LEVELS, Cells, Page, down, labels, percents
+from tables_api.core.page import ONE_TO_THIRTY, USUAL_LEVELS, Page, percents
 
 _LAW = Positive(tails.CHI2)
 _DF = replace(DF, may_be_infinite=False, example=3)
@@ -19,18 +18,12 @@ FAMILY = positive_family(
     probability=_LAW.probability,
     quantile=_LAW.quantile,
 )
-
-
-def _cells(df: Floats, alpha: Floats) -> Cells:
-    return Cells(labels(df), percents(alpha), FAMILY.critical_value(alpha, "upper", df=down(df)).value)
-
-
 PAGE = Page(
     name="chi2",
     label="χ²",
     title="Critical values of the χ² distribution",
     row_heading="df",
     note="Reject when the statistic exceeds the cell. The column is the probability above that value.",
-    cells=_cells,
+    cells=FAMILY.cells("df", "alpha", percents),
     defaults={_DF: ONE_TO_THIRTY, FAMILY.alpha: USUAL_LEVELS},
 )

@@ -5,13 +5,12 @@ By the usual bound, its tail is the number of groups times that of one given var
 
 import numpy as np
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import SLACK, Family, from_log
 from tables_api.core.distributions.mandel_k import DF_OF_EACH, GROUPS, share_quantile, share_tail
 from tables_api.core.distributions.wording import outlier_test
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.page import Page
 
 
 def _probability(c: Numbers, tail: Tail, groups: Numbers, df: Numbers) -> tuple[Numbers, Numbers]:
@@ -33,12 +32,6 @@ FAMILY = Family(
     overstates_p=lambda c, tail, groups, df: c < 0.5,  # two variances can both have such a share
     slow=False,
 )
-
-
-def _cells(groups: Floats, df: Floats, alpha: float) -> Cells:
-    return Cells(labels(groups), labels(df), FAMILY.critical_value(alpha, "upper", groups=down(groups), df=df).value)
-
-
 PAGE = Page(
     name="cochran",
     label="Cochran",
@@ -50,7 +43,7 @@ PAGE = Page(
     "exceeds the cell. ISO 5725-2 uses this test in an interlaboratory study. Where a printed table lists the number "
     "of replicates, that is df + 1. The cells come from F at the level over the number of groups. That is exact for "
     "cells above 0.5, and a little high for the others.",
-    cells=_cells,
+    cells=FAMILY.cells("groups", "df"),
     defaults={GROUPS: tuple(range(2, 41)), DF_OF_EACH: (1, 2, 3, 4, 5), FAMILY.alpha: 0.05},
     digits=3,
 )

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions import student_t
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import Family
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import ONE_TO_THIRTY, TWO_SIDED_LEVELS, Cells, Page, both_sides, down, labels
+from tables_api.core.page import ONE_TO_THIRTY, TWO_SIDED_LEVELS, Page, both_sides
 from tables_api.core.parameters import Number
 
 _DF = Number("df", "Degrees of freedom, n − 2", 1, 1e12, example=10)
@@ -38,12 +37,6 @@ FAMILY = Family(
     why_impossible="a correlation is from -1 to 1",
     slow=False,
 )
-
-
-def _cells(df: Floats, alpha: Floats) -> Cells:
-    return Cells(labels(df), both_sides(alpha), FAMILY.critical_value(alpha, "two-sided", df=down(df)).value)
-
-
 PAGE = Page(
     name="correlation",
     label="Pearson's r",
@@ -51,7 +44,7 @@ PAGE = Page(
     row_heading="df",
     note="With n pairs, df is n − 2; some printed tables list n itself. A two-sided test rejects a correlation of zero "
     "when |r| exceeds the cell, and a one-sided test when r does so in the expected direction.",
-    cells=_cells,
+    cells=FAMILY.cells("df", "alpha", both_sides),
     defaults={_DF: (*ONE_TO_THIRTY, 40, 50, 60, 80, 100), FAMILY.alpha: TWO_SIDED_LEVELS},
     digits=3,
 )

@@ -17,7 +17,7 @@ from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import Family
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
+from tables_api.core.page import USUAL_LEVELS, Page, down, percents
 from tables_api.core.parameters import Choice, Level, Number
 
 _N = Number("n", "Rows in the test's regression", 20, whole=True, may_be_infinite=True, example=100)
@@ -85,13 +85,6 @@ FAMILY = Family(
     p_range=(_LEVELS.low, _LEVELS.high),
     slow=False,
 )
-
-
-def _cells(n: Floats, alpha: Floats, trend: str, variables: float) -> Cells:
-    values = FAMILY.critical_value(alpha, "lower", n=down(n), trend=trend, variables=variables).value
-    return Cells(labels(n), percents(alpha), values)
-
-
 PAGE = Page(
     name="dickey-fuller",
     label="Dickey–Fuller",
@@ -101,6 +94,6 @@ PAGE = Page(
     note="Reject a unit root when t is below the cell; n counts the rows of the test's regression. With two or more "
     "variables this is Engle and Granger's test for cointegration. The cells are simulated, and right to 0.01 at "
     "levels from 1% to 99%. Older printed tables rest on far fewer draws, and can differ by a few hundredths.",
-    cells=_cells,
+    cells=FAMILY.cells("n", "alpha", percents),
     defaults={_N: (25, 50, 100, 250, 500, math.inf), _LEVELS: USUAL_LEVELS, _TREND: "constant", _VARIABLES: 1},
 )

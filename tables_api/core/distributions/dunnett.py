@@ -13,7 +13,7 @@ from tables_api.core.distributions.studentized_range import BOOK_ERROR_DF, ERROR
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.largest_t import LargestT
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.page import Page
 from tables_api.core.parameters import Choice, Number
 
 _COMPARISONS = Number("comparisons", "Comparisons", 1, 1e6, whole=True, example=3)
@@ -81,13 +81,6 @@ FAMILY = Family(
     quantile=_quantile,
     p_range=DOWN_TO_1E_30,
 )
-
-
-def _cells(df: Floats, comparisons: Floats, alpha: float, tail: Tail, correlation: float) -> Cells:
-    values = FAMILY.critical_value(alpha, tail, comparisons=comparisons, df=down(df), correlation=correlation).value
-    return Cells(labels(df), labels(comparisons), values)
-
-
 PAGE = Page(
     name="dunnett",
     label="Dunnett",
@@ -97,7 +90,7 @@ PAGE = Page(
     column_heading="Number of comparisons",
     note="A comparison is significant when its |t| exceeds the cell or, in an upper-tail test, its t. The columns do "
     "not count the control, as some printed tables do. Groups of equal size give a correlation of 0.5.",
-    cells=_cells,
+    cells=FAMILY.cells("df", "comparisons"),
     defaults={
         ERROR_DF: BOOK_ERROR_DF,
         _COMPARISONS: tuple(range(1, 10)),

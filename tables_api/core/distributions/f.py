@@ -23,10 +23,6 @@ FAMILY = positive_family(
 )
 
 
-def _cells(df1: Floats, df2: Floats, alpha: float) -> Cells:
-    return Cells(labels(df2), labels(df1), FAMILY.critical_value(alpha, "upper", df1=df1, df2=down(df2)).value)
-
-
 def _large_sample_cells(df: Floats, alpha: Floats) -> Cells:
     return Cells(labels(df), percents(alpha), FAMILY.critical_value(alpha, "upper", df1=down(df), df2=math.inf).value)
 
@@ -48,6 +44,6 @@ PAGE = Page(
     row_heading="df2",
     column_heading="Numerator degrees of freedom, df1",
     note="Reject when F exceeds the cell. The row is the denominator's degrees of freedom.",
-    cells=_cells,
+    cells=FAMILY.cells("df2", "df1"),
     defaults={_DF1: tuple(range(1, 11)), _DF2: BOOK_DF, FAMILY.alpha: 0.05},
 )

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from statbook_kit.arrays import Floats
 from statbook_kit.errors import InputError, require
 from tables_api.core.distributions.answers import CriticalValue, PValue, Tail
 from tables_api.core.distributions.wording import ORDINARY_TEST, Wording
 from tables_api.core.numerics.numbers import Numbers, at_most, pick, smaller
+from tables_api.core.page import Cells, down, labels
 from tables_api.core.parameters import Level, Parameter
 
 ANY_LEVEL = Level()
@@ -70,6 +72,16 @@ class Family:
         if self.overstates_p:
             found.p_is_bound = self.overstates_p(x, tail, **parameters)
         return found
+
+    def cells(self, rows: str, columns: str, label: Callable[[Floats], list[str]] = labels) -> Callable[..., Cells]:
+        """Make a page's `cells`: the critical values, with one parameter down and another across."""
+
+        def compute(tail: Tail = self.tails[0], **chosen: Any) -> Cells:
+            grid: dict[str, Any] = chosen | {rows: down(chosen[rows])}
+            values = self.critical_value(tail=tail, **grid).value
+            return Cells(labels(chosen[rows]), label(chosen[columns]), values)
+
+        return compute
 
     def _aligned(self, field: str, value: Numbers, parameters: dict[str, Any]) -> tuple[Numbers, dict[str, Any]]:
         """Bring the value and the numeric parameters to one shape, and check the parameters against each other."""

@@ -5,13 +5,12 @@ By the usual bound, its tail is n times that of one given value, whose distance 
 
 import numpy as np
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import SLACK, Family, from_log, sides
 from tables_api.core.distributions.mandel_h import LARGEST_COUNT, deviation_quantile, deviation_tail, largest_deviation
 from tables_api.core.distributions.wording import outlier_test
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import USUAL_LEVELS, Cells, Page, both_sides, down, labels
+from tables_api.core.page import USUAL_LEVELS, Page, both_sides
 from tables_api.core.parameters import Number
 
 _N = Number("n", "Observations", 3, LARGEST_COUNT, whole=True, example=10)
@@ -41,12 +40,6 @@ FAMILY = Family(
     overstates_p=_can_two_exceed,
     slow=False,
 )
-
-
-def _cells(n: Floats, alpha: Floats) -> Cells:
-    return Cells(labels(n), both_sides(alpha), FAMILY.critical_value(alpha, "two-sided", n=down(n)).value)
-
-
 PAGE = Page(
     name="grubbs",
     label="Grubbs",
@@ -57,7 +50,7 @@ PAGE = Page(
     "cells come from t at the level over n. That is exact while no two values can both exceed the cell, and otherwise "
     "a little high, so a table made in another way can be lower at large n. Check whether a printed table is "
     "one-sided.",
-    cells=_cells,
+    cells=FAMILY.cells("n", "alpha", both_sides),
     defaults={_N: (*range(3, 41), *range(50, 101, 10)), FAMILY.alpha: USUAL_LEVELS},
     digits=3,
 )

@@ -14,7 +14,7 @@ from tables_api.core.numerics import crossings
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers, replaced
 from tables_api.core.numerics.roots import invert
-from tables_api.core.page import TWO_SIDED_LEVELS, Cells, Page, down, labels, two_sided
+from tables_api.core.page import TWO_SIDED_LEVELS, Page, two_sided
 from tables_api.core.parameters import Number
 
 _N = Number("n", "Observations", 1, 1e6, whole=True, example=20)
@@ -76,12 +76,6 @@ FAMILY = Family(
     wording=Wording(rejection, partial(chance, is_distance=True)),
     p_range=DOWN_TO_1E_30,
 )
-
-
-def _cells(n: Floats, alpha: Floats) -> Cells:
-    return Cells(labels(n), two_sided(alpha), FAMILY.critical_value(alpha, "two-sided", n=down(n)).value)
-
-
 PAGE = Page(
     name="kolmogorov-smirnov",
     label="Kolmogorov–Smirnov",
@@ -91,7 +85,7 @@ PAGE = Page(
     "on both sides of each step. Reject that distribution when D exceeds the cell. It must be given in advance: with "
     "a mean or a variance estimated from the sample, the cells are too high. They are exact up to n = 140, and right "
     "to seven digits beyond, where printed tables turn to large-sample formulas such as 1.36/√n at 5%.",
-    cells=_cells,
+    cells=FAMILY.cells("n", "alpha", two_sided),
     defaults={_N: tuple(range(1, 41)), FAMILY.alpha: (0.20, *TWO_SIDED_LEVELS)},
     digits=3,
 )

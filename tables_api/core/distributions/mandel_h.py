@@ -3,13 +3,12 @@
 With g laboratories, h·√(g(g − 2) / ((g − 1)² − g·h²)) has Student's t distribution on g − 2 degrees of freedom.
 """
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import SLACK, Family
 from tables_api.core.numerics import tails
 from tables_api.core.numerics.exact import less_scaled_square
 from tables_api.core.numerics.numbers import Numbers, ratio_or_infinity
-from tables_api.core.page import Cells, Page, down, labels, two_sided
+from tables_api.core.page import Page, two_sided
 from tables_api.core.parameters import Number
 
 LARGEST_COUNT = 1e7  # so that (count − 1)² is exact
@@ -51,12 +50,6 @@ FAMILY = Family(
     why_impossible="among g laboratories, |h| is at most (g − 1)/√g",
     slow=False,
 )
-
-
-def _cells(groups: Floats, alpha: Floats) -> Cells:
-    return Cells(labels(groups), two_sided(alpha), FAMILY.critical_value(alpha, "two-sided", groups=down(groups)).value)
-
-
 PAGE = Page(
     name="mandel-h",
     label="Mandel's h",
@@ -66,6 +59,6 @@ PAGE = Page(
     "of those means. The laboratory stands apart when |h| exceeds the cell. The level holds for each laboratory "
     "alone; to test the most extreme one, use Grubbs's table. ISO 5725-2 judges h at 5% and 1%. "
     "ASTM E691 judges it at 0.5%, so for that standard set the level to 0.005.",
-    cells=_cells,
+    cells=FAMILY.cells("groups", "alpha", two_sided),
     defaults={_GROUPS: tuple(range(3, 31)), FAMILY.alpha: (0.05, 0.01)},
 )

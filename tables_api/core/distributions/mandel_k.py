@@ -3,13 +3,12 @@
 With g laboratories, that one's variance over the mean of the others' is (g − 1)k²/(g − k²), and has the F distribution.
 """
 
-from statbook_kit.arrays import Floats
 from tables_api.core.distributions.answers import Tail
 from tables_api.core.distributions.family import SLACK, Family
 from tables_api.core.numerics import tails
 from tables_api.core.numerics.exact import less_scaled_square
 from tables_api.core.numerics.numbers import Numbers, ratio_or_infinity
-from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.page import Page
 from tables_api.core.parameters import Number
 
 GROUPS = Number("groups", "Laboratories or groups", 2, 1e6, whole=True, example=10)
@@ -44,12 +43,6 @@ FAMILY = Family(
     why_impossible="among g laboratories, k is from 0 to √g",
     slow=False,
 )
-
-
-def _cells(groups: Floats, df: Floats, alpha: float) -> Cells:
-    return Cells(labels(groups), labels(df), FAMILY.critical_value(alpha, "upper", groups=down(groups), df=df).value)
-
-
 PAGE = Page(
     name="mandel-k",
     label="Mandel's k",
@@ -62,6 +55,6 @@ PAGE = Page(
     "laboratory alone; to test the largest variance, use Cochran's table. ISO 5725-2 judges k at 5% and 1%. "
     "ASTM E691 judges it at 0.5%, so for that standard set the level to 0.005. Where a printed table lists the "
     "number of replicates, that is df + 1.",
-    cells=_cells,
+    cells=FAMILY.cells("groups", "df"),
     defaults={GROUPS: tuple(range(3, 31)), DF_OF_EACH: tuple(range(1, 10)), FAMILY.alpha: 0.05},
 )

@@ -16,7 +16,7 @@ from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.numbers import Numbers
 from tables_api.core.numerics.roots import invert
-from tables_api.core.page import USUAL_LEVELS, Cells, Page, down, labels, percents
+from tables_api.core.page import USUAL_LEVELS, Page, down, percents
 from tables_api.core.parameters import Number
 
 _RESTRICTIONS = Number("restrictions", "Restrictions", 1, 100, whole=True, example=3)
@@ -88,13 +88,6 @@ FAMILY = Family(
     why_impossible="an F statistic is never negative",
     p_range=DOWN_TO_1E_30,
 )
-
-
-def _cells(restrictions: Floats, alpha: Floats, trim: float) -> Cells:
-    values = FAMILY.critical_value(alpha, "upper", restrictions=down(restrictions), trim=trim).value
-    return Cells(labels(restrictions), percents(alpha), values)
-
-
 PAGE = Page(
     name="qlr",
     label="QLR",
@@ -104,6 +97,6 @@ PAGE = Page(
     note="There is a break when the largest Chow F exceeds the cell. For the sup-Wald statistic, multiply the cell by "
     "the restrictions. These are exact large-sample values. Printed tables were simulated on a grid of dates, which "
     "misses the peaks between them, and so run low: 8.68 for 8.86 with one restriction, at 5% and trim 0.15.",
-    cells=_cells,
+    cells=FAMILY.cells("restrictions", "alpha", percents),
     defaults={_RESTRICTIONS: tuple(range(1, 21)), FAMILY.alpha: USUAL_LEVELS, _TRIM: 0.15},
 )

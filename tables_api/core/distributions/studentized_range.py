@@ -13,7 +13,7 @@ from tables_api.core.distributions.family import DOWN_TO_1E_30, Family, from_log
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.largest_t import LargestT
 from tables_api.core.numerics.numbers import Numbers
-from tables_api.core.page import Cells, Page, down, labels
+from tables_api.core.page import Page
 from tables_api.core.parameters import Number
 
 ERROR_DF = Number("df", "Error degrees of freedom", 1, may_be_infinite=True, example=20)
@@ -70,12 +70,6 @@ FAMILY = Family(
     why_impossible="a range is never negative",
     p_range=DOWN_TO_1E_30,
 )
-
-
-def _cells(df: Floats, groups: Floats, alpha: float) -> Cells:
-    return Cells(labels(df), labels(groups), FAMILY.critical_value(alpha, "upper", groups=groups, df=down(df)).value)
-
-
 PAGE = Page(
     name="studentized-range",
     label="Tukey's q",
@@ -85,7 +79,7 @@ PAGE = Page(
     column_heading="Number of groups",
     note="Two of the means differ when their difference, over the standard error of one mean, exceeds the cell. "
     "The row is the error's degrees of freedom. For a t statistic of two means, divide the cell by √2.",
-    cells=_cells,
+    cells=FAMILY.cells("df", "groups"),
     defaults={ERROR_DF: BOOK_ERROR_DF, _GROUPS: tuple(range(2, 11)), FAMILY.alpha: 0.05},
     digits=3,
 )

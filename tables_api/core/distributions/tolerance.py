@@ -21,7 +21,7 @@ from tables_api.core.numerics.idle_cores import on_idle_cores
 from tables_api.core.numerics.numbers import Numbers, pick, replaced
 from tables_api.core.numerics.over_s import NEGLIGIBLE_P, mean_over_s
 from tables_api.core.numerics.roots import invert
-from tables_api.core.page import Cells, Page, confidence, down, labels, percent, percents
+from tables_api.core.page import Page, confidence, down, percent, percents
 from tables_api.core.parameters import Choice, Number
 
 _N = Number("n", "Observations", 2, 1e9, whole=True, example=10)
@@ -157,12 +157,6 @@ FAMILY = Family(
     wording=Wording(_explain_factor, _explain_risk),
     p_range=DOWN_TO_1E_30,
 )
-
-
-def _cells(n: Floats, coverage: Floats, alpha: float, tail: Tail) -> Cells:
-    return Cells(labels(n), percents(coverage), FAMILY.critical_value(alpha, tail, n=down(n), coverage=coverage).value)
-
-
 PAGE = Page(
     name="tolerance",
     label="Tolerance factors",
@@ -174,7 +168,7 @@ PAGE = Page(
     "the column's share of the population, with the stated confidence. The upper factor gives one limit, mean + k·s "
     "or mean − k·s. The factors are exact, as in ISO 16269-6. Printed two-sided tables often use an approximation: "
     "3.379 for 3.393, at n = 10 with 95% coverage and confidence.",
-    cells=_cells,
+    cells=FAMILY.cells("n", "coverage", percents),
     defaults={
         _N: (*range(2, 31), 40, 50, 60, 80, 100, 200, 500, 1000),
         _COVERAGE: (0.9, 0.95, 0.99),

@@ -10,8 +10,8 @@ import numpy as np
 
 from regression_api.core.algebra.numerics import EPSILON, norms
 from regression_api.core.options import checked
-from regression_api.core.spectra import along_their_axis, find_spectra
-from regression_api.core.transforms import KINDS, Kind, Transform
+from regression_api.core.transforms.spectra import along_their_axis, find_spectra
+from regression_api.core.transforms.steps import KINDS, Kind, Transform
 from statbook_kit.arrays import LARGEST_VALUE, Floats
 from statbook_kit.errors import InputError, Remedy, check_choice, check_list, quote, refuse_given
 from statbook_kit.names import Names, check_distinct
