@@ -17,7 +17,7 @@ from statbook.pages import add_pages
 from statbook.settings import Settings
 from statbook_kit.errors import QUOTE_LENGTH
 from statbook_kit.http.openapi import polish
-from statbook_kit.http.operation import Operation, Shortcut, add_operations, operations
+from statbook_kit.http.operation import Operation, add_operations, operations
 from statbook_kit.http.pool.pool import Pool
 from statbook_kit.http.problems import ProblemError
 from statbook_kit.http.schemas import Schema
@@ -105,7 +105,6 @@ def create_app(settings: Settings, pool: Pool) -> FastAPI:
     app.state.limits = settings
     app.state.pool = pool
     app.state.is_stopping = lambda: False
-    app.add_middleware(Shortcut, routes=app.router.routes)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

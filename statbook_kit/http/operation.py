@@ -7,6 +7,7 @@ The `dependencies` of a route, its router or the app run first, in the HTTP proc
 
 import asyncio
 import inspect
+import re
 import zlib
 from collections.abc import Callable, Coroutine
 from functools import partial
@@ -16,7 +17,6 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from statbook_kit.errors import InputError
@@ -90,6 +90,9 @@ class Operation(APIRoute):
         self._on_loop = inspect.iscoroutinefunction(endpoint)
         self._is_quick = getattr(endpoint, "is_quick", None)
         self._may_be_cached = self.methods == {"GET"} and path.startswith("/v1/")
+        folder, _, name = path.rpartition("/")
+        if folder and not self.param_convertors:  # the last part is a name, such as a method's, in any letter case
+            self.path_regex = re.compile(rf"^{re.escape(folder)}/(?i:{re.escape(name)})\Z")
         served = {"query", "limits", *self.param_convertors, *([] if self._on_loop else ["body"])}
         if unserved := sorted(inspect.signature(endpoint).parameters.keys() - served):
             raise TypeError(f"{self.name} can't be given {unserved[0]}. See {__name__} for what an endpoint may take.")
@@ -152,32 +155,6 @@ class Operation(APIRoute):
         if (length := headers.get(b"content-length", b"")).isdigit():
             body.check_size(int(length))
         return content_type
-
-
-class Shortcut:
-    """The innermost middleware. It finds an operation by its path at once, where FastAPI tries every route in turn.
-
-    The last part of a longer path is a name, such as a method's, and may be in any letter case. Whatever has
-    dependencies or path parameters goes on to FastAPI's router.
-    """
-
-    def __init__(self, app: ASGIApp, routes: list[BaseRoute]) -> None:
-        self._app = app
-        self._operations = {
-            (method, route.path): route
-            for route in routes
-            if isinstance(route, Operation) and not route.param_convertors
-            for method in route.methods or ()
-        }
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        serve = self._app
-        if scope["type"] == "http" and not scope.get("root_path"):
-            folder, _, name = scope["path"].rpartition("/")
-            if route := self._operations.get((scope["method"], f"{folder}/{name.lower() if folder else name}")):
-                scope["route"], scope["path"], scope["path_params"] = route, route.path, {}
-                serve = self._app if route.dependencies else route.app
-        await serve(scope, receive, send)
 
 
 class _Deferred(Response):

@@ -36,16 +36,6 @@ def critical_value(query: Annotated[schemas.CriticalValueQuery, Query()]) -> sch
     return answer
 
 
-@router.get("/critical-value/text", response_class=PlainTextResponse)
-@single_lookup
-def critical_value_text(query: Annotated[schemas.CriticalValueTextQuery, Query()]) -> PlainTextResponse:
-    """Get a critical value as the number alone.
-
-    It is unrounded, with a decimal point, for a spreadsheet's cell or a shell. Of two values, it is the upper one.
-    """
-    return PlainTextResponse(number_alone(lookups.critical_value(**given(query))))
-
-
 @router.get("/p-value")
 @single_lookup
 def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
@@ -60,6 +50,16 @@ def p_value(query: Annotated[schemas.PValueQuery, Query()]) -> schemas.PValue:
         parameters = given(query, "explain", "tail", "statistic")
         answer.headline, answer.explanation = lookups.explain(found=found, asked=query.statistic, **parameters)
     return answer
+
+
+@router.get("/critical-value/text", response_class=PlainTextResponse)
+@single_lookup
+def critical_value_text(query: Annotated[schemas.CriticalValueTextQuery, Query()]) -> PlainTextResponse:
+    """Get a critical value as the number alone.
+
+    It is unrounded, with a decimal point, for a spreadsheet's cell or a shell. Of two values, it is the upper one.
+    """
+    return PlainTextResponse(number_alone(lookups.critical_value(**given(query))))
 
 
 @router.get("/p-value/text", response_class=PlainTextResponse)

@@ -109,3 +109,11 @@ def test_mspe(api):
         "exact_gaussian": 6,
     }
     assert api.refused("/v1/regression/mspe?n=10&k=9")["errors"][0]["parameter"] == "k"
+
+
+@pytest.mark.parametrize(("condition", "severity"), [(99, "weak"), (101, "strong"), (999, "strong"), (1001, "severe")])
+def test_collinearity_is_graded_by_its_condition_number(api, condition, severity):
+    r = (condition - 1) / (condition + 1)  # two features have the eigenvalues 1 + r and 1 − r
+    block = {"n": 50, "means": [0, 0], "covariance": [[1, r], [r, 1]]}
+    answer = api.fit("collinearity", blocks=[block], feature_names=["a", "b"])
+    assert (answer["condition_number"], answer["severity"]) == (pytest.approx(condition), severity)

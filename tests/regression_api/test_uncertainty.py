@@ -7,6 +7,9 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 
 from benchmarks import coverage
+from regression_api.core import ols
+from regression_api.core.dataset import Dataset
+from regression_api.core.folds import Split
 from tests.oracles.regression import generate
 from tests.regression_api.calls import TUNED, codes, fixed
 
@@ -94,3 +97,16 @@ def test_one_gross_training_row_does_not_blind_the_flag(api, method):
     x[5] = 10 * x[5, ::-1]
     x[50], x[51] = np.median(x[:50], axis=0), 3 * np.roll(x[51], 7)
     assert fit_and_predict(api, method, x, y[:, None], 50, **fixed(method, components=6))[1]["outside"] == [False, True]
+
+
+def test_the_limit_on_leverage_comes_from_held_out_rows_brought_to_the_whole_sample_s_size():
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    groups, held_out = np.arange(300) % 3, np.empty(300)
+    for group in range(3):
+        training, held = x[groups != group], x[groups == group] - x[groups != group].mean(axis=0)
+        inverse = np.linalg.inv(np.cov(training.T) * (len(training) - 1))
+        held_out[groups == group] = np.einsum("ij,jk,ik->i", held, inverse, held) * len(training) / 300
+    fit = ols.fit(
+        Dataset.from_arrays(x, x.sum(axis=1) + x[::-1, 0]), cv=Split("groups", groups=groups), uncertainty=True
+    )
+    assert fit.model.uncertainty.regions[0].leverage_limit == pytest.approx(np.sort(held_out)[297])

@@ -1,5 +1,6 @@
 from fractions import Fraction
 from typing import get_args
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ p_values = st.lists(
 @pytest.mark.filterwarnings("ignore:divide by zero")
 @given(p=p_values, unsent=st.integers(0, 10))
 def test_equals_statsmodels_with_the_unsent_as_ones(method, p, unsent):
-    expected = multipletests(p + [1] * unsent, 0.0537, STATSMODELS[method])[1][: len(p)]
+    with mock.patch("gc.collect"):  # statsmodels' Holm calls it, which takes far longer than the test
+        expected = multipletests(p + [1] * unsent, 0.0537, STATSMODELS[method])[1][: len(p)]
     assert_allclose(adjust(method, p, 0.0537, len(p) + unsent).adjusted, expected, rtol=1e-12)
 
 

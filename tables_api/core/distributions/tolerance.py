@@ -19,7 +19,7 @@ from tables_api.core.numerics import incomplete
 from tables_api.core.numerics.batches import by_shape
 from tables_api.core.numerics.idle_cores import on_idle_cores
 from tables_api.core.numerics.numbers import Numbers, pick, replaced
-from tables_api.core.numerics.over_s import NEGLIGIBLE_P, mean_over_s
+from tables_api.core.numerics.quadrature import NEGLIGIBLE_P, mean_over_s
 from tables_api.core.numerics.roots import invert
 from tables_api.core.page import Page, confidence, down, percent, percents
 from tables_api.core.parameters import Choice, Number

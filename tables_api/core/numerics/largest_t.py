@@ -11,7 +11,7 @@ import numpy as np
 from statbook_kit.arrays import Floats
 from tables_api.core.numerics import tails
 from tables_api.core.numerics.interpolation import piecewise_polynomial
-from tables_api.core.numerics.over_s import mean_over_s
+from tables_api.core.numerics.quadrature import mean_over_s
 from tables_api.core.numerics.roots import invert
 
 # Beyond the last edge, the largest of a million normal statistics has a tail below 1e-57.

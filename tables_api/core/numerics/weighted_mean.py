@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from statbook_kit.arrays import Floats, Indices
+from tables_api.core.numerics.quadrature import integrate
 from tables_api.core.numerics.roots import invert
-from tables_api.core.numerics.trapezoid import integrate
 
 _NEGLIGIBLE_LOG_P = math.log(1e-40)
 _POSSIBLE_ENDS = np.array([3, 3.5, 4.2, 5, 6.5, 9, 13, 20, 32, 64])

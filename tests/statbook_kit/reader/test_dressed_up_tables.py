@@ -127,8 +127,11 @@ def test_a_dressed_up_table_gives_the_clean_data(seed, n, dress, names_the_targe
         except InputError as error:
             if dress.separator == " ":  # there an empty cell leaves no trace
                 return
-            if error.code not in ("second_table", "doubtful_rows") or options.keys() & error.remedies[0].fields:
+            # Choose the first table, leave out the doubtful rows, and keep a real −9.
+            wanted = {"second_table": "lines", "doubtful_rows": "exclude_rows", "doubtful_value": "numeric"}
+            field = wanted.get(error.code)
+            if field is None or field in options:
                 raise
-            options |= error.remedies[0].fields
+            options |= next(fields for _, fields in error.remedies if field in fields and "keep_all_rows" not in fields)
     assert data.feature_names == ["income", "rate", "region=Nord", "region=Süd"]
     assert_allclose(data.sample.rows, np.c_[numbers[:, :2], levels == 1, levels == 2, numbers[:, 2]], rtol=1e-15)
