@@ -85,7 +85,7 @@ def new_rows(body: PredictRequest, fitted: Model, limits: Limits) -> NewRows:
     excluded = checked_rows(body.exclude_rows, len(x)).tolist()
     truth = None if truth is None else np.delete(truth, excluded, axis=0)
     return NewRows(
-        np.delete(x, excluded, axis=0), len(x), dict.fromkeys(excluded, "The row is in exclude_rows."), truth
+        np.delete(x, excluded, axis=0), len(x), dict.fromkeys(excluded, "The row is left out on request."), truth
     )
 
 

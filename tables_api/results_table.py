@@ -142,7 +142,7 @@ def _notes_on_gaps(table: Table, is_gap: Mask) -> list[Note]:
     if not len(rows := np.nonzero(is_gap)[1]):
         return []
     detail = f"The table lacks {len(rows):,} of {is_gap.size:,} values, the first on {table.place(rows[0])}."
-    advice = "A missing value is not counted as a test. To count it, give the number of tests tried in all (tests)."
+    advice = "A missing value is not counted as a test. To count it, give the number of tests tried in all."
     return [Note("missing_values", f"{detail} {advice}")]
 
 
@@ -188,13 +188,12 @@ def _choose_column(body: AdjustRequest, table: Table, others: set[int | None]) -
 def _which_column(body: AdjustRequest, table: Table, candidates: list[int]) -> InputError:
     if not candidates:
         detail = f"The table has no column of numbers to adjust. Its columns are {quote_all(table.names, 8)}."
-        return InputError(f"{detail} Check the separator, or set delimiter.", "p_column", code="which_column")
+        return InputError(f"{detail} Check which separator the cells have.", "p_column", code="which_column")
     names = quote_all(table.names[column] for column in candidates)
     remedies = [_remedy(body, table, column) for column in candidates]
     remedies.sort(key=lambda remedy: "statistic_column" in remedy.fields)
     return InputError(
-        f"It is not clear which column holds the tests' results. These hold numbers: {names}. "
-        "Choose one (p_column or statistic_column).",
+        f"It is not clear which column holds the tests' results. Choose one of those with numbers: {names}.",
         "p_column",
         code="which_column",
         remedies=remedies[:_MOST_REMEDIES],
@@ -229,7 +228,7 @@ def _as_p_values(body: AdjustRequest, table: Table, column: int, values: Floats)
         return 10 ** -np.abs(values)
     if (is_bad := _outside_0_to_1(values)).any():
         row = int(is_bad.argmax())
-        detail = "but a p-value is from 0 to 1. If these are t or z values, name the column in statistic_column."
+        detail = "but a p-value is from 0 to 1. If these are t or z values, say so."
         raise table.cell_error(column, row, detail, "unusable_column", [_remedy(body, table, column)])
     return values
 

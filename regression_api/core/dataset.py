@@ -159,7 +159,7 @@ class Dataset:
         x, y = np.hsplit(self.sample.rows, [self.sample.n_features])
         pipeline, features, failures = settle(steps, x, self.feature_names, self.dummies, max_cells)
         if failures:
-            rows = np.union1d(self.dropped_rows, self.row_numbers[list(failures)]).tolist()
+            rows = sorted([*self.excluded_rows, *self.row_numbers[list(failures)].tolist()])
             remedies = [
                 Remedy(f"Leave out the rows that can't be transformed ({len(failures):,})", {"exclude_rows": rows})
             ]

@@ -27,7 +27,7 @@ def to_dummies(choices: Choices, column: int, rows: Mask, forced: bool) -> Dummi
         usual = {plain[code]: code for code, _ in reversed(Counter(codes.tolist()).most_common())}
         usual_codes = np.array([usual[spelling] for spelling in plain])[codes]
         odd, meant = np.flatnonzero(rows)[usual_codes != codes].tolist(), usual_codes[usual_codes != codes][0]
-        advice = "Spell them alike or, if they do differ, treat the column as a category (categorical)."
+        advice = "Spell them alike or, if they do differ, treat the column as a category."
         kept_apart = choices.as_categories([column])._replace(description="Keep them as different levels")
         remedies = [kept_apart, choices.leaving_out([column]), table.leaving_out(odd)]
         raise table.cell_error(

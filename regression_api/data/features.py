@@ -30,8 +30,7 @@ class Choices(NamedTuple):
     categorical: Sequence[str]
 
     def leaving_out(self, columns: Sequence[int]) -> Remedy:
-        names = [self.table.names[column] for column in columns]
-        return Remedy(f"Leave out {quote_all(names, 3)}", {"exclude": [*self.exclude, *names]})
+        return _leaving_out([self.table.names[column] for column in columns], self.exclude)
 
     def as_categories(self, columns: Sequence[int]) -> Remedy:
         names = [self.table.names[column] for column in columns]
@@ -69,12 +68,13 @@ def default_features(
         raise InputError(detail, "features", code="no_features", remedies=remedies)
     if ask and len(columns) > 1 and (doubtful := [at for at in found if found[at].doubtful and at not in forced]):
         names = quote_all(table.names[column] for column in doubtful)
-        detail = f"The values of {names} count the rows, as a row number does. Leave out a row number (exclude),"
+        detail = f"The values of {names} count the rows. Leave out a row number, but keep a real measurement."
         remedies = [choices.leaving_out(doubtful), choices.using(f"Use {names} as a feature", columns.tolist())]
-        advice = "or choose a real measurement as a feature (features)."
-        raise InputError(f"{detail} {advice}", "features", code="doubtful_column", remedies=remedies)
-    left_out += [f"{len(said) - _MOST_NOTES:,} more columns are left out likewise."] * (len(said) > _MOST_NOTES)
-    notes += [Note("column_left_out", message) for message in left_out]
+        raise InputError(detail, "features", code="doubtful_column", remedies=remedies)
+    for column, message in zip(said, left_out, strict=False):
+        notes.append(Note("column_left_out", message, _ways_to_use(choices, column, unused[column], columns)))
+    if len(said) > _MOST_NOTES:
+        notes.append(Note("column_left_out", f"{len(said) - _MOST_NOTES:,} more columns are left out likewise."))
     categories = {column for column, verdict in found.items() if verdict.kind == "category"} | forced
     return Features(columns, categories - unused.keys())
 
@@ -88,7 +88,7 @@ def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Feat
         # Numbers that a file declares as text are names only until they are asked for.
         is_names = found[column].kind == "identifier" and column not in forced and table.counts.words[column] > 0
         if is_names or found[column].kind == "empty":
-            advice = "Leave it out" + (", or treat it as a category (categorical)." if is_names else ".")
+            advice = "Leave it out" + (", or treat it as a category." if is_names else ".")
             remedies = [choices.leaving_out([column]), *[choices.as_categories([column])] * bool(is_names)]
             detail = f"The feature {quote(table.names[column])} {found[column].why_unused}. {advice}"
             raise InputError(detail, "features", code="unusable_column", remedies=remedies)
@@ -96,7 +96,7 @@ def asked_features(choices: Choices, asked: list[int], forced: set[int]) -> Feat
     return Features(np.array(asked, dtype=np.intp), (categories | forced).intersection(asked))
 
 
-def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
+def notes_on_spectrum(names: Sequence[str], exclude: Sequence[str] = ()) -> list[Note]:
     """Warn of a few numeric default features beside a spectrum, since they may be other reference values."""
     in_spectra = {at for spectrum in find_spectra(names) for at in spectrum}
     others = [name for at, name in enumerate(names) if at not in in_spectra]
@@ -104,9 +104,13 @@ def notes_on_spectrum(names: Sequence[str]) -> list[Note]:
         return []
     message = (
         f"Beside the spectrum, these columns are features too: {quote_all(others)}. If they are reference values that "
-        "a new sample won't have, the errors shown are too small: leave them out (exclude)."
+        "a new sample won't have, the errors shown are too small."
     )
-    return [Note("beside_spectrum", message)]
+    return [Note("beside_spectrum", message, [_leaving_out(others, exclude)])]
+
+
+def _leaving_out(names: Sequence[str], exclude: Sequence[str]) -> Remedy:
+    return Remedy(f"Leave out {quote_all(names, 3)}", {"exclude": [*exclude, *names]})
 
 
 def _why_left_out(table: Table, column: int, verdict: Verdict) -> str:
@@ -114,6 +118,13 @@ def _why_left_out(table: Table, column: int, verdict: Verdict) -> str:
         return f"Column {column + 1} {verdict.why_unused}, so it is left out."
     if verdict.why_unused == HOLDS_DATES:
         return f"{quote(table.names[column])} holds dates, so it is left out of the features."
-    role = "a category (categorical)" if verdict.kind == "identifier" else "a feature (features)"
-    advice = "" if verdict.kind == "empty" else f" To use it, choose it as {role}."
-    return f"{quote(table.names[column])} {verdict.why_unused}, so it is left out.{advice}"
+    return f"{quote(table.names[column])} {verdict.why_unused}, so it is left out."
+
+
+def _ways_to_use(choices: Choices, column: int, verdict: Verdict, features: Indices) -> list[Remedy]:
+    if verdict.kind == "empty" or verdict.why_unused == HOLDS_DATES or not choices.table.is_named(column):
+        return []
+    if verdict.kind == "identifier":
+        return [choices.as_categories([column])]
+    with_it = np.union1d(features, [column]).tolist()
+    return [choices.using(f"Use {quote(choices.table.names[column])} as a feature", with_it)]

@@ -146,7 +146,7 @@ def _fault(table: Table, column: int, row: int, categorical: list[int]) -> tuple
 def _bad_rows_error(table: Table, cells: list[tuple[int, int]], categorical: list[int]) -> InputError:
     codes, faults = zip(*(_fault(table, *cell, categorical) for cell in cells[:5]), strict=True)
     more = [f"{len(cells) - 5:,} more rows can't be used either"] * (len(cells) > 5)
-    detail = ". ".join([*faults, *more, "Correct the cells, or skip those rows (skip_bad_rows)."])
+    detail = ". ".join([*faults, *more, "Correct the cells, or skip those rows."])
     return InputError(detail, *table.path_to(*cells[0]), code=codes[0], remedies=[SKIP_BAD_ROWS])
 
 
@@ -168,7 +168,8 @@ def _truth(model: Model, table: Table, inputs: Indices, usable: Mask, notes: lis
         return None
     check_nines(table, np.array([column for column in columns if column is not None]))
     if table.doubts:
-        notes.append(Note("doubtful_rows", f"{table.doubt} They are scored unless you leave them out (exclude_rows)."))
+        message = f"{table.doubt} They are scored unless you leave them out."
+        notes.append(Note("doubtful_rows", message, [table.leaving_out(list(table.doubts))]))
     truth = np.full((table.n_rows, len(columns)), np.nan)
     for index, (name, column) in enumerate(zip(model.target_names, columns, strict=True)):
         if column is None:

@@ -87,7 +87,8 @@ def to_dataset(
         if column in chosen.categories
     }
     names, numeric = _feature_names(table, chosen, dummies, notes)
-    notes += notes_on_spectrum([names[at] for at in numeric] if dummies else names) if asked is None else []
+    if asked is None:
+        notes += notes_on_spectrum([names[at] for at in numeric] if dummies else names, exclude)
     categories, (other_names, other_values) = [category for category, _ in dummies.values()], responses or ([], None)
     size = int(np.count_nonzero(used)), len(names) + len(predicted) + len(other_names)
     check_cells(*size, categories, max_cells, partial(_fewer_dummies, choices, asked, absorb or (), for_least_squares))
@@ -177,9 +178,9 @@ def _check_cells(choices: Choices, columns: Indices, not_numeric: set[int], targ
 
     is_numeric = np.ones(len(choices.table.names), dtype=bool)
     is_numeric[list(not_numeric)] = False
-    advice = "Correct or empty each, list it in missing, treat its column as a category, or leave the column out."
+    advice = "Correct or empty each, mark it as missing, treat its column as a category, or leave the column out."
     if any(choices.table.counts.words[column] and is_numeric[column] for column in targets):
-        advice = "Correct or empty each, or list it in missing. In a target, write yes and no as 1 and 0."
+        advice = "Correct or empty each, or mark it as missing. In a target, write yes and no as 1 and 0."
     check_numbers(choices.table, columns[is_numeric[columns]], advice, others=other_remedies)
 
 

@@ -32,15 +32,16 @@ def complete_rows(
     counts = ", ".join(f"{gaps[column]:,} in {quote(table.names[column])}" for column in worst)
     kept, sent = np.count_nonzero(used), np.count_nonzero(table.observed)
     could_keep_more = np.count_nonzero(table.observed & ~table.missing[needed].any(axis=0)) > kept
-    advice = " To keep more rows, fill the gaps or leave out such a feature (exclude)." if could_keep_more else ""
+    advice = " To keep more rows, fill the gaps or leave out such a feature." if could_keep_more else ""
     if kept < 2:
         detail = f"Fewer than 2 rows remain without the rows that have missing values ({counts})."
         remedies = [leaving_out(np.setdiff1d(with_gaps, needed).tolist())] if leaving_out and could_keep_more else []
         detail += advice or " Fill them in."
         raise InputError(detail, table.origin.field, code="too_few_rows", remedies=remedies)
-    notes.append(
-        Note("dropped_rows", f"{sent - kept:,} of {sent:,} rows are left out for missing values ({counts}).{advice}")
-    )
+    message = f"{sent - kept:,} of {sent:,} rows are left out for missing values ({counts}).{advice}"
+    costliest = [column for column in worst if column not in needed][:1]
+    can_be_spared = could_keep_more and costliest and len(features) > 1
+    notes.append(Note("dropped_rows", message, [leaving_out(costliest)] if leaving_out and can_be_spared else []))
     return used
 
 
@@ -52,5 +53,5 @@ def _doubtful_rows_error(table: Table) -> InputError:
     keeping = {"keep_all_rows": True} | (table.leaving_out(summaries).fields if summaries else {})
     kept = "Keep it as an observation" if len(table.doubts) == 1 else "Keep them as observations"
     remedies = [Remedy(kept, keeping), *map(table.leaving_out, [list(table.doubts), *kinds])]
-    detail = f"{table.doubt} Leave out what is not data (exclude_rows), or keep every row (keep_all_rows)."
+    detail = f"{table.doubt} Keep every row, or leave out what is not data."
     return InputError(detail, table.origin.field, code="doubtful_rows", remedies=remedies)

@@ -35,6 +35,9 @@ def fitted_curves(ranking: Ranking) -> str:
                 axes.plot(along, np.where(within, np.nan, values), "--", color=colour, linewidth=1)
         if len(x_new):
             axes.plot(x_new, forecasts, "D", color=MAIN, markersize=5, label=f"{best.family} forecast")
+        if (x == x.round()).all():  # such as years
+            axes.locator_params(axis="x", integer=True)
+            axes.ticklabel_format(axis="x", useOffset=False)
         axes.set(xlabel=label(ranking.data.feature_names[0], 50), ylabel=label(ranking.data.target_names[0], 30))
         return None if within.all() else "The dashed parts run beyond the data, where no curve has been tested."
 

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 
 from regression_api.core.compare import Comparison
 from regression_api.core.fitting.fit import Fit
-from regression_api.core.trial import Entry
+from regression_api.core.trial import BENCHMARKS, Entry
 from regression_api.plots.canvas import ACCENT, FAINT_INK, MAIN, SMALL_TEXT, draw
 from regression_api.plots.marks import figure_text, list_down, log_ticks
 from statbook_kit.arrays import Floats
 
 _HELD_OUT = "cross-validated, ± 1 standard error"
+_NAMES = {"mean": "The mean", "last": "The last value", "ridge": "Ridge", "lasso": "Lasso"}
 _WIDEST_LINEAR = 8  # the largest error over the smallest
 
 
@@ -31,8 +32,9 @@ def comparison(found: Comparison, target: str) -> str:
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="minor", length=0)
         axes.grid(axis="y", which="minor")
-        if any(note.code == "no_better_than_mean" for note in found.notes):
-            return "The least held-out error is first, but no method clearly beats the mean."
+        for benchmark in reversed(BENCHMARKS):
+            if any(note.code == f"no_better_than_{benchmark}" for note in found.notes):
+                return f"The least error is first, but no method clearly beats {_NAMES[benchmark].lower()}."
         return "The least held-out error is first. The band is one standard error wide."
 
     return draw("Comparison", panel, [target])
@@ -54,8 +56,7 @@ def at_one_setting(fit: Fit) -> str:
 
 
 def _describe(entry: Entry) -> str:
-    is_acronym, model = len(entry.method) <= 3, entry.model
-    name = "The mean" if entry.method == "mean" else entry.method.upper() if is_acronym else entry.method.capitalize()
+    name, model = _NAMES.get(entry.method, entry.method.upper()), entry.model
     if model.penalty is not None:
         return f"{name}, λ = {figure_text(model.penalty)}"
     return name if model.components is None else f"{name}, {model.components} comp."

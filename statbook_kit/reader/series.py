@@ -44,7 +44,7 @@ def _which_column_error(table: Table, fields: list[str], candidates: list[int]) 
     names, roles = [table.names[column] for column in candidates], " and ".join(fields)
     if len(names) < len(fields):
         detail = f"The table has too few columns of numbers for {roles}. Its columns are {quote_all(table.names, 8)}."
-        return InputError(f"{detail} Check the separator, or set delimiter.", fields[0], code="which_column")
+        return InputError(f"{detail} Check which separator the cells have.", fields[0], code="which_column")
     detail = f"Say which of the table's columns to use ({roles}). These hold numbers: {quote_all(names)}."
     remedies = [Remedy(f"Use {quote(name)} as {fields[-1]}", {fields[-1]: name}) for name in names[:20]]
     return InputError(detail, fields[0], code="which_column", remedies=remedies)
@@ -52,7 +52,7 @@ def _which_column_error(table: Table, fields: list[str], candidates: list[int]) 
 
 def numbers_of(table: Table, columns: Sequence[int]) -> Floats:
     """Return the columns' values, as columns × rows, with NaN for missing."""
-    check_numbers(table, np.array(columns), "Correct or empty each, or list it in missing.")
+    check_numbers(table, np.array(columns), "Correct or empty each, or mark it as missing.")
     return table.numbers[list(columns)]
 
 

@@ -18,7 +18,7 @@ from statbook_kit.reader.cells.grid import TEXT, Declared, LeftOut, Origin, Read
 from statbook_kit.reader.cells.numbers import DecimalMark, shortest
 from statbook_kit.reader.cells.values import BLANK, MARKED_MISSING, NUMBER, WORD, Holds
 
-EXCLUDED, SUMMARY = "in exclude_rows", "a summary"  # two of the reasons why a row is set aside
+EXCLUDED, SUMMARY = "left out on request", "a summary"  # two of the reasons why a row is set aside
 UNDECODED = "\ufffd"
 NOT_UTF8 = "whose characters were lost when it was read as UTF-8. Upload the original file, or save it as UTF-8."
 NO_NAME = re.compile(r"|Unnamed: \d*|__index_level_\d*__")  # the last two are how pandas saves an index
@@ -109,9 +109,9 @@ class Table:
             return list(self.origin.notes)
         each = (f"{self.origin.place(row.line)} ({row.reason}: {quote(row.text)})" for row in self.left_out)
         message = f"These rows are left out because they are not observations: {listed(each, len(self.left_out))}."
-        if SUMMARY in self.set_aside.values():
-            message += " To fit the summaries too, keep all rows (keep_all_rows)."
-        return [*self.origin.notes, Note("rows_left_out", message)]
+        keeping = Remedy("Take the summaries as observations", {"keep_all_rows": True})
+        remedies = [keeping] if SUMMARY in self.set_aside.values() else []
+        return [*self.origin.notes, Note("rows_left_out", message, remedies)]
 
     @property
     def doubt(self) -> str:

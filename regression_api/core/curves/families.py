@@ -50,7 +50,7 @@ LOGISTIC = Link(
     _logistic,
     lambda line: -_logistic(line) * _logistic(-line),
     lambda share: np.log((1 - share) / share),
-    "y between 0 and upper_bound",
+    "y between 0 and the upper bound",
 )
 SATURATION = Link(lambda line: -np.expm1(-line), lambda line: np.exp(-line), None)  # its line has no α
 

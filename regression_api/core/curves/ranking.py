@@ -83,7 +83,7 @@ def fit(
         if estimation == "nonlinear" and link is not IDENTITY:
             return fitting.nonlinear(u, ys, link, size)
         if link is LOGISTIC and size is None:
-            raise UnfitError("linearising it needs upper_bound")
+            raise UnfitError("linearising it needs an upper bound")
         return fitting.linearized(u, ys, link, degree, size or 1.0)
 
     def fit_curve(name: FamilyName, origin: float) -> FittedCurve:

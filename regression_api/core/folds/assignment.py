@@ -133,7 +133,7 @@ def _fold_count(split: Split, default: int, most: int, of_what: str) -> int:
     if split.folds is None:
         return min(default, most)
     if split.folds > most:
-        detail = f"There can't be {split.folds} folds (cv.folds) with only {most} {of_what}. Use at most that many."
+        detail = f"There can't be {split.folds} folds with only {most} {of_what}. Use at most that many."
         remedies = [split.remedy("Use the default number of folds", folds=None)]
         raise InputError(detail, "cv", "folds", code="impossible_folds", remedies=remedies)
     return split.folds

@@ -123,7 +123,7 @@ def _link(x: Floats, response: Indices, reach: float) -> Indices:
     rows = rows[np.bincount(response)[response[rows]] > 1]
     x_tied, response_tied, leader = x[rows], response[rows], np.arange(len(x))
     starts = range(0, len(rows), _ROWS_AT_ONCE)
-    for start in paced(starts, len(starts), "Give cv.method, so that replicates need not be gathered."):
+    for start in paced(starts, len(starts), "Choose the kind of folds, so that replicates need not be gathered."):
         block = slice(start, start + _ROWS_AT_ONCE)
         earlier = slice(np.searchsorted(response_tied, response_tied[start]), block.stop)
         near = _squared_distances(x_tied[block], x_tied[earlier]) <= reach**2

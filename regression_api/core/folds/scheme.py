@@ -61,10 +61,7 @@ def choose_scheme(
     if split.method is not None:
         return _as_named(data, split, split.method, groups)
     if groups is not None:
-        detail = (
-            "Say whether the groups are to be held out whole (cv.method groups), or are periods in time (cv.method "
-            "forward)."
-        )
+        detail = "Say whether the groups are to be held out whole, or are periods in time."
         raise InputError(detail, "cv", "groups", code="not_applicable", remedies=_uses_of_groups(split))
     return _safest(data, split, scaled_features(), evidence)
 
@@ -99,12 +96,12 @@ def _given_groups(data: Dataset, split: Split) -> Indices | None:
 
 def _as_named(data: Dataset, split: Split, method: SplitMethod, groups: Indices | None) -> Scheme:
     uses = _uses_of_groups(split) if groups is not None and method in ("kfold", "loo") else []
-    split.refuse_given(f"when cv.method is {method}", *_OPTIONS_NOT_FOR[method], remedies=uses)
+    split.refuse_given(f"to the method {method}", *_OPTIONS_NOT_FOR[method], remedies=uses)
     if uses:  # the groups came with the dataset
-        raise InputError(f"Groups do not apply when cv.method is {method}.", "cv", "groups", code="not_applicable")
+        raise InputError(f"Groups do not apply to the method {method}.", "cv", "groups", code="not_applicable")
     if method == "groups" and groups is None:
         remedy = split.remedy("Use the default folds", method=None)
-        detail = "To hold out whole groups, choose the column that holds them (cv.group_column), or send cv.groups."
+        detail = "To hold out whole groups, say which group each row is in, as by choosing a column."
         raise InputError(detail, "cv", "groups", remedies=[remedy])
     if method != "forward":
         return Scheme(method, groups)

@@ -107,6 +107,6 @@ class Split(SplitOptions):
     def refuse_given(self, reason: str, *names: str, remedies: Sequence[Remedy] = ()) -> None:
         """Refuse any of the named options that was given, so that none is silently ignored."""
         if given := [name for name in names if getattr(self, name) is not None]:
-            without = self.remedy(f"Leave out cv.{' and cv.'.join(given)}", **dict.fromkeys(given))
+            without = self.remedy(f"Leave out the {' and the '.join(given)}", **dict.fromkeys(given))
             detail = f"cv.{given[0]} does not apply {reason}. Leave it out."
             raise InputError(detail, "cv", given[0], code="not_applicable", remedies=[without, *remedies])

@@ -23,11 +23,11 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Origin]:
         text = data.decode(name).encode(errors="replace")
     except (LookupError, ValueError) as error:
         cause = "is not how the file is written" if isinstance(error, UnicodeError) else "is not a known encoding"
-        detail = f"{quote(name)} {cause}. Set encoding to the right one, such as utf-8, cp1252 or gbk."
+        detail = f"{quote(name)} {cause}. Choose the right one, such as utf-8, cp1252 or gbk."
         likely = (encoding and _encoding_of(data)) or "cp1252"
         remedy = Remedy(f"Read the file as {likely}", {"encoding": likely})
         raise InputError(detail, "encoding", code="wrong_encoding", remedies=[remedy] * (likely != name)) from None
-    guessed = Note("encoding_guessed", f"The file was read as {name}. If names look wrong, set encoding.")
+    guessed = Note("encoding_guessed", f"The file was read as {name}. If names look wrong, choose another encoding.")
     return text, Origin("file", "text", encoding=name, notes=[] if encoding or name.startswith("utf") else [guessed])
 
 

@@ -78,7 +78,7 @@ def _header_row(rows: list[Row], reading: Reading, origin: Origin) -> int | None
         return None
     detail = f"The first row, on {origin.place(rows[at].line)}, looks like data and not a header."
     remedies = [Remedy("The first row is data", {"header": False}), Remedy("It is the header", {"header": True})]
-    detail += " Say which it is (header), or add a header."
+    detail += " Say which it is, or add a header."
     raise InputError(detail, origin.field, code="doubtful_header", remedies=remedies)
 
 

@@ -99,7 +99,7 @@ def _parse(data: bytes, kind: str, encoding: str | None, **options: Any) -> Any:
             found = read(file := _File(data), **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
         if re.search("encoding|character set|decode", str(error)):
-            detail = f"The text in the file can't be decoded ({error}). Set encoding, such as cp1252 or gbk."
+            detail = f"The text in the file can't be decoded ({error}). Choose its encoding, such as cp1252 or gbk."
             raise InputError(detail, "encoding", code="wrong_encoding") from None
         raise damaged from None
     if kind == "stata" and (file.is_cut or (data.startswith(b"<") and b"</stata_dta>" not in data[-100:])):

@@ -49,7 +49,7 @@ def split_rows(body: bytes, lines: range, separator: str, width: int, names: lis
         others, other_counts, spills = _packed(rest, n_columns)
     except (pa.ArrowInvalid, csv.Error):
         detail = f"The text can't be split into rows of {width} cells. Look for a quote that is not closed"
-        detail += f" or a cell of over {csv.field_size_limit():,} characters, or set delimiter."
+        detail += f" or a cell of over {csv.field_size_limit():,} characters, or choose another separator."
         raise InputError(detail, origin.field, code="uneven_rows") from None
     n_rows = sum(map(len, even)) // width + len(other_counts)
     other_rows = np.array(list(set_aside) or range(len(other_counts)), dtype=np.intp)

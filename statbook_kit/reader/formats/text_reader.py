@@ -28,7 +28,7 @@ def read_text(text: str | bytes, reading: Reading, origin: Origin) -> Table:
     """Bytes must be valid UTF-8."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     if b"\x00" in data[:1000]:
-        remedy = "Upload the file itself." if origin.field == "csv" else "Save it again, or set encoding."
+        remedy = "Upload the file itself." if origin.field == "csv" else "Save it again, or choose its encoding."
         detail = f"The text holds NUL characters, as UTF-16 or a workbook does. {remedy}"
         raise InputError(detail, origin.field, code="wrong_encoding")
     span = reading.span()

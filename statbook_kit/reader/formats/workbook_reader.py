@@ -97,8 +97,9 @@ def _choose_sheet(workbook: CalamineWorkbook, asked: str | None) -> Origin:
     if not names:
         raise InputError("The file is a workbook with no sheet of cells. Send the table.", "file", code="empty_table")
     first = next((each.name for each in sheets if each.visible == SheetVisibleEnum.Visible), names[0])
-    others = quote_all(name for name in names if name != first)
-    notes = [Note("other_sheets", f"The sheet {quote(first)} was read. To read another, set sheet: {others}.")]
+    others = [name for name in names if name != first]
+    message = f"The sheet {quote(first)} was read. The workbook also has {quote_all(others)}."
+    notes = [Note("other_sheets", message, [_reading_of(name) for name in others[:MOST_SHEETS]])]
     return Origin("file", "workbook", sheet=first, sheets=names, notes=notes if others else [])
 
 

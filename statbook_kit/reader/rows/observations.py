@@ -76,7 +76,7 @@ def _with_exclusions(table: Table) -> Table:
         return table
     rows = checked_rows(table.reading.exclude_rows, table.n_rows).tolist()
     if len(set_aside := table.set_aside | dict.fromkeys(rows, EXCLUDED)) == table.n_rows:
-        raise InputError("Every row is in exclude_rows. Exclude fewer.", "exclude_rows", code="too_few_rows")
+        raise InputError("Every row is left out. Leave out fewer.", "exclude_rows", code="too_few_rows")
     return replace(table, set_aside=set_aside)
 
 
@@ -90,7 +90,9 @@ def _check_even(table: Table, widths: Indices) -> None:
         is_bad &= (widths > width) | (widths <= last_numeric)
     if bad := np.flatnonzero(is_bad).tolist():
         each = (f"{table.place(row)} has {widths[row]} ({quote(table.row_text(row))})" for row in bad)
-        advice = "Give each row a cell for each column, quote cells that hold the separator, or set delimiter."
+        advice = (
+            "Give each row a cell for each column, quote cells that hold the separator, or choose another separator."
+        )
         longest = "The header" if table.origin.has_header else "The longest row"
         detail = f"{longest} has {width} cells, but {listed(each, len(bad))}. {advice}"
         remedies = [] if is_header_off else [table.leaving_out(bad)]

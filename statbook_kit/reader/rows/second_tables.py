@@ -18,10 +18,10 @@ def refuse_second_table(table: Table, headers: list[int]) -> None:
         return
     bounds = list(pairwise([-1, *headers, table.n_rows]))[:_MOST_TABLES_OFFERED]
     remedies = [_reading_alone(table, number, *rows) for number, rows in enumerate(bounds, 1)]
-    advice = "Its columns are in another order. Read either alone (lines), or put them in the same order."
+    advice = "Its columns are in another order. Read either alone, or put them in the same order."
     if not moved:
         remedies.insert(0, Remedy("Read them as one table, under the first header", table.leaving_out(headers).fields))
-        advice = "Choose one table (lines) or, if the rows only continue, leave out the later headers."
+        advice = "Choose one table or, if the rows only continue, leave out the later headers."
     detail = f"A second table starts on {listed(map(table.place, headers), len(headers))}. {advice}"
     raise InputError(detail, table.origin.field, code="second_table", remedies=remedies)
 

@@ -42,7 +42,7 @@ _ALIASES: dict[str, Any] = {
 _CUT_OFF = Note(
     "no_large_p_values",
     "No p-value is above ½, as in a list that was cut off, so π₀ can't be estimated and is 1, which gives BH. "
-    "Send all the p-values or, if more tests were tried, their number in tests.",
+    "Send all the p-values or, if more tests were tried, their number.",
 )
 
 

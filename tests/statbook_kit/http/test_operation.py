@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI, Header, HTTPException
 
 from statbook.app import describe_api
 from statbook.observe import Observer
-from statbook_kit.http.operation import Shortcut, add_operations, operations
+from statbook_kit.http.operation import add_operations, operations
 from statbook_kit.http.schemas import BodySchema, Schema
 from tests.service import Client
 
@@ -45,7 +45,6 @@ def test_dependencies_are_honoured_wherever_they_are_given(guarded):
     router.dependencies += guards("router")
     router.post("/double", dependencies=guards("route"))(double)
     add_operations(app, router)
-    app.add_middleware(Shortcut, routes=app.router.routes)
     api = client_of(app)
     for path in ("/v1/double", "/v1/Double"):
         assert api.call(path, {"number": 2}).status_code == (401 if guarded else 200)
