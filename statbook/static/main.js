@@ -2,13 +2,15 @@
 
 import { lookup } from "./book/lookup.js";
 import { tables } from "./book/tables.js";
+import { power } from "./planning/power.js";
+import { sequential } from "./planning/sequential.js";
 import { predict } from "./regression/predict.js";
 import { regression } from "./regression/regression.js";
 import { joinTables, splitWideTables } from "./shared/printing.js";
 import { testing } from "./testing/testing.js";
 
 // A tool may have `open(inputs)`, for the inputs in the address, and `useFile(file)`.
-const TOOLS = { tables, lookup, testing, regression, predict };
+const TOOLS = { tables, lookup, power, sequential, testing, regression, predict };
 
 function currentName() {
   const [name] = location.hash.slice(1).split("?");

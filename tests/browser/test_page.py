@@ -9,7 +9,7 @@ def test_the_example_on_a_phone(page):
     tool.button("Load an example").click()
     expect(tool.figure).to_contain_text("does best")
     expect(tool.figure).to_be_in_viewport()
-    for name in ("Tables", "Look-up", "Multiple testing", "Regression", "Predict"):
+    for name in ("Tables", "Look-up", "Power", "Sequential looks", "Multiple testing", "Regression", "Predict"):
         page.get_by_role("link", name=name, exact=True).click()
         expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -101,7 +102,7 @@ def test_errors_stand_beside_their_field_in_the_pages_words(page):
     for name, typed, message in [
         ("alpha", "5", "Did you mean 5%?"),
         ("df", "fifty", "“fifty” is not a number"),
-        ("df", "1,000", "“1,000” is not a number"),
+        ("df", "1,000", "The comma in “1,000” can be read in more than one way"),
         ("df", "0", "“Degrees of freedom” is 0"),
         ("df", "", "“Degrees of freedom” is needed"),
     ]:
@@ -138,3 +139,17 @@ def test_a_wide_table_prints_all_its_columns(page):
     expect(tool.view.locator("form")).to_be_hidden()
     expect(tool.view.locator("th[scope=col]:not(:first-child):visible")).to_have_text(columns)
     assert page.evaluate("document.documentElement.scrollWidth") <= A4_WIDTH_IN_PIXELS
+
+
+def test_a_tables_note_fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    note = Tool(page, "tables?name=durbin-watson").view.get_by_text("the test is inconclusive")
+    note.scroll_into_view_if_needed()
+    expect(note).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_bounds_in_a_headline_are_in_its_csv_and_its_call(page):
+    tool = Tool(page, "lookup?distribution=durbin-watson&n=20&k=2")
+    expect(tool.figure).to_have_text("dL = 1.1004, dU = 1.53668")
+    record = dict(zip(*tool.csv(), strict=True))
+    assert [float(record["lower_bound"]), float(record["upper_bound"])] == json.loads(tool.run_curl())["bounds"]

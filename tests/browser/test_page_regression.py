@@ -65,6 +65,7 @@ def test_least_squares_and_a_typed_penalty_lead_with_the_held_out_error(page):
         tool.submit(method=method, **{name: str(value) for name, value in setting.items()})
         (fit,) = json.loads(tool.run_curl())["fits"]
         expect(tool.figure).to_have_text(f"Held-out error {fit['cv_rmse']:#.3g}")
+        assert tool.figures()["cv_rmse"] == fit["cv_rmse"]
     tool.open("Each row's prediction")
     *_, left_out, last = tool.csv("Rows")
     assert left_out == ["32", "", "", "", "", "Left out"]
@@ -151,11 +152,11 @@ def test_clustered_rows_are_not_offered_as_a_time_series(page):
     tool.paste(as_text(["state", "x", "y"], rows))
     tool.tick("state").uncheck()
     tool.submit(method="ols")
-    expect(tool.button("Hold out rows in time order")).to_be_visible()
+    expect(tool.button("Take the rows to be in time order")).to_be_visible()
     tool.open("More options")
     tool.submit(se_type="cluster", cluster_column="state")
-    expect(tool.result).to_contain_text("neighbouring rows' errors")
-    expect(tool.button("Hold out rows in time order")).to_have_count(0)
+    expect(tool.result).to_contain_text("in stretches of neighbouring rows")
+    expect(tool.button("Take the rows to be in time order")).to_have_count(0)
 
 
 def test_the_folds_and_the_columns_of_a_transform_are_the_services_own(page):

@@ -69,7 +69,7 @@ def test_a_refit_without_outlying_rows_lasts_until_the_table_changes(page):
     warning = tool.result.locator(".warning", has_text="typing errors: shop 7 (line 9)")
     tool.press(warning.get_by_role("button", name="Refit without these rows"))
     assert tool.sent()["exclude_rows"] == [7]
-    expect(tool.result).to_contain_text("From 23 rows")
+    expect(tool.result).to_contain_text("From 23 rows (1 left out)")
 
     tool.paste(shops(rows).replace("\nshop 3,", "\nshop 3b,0,0,0,0\nshop 3,"))
     expect(tool.cleared).to_contain_text("Leave out shop 7 (line 9)")
@@ -81,9 +81,9 @@ def test_a_refit_without_a_dominant_row(page):
     tool = Tool(page, "regression")
     tool.paste(shops([*ROWS[:9], [40, 30, 50, 60], *ROWS[9:]]))
     tool.submit(method="ols")
-    tool.press(tool.button("Refit without these rows").first)
+    tool.press("Leave out line 11 ('shop 9')")
     assert tool.sent()["exclude_rows"] == [9]
-    expect(tool.answers).to_have_text(["Leave out shop 9 (line 11)"])
+    expect(tool.answers).to_have_text(["Leave out line 11 ('shop 9')"])
 
 
 WITH_NINES = as_text(NAMES, [[-99.99 if at % 8 == 0 else a, *rest] for at, (a, *rest) in enumerate(ROWS)])

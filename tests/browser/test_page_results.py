@@ -115,8 +115,8 @@ def test_a_mistyped_value_that_lets_the_mean_win_is_named(page):
     tool.paste(as_text(NAMES, rows))
     tool.submit()
     expect(tool.figure).to_have_text("No method clearly beats the mean")
-    expect(tool.result).to_contain_text("check them for typing errors: line 9")
-    tool.press("Refit without these rows")
+    expect(tool.result.locator(".warning", has_text="line 9")).to_have_count(1)
+    tool.press("Leave out line 9")
     expect(tool.figure).to_contain_text("does best")
 
 
@@ -155,11 +155,11 @@ def test_a_total_among_new_rows_can_be_left_out_of_their_score(page):
     tool.submit(method="ols")
     tool = Tool(page, "predict")
     rows = [[f"shop {at}", *row] for at, row in enumerate(OTHER_ROWS)]
-    tool.paste(as_text(["shop", *NAMES], [*rows, ["Total", 9, 9, 9, 99]]))
+    tool.paste(as_text(["shop", *NAMES], [*rows, ["Total", 9, 9, 9, 90]]))
     tool.submit()
-    tool.press("Leave out these rows")
+    tool.press("Leave out line 14")
     expect(tool.figure).to_have_text("12 rows predicted")
-    expect(tool.answers).to_have_text(["Leave out Total (line 14)"])
+    expect(tool.answers).to_have_text(["Leave out line 14"])
 
 
 def test_a_cut_answer_is_called_that_and_can_be_asked_for_again(page):

@@ -18,7 +18,7 @@ def test_pastes_are_read_by_the_service(page):
         "0.31 0.0004": [["1", "0.31"], ["2", "0.0004"]],
         "a\tNA\nb\t0.01": [["a", ""], ["b", "0.01"]],
         "ID\tt\n101\t0.5": [["101", "0.5"]],
-        "Gen;p 2024\nMüller, A;0,03\nB;0,2": [["Müller, A", "0,03"], ["B", "0,2"]],
+        "Gen;p\nMüller, A;0,03\nB;0,2": [["Müller, A", "0,03"], ["B", "0,2"]],
         f"name p\nfactor 2 0.012\n{HOSTILE} 0.0004": [["factor 2", "0.012"], [HOSTILE, "0.0004"]],
     }.items():
         submitted(tool, pasted)

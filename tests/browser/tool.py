@@ -112,6 +112,11 @@ class Tool:
         content = self.download((self.listing(title) if title else self.view).get_by_text("Download CSV"))
         return list(csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=delimiter))
 
+    def figures(self):
+        """The numbers in the CSV of the headline's figures, by name."""
+        content = self.download(self.button("Download CSV of the headline's figures")).decode("utf-8-sig")
+        return dict(zip(*csv.reader(io.StringIO(content), quoting=csv.QUOTE_NONNUMERIC), strict=True))
+
     def post(self, operation, **body):
         """Ask the service directly, to compare."""
         return self.page.request.post(f"/v1/regression/{operation}", data=body).json()

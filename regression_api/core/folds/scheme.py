@@ -150,7 +150,8 @@ def _safest(data: Dataset, split: Split, scaled_features: Floats, evidence: Evid
     if evidence is None:
         return Scheme("kfold")
     message = f"Each fold holds out a stretch of neighbouring rows, because {evidence.finding}."
-    note = Note("dependent_rows", message, [in_row_order, *shuffling])
+    may_be_series = data.clusters is None  # clustered rows come in batches, such as a panel's states
+    note = Note("dependent_rows", message, [in_row_order, *shuffling] if may_be_series else shuffling)
     stretch_of_row = stretches(data.sample.n, split.folds or STRETCHES)
     return Scheme("groups", stretch_of_row, "stretches", evidence=evidence, notes=[note])
 

@@ -4,22 +4,27 @@ import { call, Mistake } from "../shared/api.js";
 import { element, fill } from "../shared/dom.js";
 import { controlsIn, filledIn, showWhatApplies, valuesIn } from "../shared/fields.js";
 
+const SHARES = ["alpha", "power"];
+
 /**
- * `list` is the catalogue's `tables` or `distributions`, and `menu` the control that chooses among them.
+ * `list` names one of the catalogue's lists, and `menu` is the control that chooses from it, starting at `usual`.
  * `controlsFor(entry)` gives the labelled controls for the view's `.parameters`.
  */
 export class CatalogueForm {
   #view;
   #list;
   #menu;
+  #usual;
   #controlsFor;
   #entries;
+  #inputs; // those of the address, until the form holds them
   #controls = new Map(); // each entry keeps its own, with what was typed in them
 
-  constructor(view, { list, menu, controlsFor }) {
+  constructor(view, { list, menu, usual, controlsFor }) {
     this.#view = view;
     this.#list = list;
     this.#menu = menu;
+    this.#usual = usual;
     this.#controlsFor = controlsFor;
     view.form.addEventListener("change", ({ target }) => {
       if (target === menu) {
@@ -30,22 +35,23 @@ export class CatalogueForm {
     });
   }
 
-  /** The table or distribution that is chosen. */
-  get entry() {
-    if (!this.#entries) throw new Mistake("The service did not answer. Check that it is running, and reload.");
-    return this.#entries.find(({ name }) => name === this.#menu.value);
+  /** Show the result for the address's inputs or, if it has none, for the form's. */
+  open(inputs) {
+    if (!this.#entries || inputs.size) this.#inputs = inputs;
+    this.#view.submit();
   }
 
-  /** Show the result for the address's inputs or, if it has none, for the form's. */
-  async open(inputs) {
-    try {
-      const isFirst = !this.#entries;
-      if (isFirst) await this.#loadCatalogue();
-      if (isFirst || inputs.size) this.#restore(inputs);
-      await this.#view.submit();
-    } catch (mistake) {
-      this.#view.report(mistake);
-    }
+  /** Returns the entry that is chosen. A catalogue that failed to load is asked for again. */
+  async chosen(signal) {
+    if (!this.#entries) await this.#loadCatalogue(signal);
+    const inputs = this.#inputs;
+    this.#inputs = null;
+    if (inputs) this.#restore(inputs);
+    return this.#entry();
+  }
+
+  #entry() {
+    return this.#entries.find(({ name }) => name === this.#menu.value);
   }
 
   keepInAddress() {
@@ -54,18 +60,19 @@ export class CatalogueForm {
     history.replaceState(null, "", `#${this.#view.name}?${inputs}`);
   }
 
-  /** The form's values, but for the one that goes `inPath`, as pairs for a query. */
-  query(inPath) {
+  /** The form's values as pairs for a query, but for the one that chooses the operation. */
+  query(leftOut) {
     const { answers, form } = this.#view;
-    const values = Object.entries(answers.over(valuesIn(form))).filter(([name]) => name !== inPath);
+    const values = Object.entries(answers.over(valuesIn(form))).filter(([name]) => name !== leftOut);
     return values.flatMap(([name, value]) => [value].flat().map((each) => [name, each === Infinity ? "inf" : each]));
   }
 
-  async #loadCatalogue() {
-    this.#entries = (await call({ path: "v1/tables" }))[this.#list];
-    const option = ({ name, label }) => new Option(label, name, name === "t", name === "t");
+  async #loadCatalogue(signal) {
+    this.#entries = (await call({ path: "v1/tables" }, signal))[this.#list];
+    const option = ({ name, label }) => new Option(label, name, name === this.#usual, name === this.#usual);
     const groups = [...Map.groupBy(this.#entries, ({ group }) => group)];
-    fill(this.#menu, groups.map(([label, entries]) => element("optgroup", { label }, entries.map(option))));
+    const headed = (label, options) => (label ? element("optgroup", { label }, options) : options);
+    fill(this.#menu, groups.map(([label, entries]) => headed(label, entries.map(option))));
   }
 
   /** A link that asks for what the form doesn't have is refused, so that it never shows some other result. */
@@ -88,7 +95,7 @@ export class CatalogueForm {
   }
 
   #addControls() {
-    const { entry } = this;
+    const entry = this.#entry();
     if (!this.#controls.has(entry)) this.#controls.set(entry, this.#controlsFor(entry));
     fill(this.#view.form.querySelector(".parameters"), this.#controls.get(entry));
     showWhatApplies(this.#view.form);
@@ -96,12 +103,12 @@ export class CatalogueForm {
 }
 
 /** The control for one of the catalogue's parameters. `attributes` are those of a text box. */
-export function parameterControl({ name, label, choices, rule, repeats, default: defaults }, attributes) {
+export function parameterControl({ name, label, kind, choices, rule, repeats, default: defaults }, attributes) {
   if (choices) {
-    const menu = element("select", { name }, choices.map((choice) => new Option(choice, choice)));
-    menu.value = defaults[0];
+    const options = choices.map((choice) => new Option(choice, choice, false, choice === defaults[0]));
+    const menu = element("select", { name }, defaults.length === 0 && new Option("As usual", ""), options);
     return element("label", {}, label, menu);
   }
-  const type = (name === "alpha" ? "level" : "parameter") + (repeats ? "s" : "");
+  const type = (SHARES.includes(name) ? "share" : kind === "integer" ? kind : "parameter") + (repeats ? "s" : "");
   return element("label", {}, label, element("input", { name, "data-type": type, title: rule, ...attributes }));
 }

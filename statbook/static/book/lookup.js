@@ -1,14 +1,16 @@
 // The Look-up tool: one critical value or p-value, with the service's sentences on what it means.
 
 import { call } from "../shared/api.js";
-import { csvDownload } from "../shared/csv.js";
+import { doubtAboutLevel } from "../shared/confidence.js";
+import { csvDownload, figuresIn } from "../shared/csv.js";
 import { curlPanel } from "../shared/curl.js";
 import { buttonRow, paragraph } from "../shared/dom.js";
 import { View } from "../shared/view.js";
 import { CatalogueForm, parameterControl } from "./catalogue-form.js";
 
 const view = new View("lookup", answer);
-export const lookup = new CatalogueForm(view, { list: "distributions", menu: view.fields.distribution, controlsFor });
+const menu = view.fields.distribution;
+export const lookup = new CatalogueForm(view, { list: "distributions", menu, usual: "t", controlsFor });
 
 function controlsFor({ parameters, tails, example_statistic: statistic }) {
   const box = (parameter, value) => parameterControl(parameter, { value, required: true });
@@ -22,18 +24,18 @@ function controlsFor({ parameters, tails, example_statistic: statistic }) {
 }
 
 async function answer(signal) {
-  const { entry } = lookup;
+  const entry = await lookup.chosen(signal);
   const find = view.fields.find.value;
   const query = Object.fromEntries(lookup.query("find"));
   lookup.keepInAddress();
   const request = { path: `v1/${find}`, query };
   const { headline, explanation, ...found } = await call({ ...request, query: { ...query, explain: true } }, signal);
-  const record = { ...query, ...found };
   return [
     paragraph("figure", headline),
     paragraph("sentence", explanation),
     paragraph("hint", distributionOf(entry, query)),
-    buttonRow(csvDownload(find, () => [Object.keys(record), Object.values(record)])),
+    doubtAboutLevel(view, query.alpha),
+    buttonRow(csvDownload(find, () => figuresIn(query, found))),
     curlPanel(request),
   ];
 }

@@ -16,7 +16,7 @@ const FORMATS = [
 ];
 
 const view = new View("tables", answer);
-export const tables = new CatalogueForm(view, { list: "tables", menu: view.fields.name, controlsFor });
+export const tables = new CatalogueForm(view, { list: "tables", menu: view.fields.name, usual: "t", controlsFor });
 
 function controlsFor({ parameters, digits }) {
   const decimals = { name: "digits", label: "Decimals", default: [digits] };
@@ -28,13 +28,15 @@ function abridged(values) {
 }
 
 async function answer(signal) {
-  const { name } = tables.entry;
+  const { name } = await tables.chosen(signal);
   const query = tables.query("name");
   tables.keepInAddress();
   const inFormat = (format) => ({ path: `v1/tables/${name}/text`, query: [...query, ["format", format]] });
   const [html, csv] = await Promise.all(["html", "csv"].map((format) => call(inFormat(format), signal)));
   const table = new DOMParser().parseFromString(html, "text/html").querySelector("table");
   followPointer(table);
+  // A note is as wide as the screen, even under a table that is wider.
+  for (const note of table.querySelectorAll("tfoot td")) note.append(element("div", {}, ...note.childNodes));
   const link = ({ format, label, ending }) =>
     element("a", { class: "button", href: urlOf(inFormat(format)), download: `${name}.${ending}` }, label);
   return [

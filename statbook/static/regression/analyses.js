@@ -1,14 +1,17 @@
 // From the Regression form's choices to requests, and from their answers to a result.
 
 import { call, Mistake } from "../shared/api.js";
+import { figuresDownload } from "../shared/csv.js";
 import { curlPanel } from "../shared/curl.js";
-import { element } from "../shared/dom.js";
+import { button, buttonRow, element } from "../shared/dom.js";
 import { cautions } from "./cautions.js";
 import { collinearityReport } from "./collinearity-report.js";
-import { comparisonReport, comparisonSummary } from "./comparison-report.js";
+import { comparisonReport } from "./comparison-report.js";
 import { curvesReport } from "./curves-report.js";
 import { fitDetails, fitSummary } from "./fit-report.js";
+import { BENCHMARKS } from "./names.js";
 import { modelButtons, offerFit } from "./predict.js";
+import { comparisonSummary } from "./verdict.js";
 
 /**
  * A job has the `method` and the `target`; the request's `body`; the chosen `features`; the `view` and its `signal`;
@@ -33,8 +36,9 @@ function askWithUncertainty(job, operation, body, include) {
   });
 }
 
-/** `held_out` makes every fit cross-validate. */
+/** `held_out` makes every fit cross-validate, which one with absorbed effects can't. */
 function fitModel(job, method, body) {
+  if (body.absorb) return ask(job, method, { include: ["fitted", "rows", "plots"], ...body });
   return askWithUncertainty(job, method, body, ["fitted", "held_out", "rows", "plots"]);
 }
 
@@ -42,7 +46,14 @@ async function fit(job) {
   const { answer, curl } = await fitModel(job, job.method, job.body);
   const fitted = { model: answer.model, rows: answer.n_rows, tableName: job.tableName };
   offerFit(fitted);
-  return [fitSummary(answer, job), modelButtons(fitted), cautions([answer], job), fitDetails(answer, job), curl];
+  return [
+    fitSummary(answer, job),
+    modelButtons(fitted),
+    cautions([answer], job),
+    fitDetails(answer, job),
+    figuresDownload("fit", answer, answer.fits[0]),
+    curl,
+  ];
 }
 
 async function compare(job) {
@@ -52,11 +63,11 @@ async function compare(job) {
   const { answer, curl } = await (hasTest
     ? askWithUncertainty(job, "compare", job.body, include)
     : ask(job, "compare", { include, ...job.body }));
-  const refit = await (answer.best === "mean" ? outliersOfRunnerUp(job, answer) : fitToAllRows(job, answer.best));
+  const refit = await (answer.best in BENCHMARKS ? outliersOfRunnerUp(job, answer) : fitToAllRows(job, answer.best));
   const { tableName } = job;
   const onAllRows = refit.model && { model: refit.model, rows: refit.n_rows, tableName };
-  const { model } = answer.methods.find(({ method }) => method === answer.best);
-  const inHeadline = (!hasTest && onAllRows) || { model, rows: answer.n_rows, tableName };
+  const best = answer.methods.find(({ method }) => method === answer.best);
+  const inHeadline = (!hasTest && onAllRows) || { model: best.model, rows: answer.n_rows, tableName };
   offerFit(inHeadline);
   return [
     comparisonSummary(answer, job),
@@ -68,16 +79,19 @@ async function compare(job) {
       fitSummary(refit, job).slice(1),
       hasTest && modelButtons(onAllRows, { predict: "Predict with this fit", download: "Download this fit" }),
       fitDetails(refit, job),
+      buttonRow(button("Open this fit alone, with its own call", () => job.fitWith(answer.best))),
     ],
+    figuresDownload("best-method", answer, best),
     curl,
   ];
 }
 
-/** If this fails, the comparison still stands. */
+/** If this fails, the comparison still stands. Its warnings lose their remedies, which a comparison may not take. */
 async function fitToAllRows(job, method) {
   const { test_fraction, test_rows, methods, ...body } = job.body;
   try {
-    return (await fitModel(job, method, body)).answer;
+    const { answer } = await fitModel(job, method, body);
+    return { ...answer, warnings: answer.warnings.map(({ code, message }) => ({ code, message })) };
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
     return { warnings: [{ message: `The best method could not be fitted on its own. ${error.message}` }] };
@@ -86,14 +100,14 @@ async function fitToAllRows(job, method) {
 
 /** One mistyped value can be the whole reason that nothing beats the mean, and only a fit names such rows. */
 async function outliersOfRunnerUp(job, { methods }) {
-  const [runnerUp] = methods.filter(({ method }) => method !== "mean").sort((a, b) => a.cv_rmse - b.cv_rmse);
+  const [runnerUp] = methods.filter(({ method }) => !(method in BENCHMARKS)).sort((a, b) => a.cv_rmse - b.cv_rmse);
   const { fits } = runnerUp ? await fitToAllRows(job, runnerUp.method) : {};
   return { fits, warnings: [] };
 }
 
 async function collinearity(job) {
   const { answer, curl } = await ask(job, "collinearity", { include: ["rows"], ...job.body });
-  return [collinearityReport(answer, job), curl];
+  return [collinearityReport(answer, job), figuresDownload("condition", answer), curl];
 }
 
 async function curves(job) {

@@ -17,7 +17,7 @@ export function collinearityReport(answer, job) {
   return [
     paragraph("figure", `${SEVERITIES[answer.severity]} collinearity`),
     paragraph("sentence", `The condition number of the features' correlations is ${condition}. ${advice}`),
-    paragraph("hint", inputsOf(job, answer.n_rows)),
+    paragraph("hint", inputsOf(job, answer)),
     aboutTarget(job),
     cautions([answer], job),
     inflation(answer, toDrop),
@@ -32,7 +32,7 @@ function aboutTarget({ target, likelyTarget, features, view }) {
   const name = quoted(likelyTarget);
   const remedy = { description: `Take ${name} as the target`, fields: { targets: [likelyTarget] } };
   const sentence = `No column is left out as the target, so ${name} counts as a feature.`;
-  return paragraph("warning", sentence, view.remedyButton(remedy, remedy.description));
+  return paragraph("warning", sentence, view.remedyButton(remedy));
 }
 
 function inflation({ feature_names: names, vif }, toDrop) {

@@ -2,10 +2,9 @@
 //
 // A request names only what the user chose. The rest is left to the service, so that it can raise its doubts.
 
-import { change } from "../shared/answers.js";
 import { Mistake } from "../shared/api.js";
 import { element, fill } from "../shared/dom.js";
-import { listed, quoted } from "../shared/format.js";
+import { inFull, listed, quoted } from "../shared/format.js";
 
 const MOST_WITHOUT_FILTER = 12;
 
@@ -17,6 +16,7 @@ export class FeatureList {
   #chosenWithBadCells = new Set();
   #rows = [];
   #reserved = [];
+  #aside = [];
 
   constructor(fieldset, onChange) {
     this.#list = fieldset.querySelector(".feature-list");
@@ -30,6 +30,7 @@ export class FeatureList {
           // Names, and columns that count the rows, are features only when they are ticked one by one.
           else if (!this.#isTicked(row)) this.#choose(row, "use", undefined);
         }
+        this.#refresh();
         onChange();
       });
     }
@@ -43,9 +44,13 @@ export class FeatureList {
     return hadChoices ? ["your ticks under Features"] : [];
   }
 
-  /** `columns` are as the service describes them. Returns the choices that have lapsed, in words. */
-  show(columns) {
-    const mended = columns.filter(({ name, kind }) => kind !== "mixed" && this.#chosenWithBadCells.delete(name));
+  /**
+   * `columns` are as the service describes them. Returns the choices that have lapsed, in words: those that were made
+   * for bad cells, if the table `isEdited` and no longer has them.
+   */
+  show(columns, isEdited) {
+    const isMended = ({ name, kind }) => kind !== "mixed" && this.#chosenWithBadCells.delete(name) && isEdited;
+    const mended = columns.filter(isMended);
     const lapsed = mended.flatMap(({ name }) => [
       this.#choices.category.get(name) && `${quoted(name)} as a category`,
       this.#choices.use.get(name) === false && `leaving out ${quoted(name)}`,
@@ -57,9 +62,12 @@ export class FeatureList {
     return lapsed.filter(Boolean);
   }
 
-  /** Call this after any change. The `reserved` columns, such as the target, are not offered, but keep their ticks. */
-  update(reserved) {
-    this.#reserved = reserved;
+  /**
+   * Call this after any change. The `reserved` columns, such as the target, are not offered, but keep their ticks.
+   * Those `aside`, such as the time, are features only if the user ticks them.
+   */
+  update(reserved, aside) {
+    [this.#reserved, this.#aside] = [reserved, aside];
     this.#refresh();
   }
 
@@ -71,16 +79,16 @@ export class FeatureList {
     const ticked = this.#ticked();
     if (!ticked.length) throw new Mistake("Tick at least one feature.", "features");
     const names = namesOf(ticked);
-    const hasRole = ({ name }) => withRoles.includes(name);
+    const hasRole = ({ name }) => withRoles.includes(name) || this.#aside.includes(name);
     const isNamedCategory = (row) =>
       this.#choices.category.get(row.name) || row.kind === "identifier" || (row.kind === "category" && hasRole(row));
     const categorical = namesOf(ticked.filter(isNamedCategory));
     const fields = categorical.length ? { categorical } : {};
 
     const untouched = ticked.filter(({ name }) => !this.#choices.use.has(name));
-    const goesWithoutSaying = (row) => row.isDefault && !hasRole(row) && (!row.doubtful || this.#isInDoubt(row));
+    const goesWithoutSaying = (row) => this.#isDefault(row) && !hasRole(row) && (!row.doubtful || this.#isInDoubt(row));
     if (untouched.length && ticked.every((row) => isNamedCategory(row) || goesWithoutSaying(row))) {
-      const exclude = namesOf(this.#available().filter((row) => row.isDefault && !this.#isTicked(row)));
+      const exclude = namesOf(this.#available().filter((row) => this.#isDefault(row) && !this.#isTicked(row)));
       return { names, fields: { ...fields, ...(exclude.length && { exclude }) }, warnings: [] };
     }
     // A list of features settles every doubt of the service's, so those about untouched columns are raised here.
@@ -95,8 +103,10 @@ export class FeatureList {
     if ([wanted, unwanted, categories].includes(null)) return null;
     const changes = [];
     const set = (row, role, isTicked) => {
-      const get = () => this.#choices[role].get(row.name);
-      changes.push(change(`${role} ${row.name}`, get, (value) => this.#choose(row, role, value), isTicked));
+      const before = this.#choices[role].get(row.name);
+      this.#choose(row, role, isTicked);
+      const holds = () => this.#choices[role].get(row.name) === isTicked;
+      changes.push({ holds, undo: () => this.#choose(row, role, before) });
     };
     for (const row of this.#available()) {
       const { name } = row;
@@ -106,6 +116,7 @@ export class FeatureList {
       const differs = categories && isCategory !== Boolean(this.#choices.category.get(name));
       if (differs && use !== false) set(row, "category", isCategory);
     }
+    this.#refresh();
     return changes.length ? changes : null;
   }
 
@@ -128,12 +139,17 @@ export class FeatureList {
     return this.#available().filter((row) => this.#isTicked(row));
   }
 
-  #isTicked({ name, kind, isDefault }) {
-    return kind !== "empty" && (this.#choices.use.get(name) ?? isDefault);
+  /** A column with bad cells stays in, so that the fit reports them. */
+  #isDefault({ name, kind, used }) {
+    return (used || kind === "mixed") && !this.#aside.includes(name);
+  }
+
+  #isTicked(row) {
+    return row.kind !== "empty" && (this.#choices.use.get(row.name) ?? this.#isDefault(row));
   }
 
   #isInDoubt({ name, doubtful }) {
-    return Boolean(doubtful) && !this.#choices.use.has(name);
+    return Boolean(doubtful) && !this.#choices.use.has(name) && !this.#aside.includes(name);
   }
 
   /** With `isTicked` undefined, the choice is the service's again. */
@@ -144,7 +160,7 @@ export class FeatureList {
   }
 
   #row(column) {
-    const { name, kind, missing, used, doubtful, why_unused: whyUnused } = column;
+    const { name, kind, missing, doubtful, why_unused: whyUnused } = column;
     const box = (role, attributes) => {
       const input = ({ target }) => this.#choose(column, role, target.checked);
       return element("input", { type: "checkbox", name: role, input, ...attributes });
@@ -158,8 +174,7 @@ export class FeatureList {
       element("label", {}, use, name, missing > 0 && ` (${missing} missing)`),
       isText ? element("span", {}, "text") : element("label", {}, category, "category"),
     );
-    // A column with bad cells stays in, so that the fit reports them.
-    return { ...column, line, use, category, isDefault: used || kind === "mixed" };
+    return { ...column, line, use, category };
   }
 
   #refresh() {
@@ -170,7 +185,7 @@ export class FeatureList {
       row.use.checked = this.#isTicked(row) && !row.use.indeterminate;
       if (row.category) row.category.checked = Boolean(this.#choices.category.get(row.name));
     }
-    const counts = [this.#ticked(), this.#available()].map(({ length }) => length.toLocaleString("en"));
+    const counts = [this.#ticked(), this.#available()].map(({ length }) => inFull(length));
     this.#count.textContent = counts.join(" of ");
   }
 }
@@ -192,5 +207,7 @@ function besideSpectrum(ticked, untouched) {
   const names = namesOf(untouched.filter((row) => row.kind === "number" && !row.in_spectrum));
   if (!ticked.some((row) => row.in_spectrum) || !names.length) return [];
   const advice = "Untick any that a new sample would not come with, or the error will look too small.";
-  return [{ message: `Beside the spectrum, the features include ${listed(names.map(quoted))}. ${advice}` }];
+  const all = listed(names.map(quoted));
+  const remedies = [{ description: `Leave out ${all}`, fields: { exclude: names } }];
+  return [{ message: `Beside the spectrum, the features include ${all}. ${advice}`, remedies }];
 }

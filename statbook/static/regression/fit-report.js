@@ -1,7 +1,7 @@
 // A fit, for reading: its held-out error first, then its plots, coefficients and rows.
 
 import { disclosure, paragraph } from "../shared/dom.js";
-import { counted, explained, shown, shownWithin } from "../shared/format.js";
+import { counted, explained, listed, shown, shownWithin } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { foldsOf, inputsOf, modelName } from "./names.js";
@@ -10,7 +10,9 @@ import { rowColumns } from "./rows.js";
 const MOST_IN_TABLE_ORDER = 20; // a longer list of coefficients starts with the largest
 
 /** A headline, a sentence, and a line on the inputs. */
-export function fitSummary({ model, fits: [fit], cv, n_rows: rows }, job) {
+export function fitSummary(answer, job) {
+  if (job.body.absorb) return withinSummary(answer, job);
+  const { model, fits: [fit], cv } = answer;
   const { penalty, components, select } = job.body;
   const isTuned = model.method !== "ols" && penalty === undefined && components === undefined;
   const rule = select === "one_se" ? "the one-standard-error rule" : "cross-validation";
@@ -23,7 +25,20 @@ export function fitSummary({ model, fits: [fit], cv, n_rows: rows }, job) {
   return [
     paragraph("figure", `Held-out error ${shown(fit.cv_rmse, 3)}`),
     paragraph("sentence", sentences.filter(Boolean).join(" ")),
-    paragraph("hint", `${inputsOf(job, rows)} ${foldsOf(cv, job.body)}`, leastSquaresOptions(job.body)),
+    paragraph("hint", `${inputsOf(job, answer)} ${foldsOf(cv, job.body)}`, leastSquaresOptions(job.body)),
+  ];
+}
+
+function withinSummary(answer, job) {
+  const [{ target, within_r_squared: within, r_squared: overall }] = answer.fits;
+  const sentences = [
+    `With the effects of ${listed(job.body.absorb)} absorbed, the features explain ${explained(within)} of the`,
+    `variation that is left in ${target}. Together with those effects, they explain ${explained(overall)}.`,
+  ];
+  return [
+    paragraph("figure", `Within R² ${explained(within)}`),
+    paragraph("sentence", sentences.join(" ")),
+    paragraph("hint", `${inputsOf(job, answer)} No rows are held out.`, leastSquaresOptions(job.body)),
   ];
 }
 
@@ -49,8 +64,10 @@ export function fitDetails(answer, { reading: { format } }) {
 
 function coefficients({ model, fits: [fit], vip }) {
   const [{ intercept, coefficients: slopes }] = model.equations;
-  const standardised = [null, ...fit.standardized_coefficients];
-  const names = ["(intercept)", ...model.feature_names];
+  const isAbsorbed = fit.terms?.length === slopes.length;
+  const withIntercept = (first, rest) => (isAbsorbed ? rest : [first, ...rest]);
+  const standardised = withIntercept(null, fit.standardized_coefficients);
+  const names = withIntercept("(intercept)", model.feature_names);
   const order = orderBy(names.length, (row) => -Math.abs(standardised[row] ?? Infinity));
   // A panel's many dummy variables would bury the few slopes that least squares was run for.
   const isDummy = (row) => model.categories.some(({ column }) => names[row].startsWith(`${column}=`));
@@ -60,7 +77,7 @@ function coefficients({ model, fits: [fit], vip }) {
     fileName: "coefficients",
     columns: [
       { name: "Feature", values: names },
-      { name: "Coefficient", values: [intercept, ...slopes] },
+      { name: "Coefficient", values: withIntercept(intercept, slopes) },
       { name: "Standardised", values: standardised },
       { name: "Standard error", values: fit.std_errors },
       { name: "t", values: fit.t_values },
@@ -83,8 +100,9 @@ function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }, tableFormat) 
   };
   // The sum is off in its last digits, which a spreadsheet would show.
   const observed = fit.fitted.map((value, row) => Number((value + fit.residuals[row]).toPrecision(13)));
-  const errors = withGaps(fit.held_out.map((value, row) => (value === null ? null : observed[row] - value)));
-  const format = shownWithin(fit.cv_rmse);
+  const heldOutErrors = fit.held_out?.map((value, row) => (value === null ? null : observed[row] - value));
+  const errors = withGaps(heldOutErrors ?? fit.residuals);
+  const format = shownWithin(fit.cv_rmse ?? fit.rmse);
   const noteOn = (row) => (dropped.has(row) ? "Left out" : outlying.has(row) ? "Outlier" : "");
   return listing({
     title: "Rows",
@@ -93,8 +111,8 @@ function eachRow({ fits: [fit], rows, dropped_rows: droppedRows }, tableFormat) 
       ...rowColumns(rows, sent.length, tableFormat),
       { name: "Observed", values: withGaps(observed), format },
       { name: "Fitted", values: withGaps(fit.fitted), format },
-      { name: "Held-out prediction", values: withGaps(fit.held_out), format },
-      { name: "Held-out error", values: errors },
+      { name: "Held-out prediction", values: fit.held_out && withGaps(fit.held_out), format },
+      { name: fit.held_out ? "Held-out error" : "Residual", values: errors },
       { name: "Note", values: sent.map(noteOn) },
     ],
     order: orderBy(sent.length, (row) => errors[row] && -Math.abs(errors[row])),

@@ -1,15 +1,15 @@
 // Predictions, with their intervals and flags.
 
+import { figuresDownload } from "../shared/csv.js";
 import { paragraph } from "../shared/dom.js";
 import { counted, percent, shown, shownWithin } from "../shared/format.js";
 import { listing } from "../shared/listing.js";
-import { warnings } from "../shared/view.js";
-import { leavingOut, rowColumns, rowNames } from "./rows.js";
+import { rowColumns, rowNames } from "./rows.js";
 
 const ROUNDING = 1e-9; // of the error: the training rows' bias is 0, but for this
 
 export function predictionReport(answer, inputs, job) {
-  const { body: { model }, reading: { format: tableFormat, doubtful_rows: doubtful }, view } = job;
+  const { body: { model }, reading: { format: tableFormat }, view } = job;
   const { predictions, outside = [], rows, skipped_rows: skipped } = answer;
   const done = counted(predictions[0].values.length - skipped.length, "row");
   const areScores = model.method === "pca";
@@ -18,17 +18,17 @@ export function predictionReport(answer, inputs, job) {
     : [...aboutIntervals(answer, model), ...predictions.filter(({ rmse }) => rmse !== undefined).map(score)];
   const named = (some) => rowNames(rows, some, tableFormat);
   const flagged = [...outside.keys()].filter((row) => outside[row]);
+  const withFlags = (note) =>
+    note.code === "outside_rows" ? { message: `${note.message} The flags are on ${named(flagged)}.` } : note;
   return [
     paragraph("figure", `${done} ${areScores ? "scored" : "predicted"}`),
     paragraph("sentence", sentences.join(" ")),
     paragraph("hint", inputs),
     skipped.length > 0 &&
       paragraph("warning", `There is no result for ${named(skipped.map(({ row }) => row))}. The notes below say why.`),
-    warnings(answer.warnings, {
-      outside_rows: ` The flags are on ${named(flagged)}.`,
-      doubtful_rows: view.remedyButton(leavingOut(doubtful, rows, job), "Leave out these rows"),
-    }),
+    view.warnings(answer.warnings?.map(withFlags)),
     predictionsListing(answer, areScores, tableFormat),
+    predictions[0].rmse !== undefined && figuresDownload("accuracy", predictions[0]),
   ];
 }
 

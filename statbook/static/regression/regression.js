@@ -30,14 +30,14 @@ view.answers.addWriter(["transforms"], (values) => transforms.write(values));
 view.onChange(noteFitChanged);
 view.onChange(reserveColumns);
 
-/** A penalty or a number of components suits one table. */
+/** A penalty, a number of components or a way of writing dates suits one table. */
 function onReplace() {
   isOtherTable = true;
-  return reset(settings);
+  return reset([...settings, fields.date_order]);
 }
 
 /** What was chosen about the columns stands, even in another table, while most of them keep their names. */
-function onRead(reading) {
+function onRead(reading, isEdited) {
   choices.hidden = !reading;
   if (!reading) return [];
   const names = reading.columns.map(({ name }) => name);
@@ -48,19 +48,22 @@ function onRead(reading) {
     cleared.push(...offer(menu, names.map((name) => new Option(name, name))));
   }
   target.guessFrom(reading.columns);
-  cleared.push(...features.show(reading.columns));
+  cleared.push(...features.show(reading.columns, isEdited));
   reserveColumns();
   return cleared;
 }
 
 function forgetChoices() {
+  target.keepGuess(false);
   return [...reset([fields.targets, ...controlsIn(options)]), ...features.forgetChoices(), ...transforms.clear()];
 }
 
-/** The target and a column of weights are not offered as features. */
+/** The target, the weights and absorbed columns are not offered as features. */
 function reserveColumns() {
+  const columnsIn = (...names) => names.map((name) => fields[name]).filter(applies).map(({ value }) => value);
   target.show(fields.method.value !== "collinearity");
-  features.update([fields.targets.value, fields.method.value === "ols" && fields.weight_column.value]);
+  const reserved = columnsIn("targets", "weight_column", "absorb.0", "absorb.1");
+  features.update(reserved, columnsIn("time_column", "entity_column"));
 }
 
 async function answer(signal) {
@@ -68,6 +71,7 @@ async function answer(signal) {
   const method = fields.method.value;
   const job = { method, target: fields.targets.value, view, signal, reading, tableName: regression.name, fitWith };
   if (!job.target && method !== "collinearity") throw new Mistake("Choose the column to predict.", "targets");
+  if (job.target) target.keepGuess(true);
   const chosen = valuesIn(options);
   if (method === "curves") return analyse({ ...job, body: view.answers.over({ ...chosen, ...table }) });
 

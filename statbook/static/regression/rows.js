@@ -22,12 +22,18 @@ export function rowNames({ labels, lines } = {}, rows, tableFormat) {
   return listed(rows.map(nameOf), MOST_NAMED);
 }
 
+/** Many of those rows, in rising order, as runs: "lines 5 to 9 and 30". */
+export function rowRanges({ lines } = {}, rows, tableFormat) {
+  const placeOf = (row) => lines?.[row] ?? row + 1;
+  const runs = [...Map.groupBy(rows, (row, at) => row - at).values()];
+  const names = runs.map((run) => [...new Set([run[0], run.at(-1)])].map(placeOf).join(" to "));
+  return `${placeHeading(tableFormat).toLowerCase()}${rows.length > 1 ? "s" : ""} ${listed(names)}`;
+}
+
 /** The remedy that adds some of those rows to the ones that a job's request leaves out. */
 export function leavingOut(unwanted, rows, { body, reading }) {
-  // Curves come without their rows' lines, which the service's warning has just given.
-  const names = rows ? rowNames(rows, unwanted, reading.format) : "the rows that dominate the others";
   return {
-    description: `Leave out ${names}`,
+    description: `Leave out ${rowNames(rows, unwanted, reading.format)}`,
     fields: { exclude_rows: [...new Set([...(body.exclude_rows ?? []), ...unwanted])] },
   };
 }

@@ -1,4 +1,4 @@
-// The Target menu. A target that the user chose stays. One that the page guessed belongs to one reading of one table.
+// The Target menu. A target that the user chose stays. One that the page guessed may change until it is fitted.
 
 const SHORTEST_SERIES = 10;
 
@@ -7,6 +7,7 @@ export class TargetMenu {
   #guess = "";
   #shownGuess = "";
   #isChosen = false;
+  #isFitted = false;
 
   constructor(menu) {
     this.#menu = menu;
@@ -22,12 +23,18 @@ export class TargetMenu {
   dropGuess() {
     this.#isChosen = this.#isUsers() && this.#menu.value !== "";
     if (!this.#isChosen) this.#menu.value = "";
-    this.#guess = this.#shownGuess = "";
+    this.#shownGuess = "";
+  }
+
+  /** Fix the guess while its column is there, or with `isFitted` false let it go. */
+  keepGuess(isFitted) {
+    this.#isFitted = isFitted;
   }
 
   guessFrom(columns) {
     this.#isChosen = this.#menu.value !== "";
-    this.#guess = likelyTarget(columns);
+    this.#isFitted &&= columns.some(({ name }) => name === this.#guess);
+    if (!this.#isFitted) this.#guess = likelyTarget(columns);
   }
 
   /** A method that needs no target gets no guess, which would only take a column away from it. */

@@ -53,7 +53,7 @@ export class TransformList {
     const earlier = [...this.#steps.children];
     this.#show(steps);
     const holds = () => steps.length === this.#steps.childElementCount && steps.every((step) => step.isConnected);
-    return [{ key: "transforms", holds, undo: () => this.#show(earlier) }];
+    return [{ holds, undo: () => this.#show(earlier) }];
   }
 
   #step(kind) {

@@ -1,23 +1,20 @@
-// The remedies that the user has chosen. Each stays in a list, where it can be undone, until its data is gone.
+// The remedies that the user has chosen.
 //
-// A remedy's fields are written into the form, so that the controls always show what is sent. A field that no control
-// can hold is kept here, and is laid over the request.
+// An answer is a change to the form's controls, so that they always show what is sent, and it is listed only while they
+// still show it. A field that no control can hold, such as the rows to leave out, is part of the answer's entry in the
+// list. It is laid over the request until the entry is undone, or until what the answer was about changes.
 
 import { button, element, fill } from "./dom.js";
-import { applies, controlsIn, fieldOf, filledIn, showWhatApplies, valuesOf } from "./fields.js";
+import { applies, controlsIn, fieldOf, filledIn, showWhatApplies, stateOf, valuesOf } from "./fields.js";
 import { asTyped } from "./typed.js";
 
-/**
- * An answer is a list of changes. A change is `{ key, holds(), undo() }`: what it changed, whether that is still as
- * the answer left it, and the way back.
- */
+/** A change is `{ holds(), undo() }`, with its `control` if it has just one. */
 export class Answers {
   element = element("div", { class: "answers", hidden: true });
   #form;
   #onUndo;
   #writers = new Map();
   #given = [];
-  #withoutControl = new Map();
 
   constructor(form, onUndo) {
     this.#form = form;
@@ -34,18 +31,30 @@ export class Answers {
 
   /** The request's fields, with those that have no control laid over them. `isWanted(field)` picks among the latter. */
   over(fields, isWanted = () => true) {
-    const laid = [...this.#withoutControl].filter(([field]) => isWanted(field));
+    const laid = this.#given.flatMap((answer) => Object.entries(answer.laid)).filter(([field]) => isWanted(field));
     const entries = Object.entries({ ...fields, ...Object.fromEntries(laid) });
     return Object.fromEntries(entries.filter(([, value]) => value !== null));
   }
 
-  add({ description, fields }) {
-    const groups = Map.groupBy(Object.entries(fields), ([field]) => this.#writers.get(field) ?? field);
-    const changes = [...groups].flatMap(([writer, entries]) =>
-      typeof writer === "function" ? this.#writeWith(writer, entries) : this.#writeToControls(...entries[0]),
-    );
-    this.#given.push({ description, fields, changes });
-    this.draw();
+  /** `about` names the field whose value raised the question. */
+  add({ description, fields }, about = "") {
+    const isOverruled = ([field, value]) => field in fields && !includes(fields[field], value);
+    this.#given = this.#given.filter(({ laid }) => !Object.entries(laid).some(isOverruled));
+
+    const [changes, laid] = [[], {}];
+    const byWriter = Map.groupBy(Object.entries(fields), ([field]) => this.#writers.get(field) ?? field);
+    for (const [writer, entries] of byWriter) {
+      const values = Object.fromEntries(entries);
+      const hasWriter = typeof writer === "function";
+      const written = hasWriter ? writer(values) : this.#writeToControls(...entries[0]);
+      if (!written) Object.assign(laid, values);
+      // Controls that can't hold a value are emptied, so that they don't show what is not sent.
+      changes.push(...(written ?? (hasWriter ? [] : this.#fillControls(writer, null))));
+    }
+    const subjects = Object.keys(laid).length ? [about.split(".")[0], ...Object.keys(laid)] : [];
+    const state = stateOf(this.#form, subjects);
+    const stands = () => changes.every((each) => each.holds()) && stateOf(this.#form, subjects) === state;
+    this.#given.push({ description, fields, changes, laid, stands });
   }
 
   /** Undo the answers for which `hasLapsed(fields)`. Returns their descriptions, which the user must be told. */
@@ -53,92 +62,82 @@ export class Answers {
     return this.#undo(this.#given.filter(({ fields }) => hasLapsed(fields)));
   }
 
-  /**
-   * The user has set a control, so what was laid over its field must give way. Returns as `withdraw` does.
-   * Where a part of the form has a writer of its own, `data-holds` names its fields.
-   */
-  giveWayTo(control) {
-    const fields = (control.closest("[data-holds]")?.dataset.holds ?? fieldOf(control)).split(" ");
-    return this.withdraw((given) => fields.some((field) => field in given && this.#withoutControl.has(field)));
+  /** Drop the answers that the form no longer bears out. Returns the descriptions of those that had no control. */
+  dropLapsed() {
+    const [lostFields, lost] = [new Set(), []];
+    this.#given = this.#given.filter(({ description, laid, stands }) => {
+      // A later list of rows holds the earlier one, and so goes with it.
+      const fields = Object.keys(laid);
+      if (stands() && !fields.some((field) => lostFields.has(field))) return true;
+      for (const field of fields) lostFields.add(field);
+      if (fields.length) lost.push(description);
+      return false;
+    });
+    return lost;
   }
 
   draw() {
-    const standing = this.#given.filter((answer) => this.#stands(answer));
+    const inUse = this.#given.filter(({ changes }) => changes.every(({ control }) => !control || applies(control)));
     const item = (answer) => {
       // Later answers go too, because they were given in the light of this one.
       const undo = () => this.#onUndo(this.#undo(this.#given.slice(this.#given.indexOf(answer))).slice(1));
       const attributes = { "aria-label": `Undo: ${answer.description}` };
       return element("li", {}, element("span", {}, answer.description), button("Undo", undo, attributes));
     };
-    fill(this.element, [element("h3", {}, "Your answers"), element("ul", {}, standing.map(item))]);
-    this.element.hidden = standing.length === 0;
-  }
-
-  /** An answer stands while something that it changed is as it, or a later answer, left it. */
-  #stands({ changes }) {
-    const all = this.#given.flatMap((answer) => answer.changes);
-    return changes.some(({ key }) => all.findLast((change) => change.key === key).holds());
+    fill(this.element, [element("h3", {}, "Your answers"), element("ul", {}, inUse.map(item))]);
+    this.element.hidden = inUse.length === 0;
   }
 
   #undo(answers) {
-    const descriptions = answers.filter((answer) => this.#stands(answer)).map(({ description }) => description);
-    for (const change of answers.flatMap(({ changes }) => changes).reverse()) {
-      if (change.holds()) change.undo();
+    for (const each of answers.flatMap(({ changes }) => changes).reverse()) {
+      if (each.holds()) each.undo();
     }
     this.#given = this.#given.filter((answer) => !answers.includes(answer));
     this.draw();
-    return descriptions;
+    return answers.map(({ description }) => description);
   }
 
-  /** Lay `value` over the field. With `value` undefined, the field is the form's again. */
-  #lay(field, value) {
-    const laid = this.#withoutControl;
-    if (value === undefined && !laid.has(field)) return [];
-    const set = (each) => (each === undefined ? laid.delete(field) : laid.set(field, each));
-    return [change(field, () => laid.get(field), set, value)];
-  }
-
-  #writeWith(write, entries) {
-    const written = write(Object.fromEntries(entries));
-    return [...(written ?? []), ...entries.flatMap(([field, value]) => this.#lay(field, written ? undefined : value))];
-  }
-
-  /** The controls can hold a value if reading them back gives that value. */
+  /** The controls can hold a value if reading them back gives that value. Returns the changes, or else null. */
   #writeToControls(field, value) {
-    // Of several controls with one name, such as each method's penalty, only the one in sight is meant.
-    const isMeant = (control) => fieldOf(control) === field && (control.name !== field || applies(control));
-    const controls = controlsIn(this.#form).filter(isMeant);
-    const write = (whole) =>
-      controls.map((control) => {
-        const part = control.name === field ? whole : whole?.[control.name.slice(field.length + 1)];
-        return changeControl(control, asTyped(part));
-      });
-    const changes = write(value);
-    showWhatApplies(this.#form);
-    const isHeld = controls.length > 0 && readsAs(filledIn(this.#form).filter(isMeant), field, value);
-    if (isHeld) return [...changes, ...this.#lay(field, undefined)];
+    const changes = this.#fillControls(field, value);
+    const filled = filledIn(this.#form).filter((control) => gives(control, field));
+    const hasControl = controlsIn(this.#form).some((control) => gives(control, field));
+    if (hasControl && readsAs(filled, field, value)) return changes;
     for (const each of changes) each.undo();
-    return [...write(null), ...this.#lay(field, value)]; // emptied, so that they don't show what is not sent
+    return null;
+  }
+
+  #fillControls(field, value) {
+    const partFor = ({ name }) => (name === field ? value : value?.[name.slice(field.length + 1)]);
+    const controls = controlsIn(this.#form).filter((control) => gives(control, field));
+    const changes = controls.flatMap((control) => changeControl(control, asTyped(partFor(control))));
+    showWhatApplies(this.#form);
+    return changes;
   }
 }
 
-/** Set something to `value`, and return that as a change. */
-export function change(key, get, set, value) {
-  const before = get();
-  set(value);
-  const after = get();
-  return { key, holds: () => get() === after, undo: () => set(before) };
+/** Of several controls with one name, such as each method's penalty, only the one in sight gives the field. */
+function gives(control, field) {
+  return fieldOf(control) === field && (control.name !== field || applies(control));
 }
 
+/** Set a control's text. Returns that as a list of changes, which is empty if the control held the text already. */
 export function changeControl(control, text) {
-  const set = (each) => (control.value = each);
-  return change(control, () => control.value, set, text);
+  const before = control.value;
+  control.value = text;
+  const after = control.value;
+  const holds = () => control.value === after || control.value.startsWith(`${after}, `); // a list may grow
+  return after === before ? [] : [{ control, holds, undo: () => (control.value = before) }];
 }
 
 /** Whether two values would mean the same in a request. */
 export function areEqual(a, b) {
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return (a ?? null) === (b ?? null);
   return Object.keys({ ...a, ...b }).every((key) => areEqual(a[key], b[key]));
+}
+
+function includes(later, earlier) {
+  return Array.isArray(later) && Array.isArray(earlier) && new Set([...later, ...earlier]).size === later.length;
 }
 
 function readsAs(controls, field, value) {

@@ -5,7 +5,8 @@ const CUT_ANSWER = "The answer was cut off before all of it arrived.";
 
 /**
  * Something for the user to put right. `field` names the control that it concerns, like `alpha` or `cv.folds`.
- * Each of the `remedies` has a `description`, and either `fields` to lay over the request or a function `act`.
+ * Each of the `remedies` has a `description`, and one of: `fields` to lay over the request; `retype`, a part of the
+ * control's text and what to put in its place; or a function `act`.
  * `mayPass` means that the same request may succeed if it is sent again.
  */
 export class Mistake extends Error {
@@ -25,7 +26,7 @@ export function urlOf({ path, query = [] }) {
 /** Returns the answer, parsed if it is JSON, or throws a Mistake. */
 export async function call(request, signal) {
   const failed = (detail) => () => Promise.reject(new Mistake(detail, "", { mayPass: true }));
-  const options = { ...postOptions(request.body), signal };
+  const options = { ...postOptions(request.body), signal, cache: "no-cache" }; // the service may have been upgraded
   const response = await fetch(urlOf(request), options).catch(failed(NO_ANSWER));
   if (!response.ok) throw await mistakeIn(response);
   const isJson = response.headers.get("Content-Type")?.includes("json");

@@ -4,7 +4,7 @@
 // choose; until then it follows a table that came with decimal commas, or else the browser's language.
 
 import { LANGUAGE_HAS_COMMA } from "./decimal-mark.js";
-import { button, element, save } from "./dom.js";
+import { button, buttonRow, element, save } from "./dom.js";
 
 const DIALECTS = {
   point: { label: "decimal point", separator: ",", mark: "." },
@@ -31,7 +31,22 @@ export function csvDownload(name, rows) {
   return download(name, (dialect) => toCsv(rows(), dialect));
 }
 
-/** The same for a CSV that the service wrote. Only its separator and decimal mark ever change. */
+/** Two rows for a CSV: the names and the values of the single figures in these parts of an answer. */
+export function figuresIn(...parts) {
+  const entries = Object.entries(Object.assign({}, ...parts)).flatMap(([name, value]) => {
+    if (name === "bounds") return [["lower_bound", value[0]], ["upper_bound", value[1]]];
+    return value === null || typeof value !== "object" ? [[name, value]] : [];
+  });
+  return [entries.map(([name]) => name), entries.map(([, value]) => value)];
+}
+
+/** A button for the figures of a headline, where the result's lists have downloads of their own. */
+export function figuresDownload(name, ...parts) {
+  const click = () => saveCsv(name, toCsv(figuresIn(...parts), DIALECTS[currentDialect()]));
+  return buttonRow(button("Download CSV of the headline's figures", click));
+}
+
+/** A button and its choice for a CSV that the service wrote. Only its separator and decimal mark ever change. */
 export function serviceCsvDownload(name, text) {
   const withCommas = ({ separator, mark }) =>
     text.replace(/(?:"[^"]*")+|[^,\n]+|,/g, (part) => {
@@ -46,8 +61,12 @@ function download(name, textIn) {
   const attributes = { class: "dialect", "aria-label": "Numbers in the CSV", change: choose };
   const menu = element("select", attributes, options);
   menu.value = currentDialect();
-  const click = () => save(`${name}.csv`, textIn(DIALECTS[menu.value]), "text/csv;charset=utf-8");
+  const click = () => saveCsv(name, textIn(DIALECTS[menu.value]));
   return element("span", { class: "joined" }, button("Download CSV", click), menu);
+}
+
+function saveCsv(name, text) {
+  save(`${name}.csv`, text, "text/csv;charset=utf-8");
 }
 
 function choose({ target }) {

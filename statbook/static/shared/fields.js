@@ -24,7 +24,7 @@ function textOf(control) {
   return control.matches("select") ? control.value : control.value.trim();
 }
 
-/** Their values, each read as its `data-type`. A name like `cv.folds` goes into a nested object. */
+/** Their values, each read as its `data-type`. `cv.folds` goes into an object, and `absorb.0` into a list. */
 export function valuesIn(container) {
   const unfilled = controlsIn(container).find((control) => control.required && applies(control) && !textOf(control));
   if (unfilled) throw new Mistake(`“${labelOf(unfilled)}” is needed.`, unfilled.name);
@@ -36,7 +36,8 @@ export function valuesOf(controls) {
   for (const control of controls) {
     const value = READERS[control.dataset.type ?? "text"](textOf(control), control.name);
     const [outer, inner] = control.name.split(".");
-    values[outer] = inner ? { ...values[outer], [inner]: value } : value;
+    if (/^\d+$/.test(inner)) values[outer] = [...(values[outer] ?? []), value];
+    else values[outer] = inner ? { ...values[outer], [inner]: value } : value;
   }
   return values;
 }
@@ -44,6 +45,14 @@ export function valuesOf(controls) {
 /** The request's top-level field that a control gives, or gives a part of. */
 export function fieldOf(control) {
   return control.name.split(".")[0];
+}
+
+/** What the controls of these `fields` hold, as one text. `data-holds` names the fields of a whole part of a form. */
+export function stateOf(form, fields) {
+  const fieldsOf = (control) => (control.closest("[data-holds]")?.dataset.holds ?? fieldOf(control)).split(" ");
+  const isMeant = (control) => control.name && fieldsOf(control).some((field) => fields.includes(field));
+  const controls = fields.length ? [...form.querySelectorAll("input, select")].filter(isMeant) : [];
+  return JSON.stringify(controls.map(({ value, checked }) => [value, checked]));
 }
 
 function defaultOf(control) {

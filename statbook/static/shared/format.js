@@ -12,7 +12,10 @@ function rounded(value, digits) {
   const size = Math.abs(value);
   if (size === 0) return "0";
   if (size < 1e-4 || size >= 1e9) return value.toExponential(digits - 1);
-  return size >= 10 ** (digits - 1) ? value.toFixed(0) : value.toPrecision(digits);
+  const text = size >= 10 ** (digits - 1) ? value.toFixed(0) : value.toPrecision(digits);
+  // A probability just short of 1 must not pass for certainty.
+  const isRoundedUp = Number(text) === 1 && value < 1 && digits < MOST_DIGITS;
+  return isRoundedUp ? rounded(value, digits + 1) : text;
 }
 
 /** Like `shown`, with enough digits to tell apart values that differ by a tenth of `error`. */
@@ -42,14 +45,19 @@ export function explained(rSquared, digits = 3) {
   return typeof rSquared === "number" ? percent(withoutRounding(rSquared), digits) : shown(null);
 }
 
+/** A count, such as "1,500". */
+export function inFull(count) {
+  return count.toLocaleString("en");
+}
+
 /** "1 row", "1,500 rows". */
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${inFull(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a, b and c", with a count in place of the end of a long list. */
 export function listed(names, most = 8) {
-  const rest = names.length > most ? [`${(names.length - most).toLocaleString("en")} more`] : [];
+  const rest = names.length > most ? [`${inFull(names.length - most)} more`] : [];
   return new Intl.ListFormat("en-GB").format([...names.slice(0, most), ...rest]);
 }
 

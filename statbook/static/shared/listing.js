@@ -2,7 +2,7 @@
 
 import { csvDownload } from "./csv.js";
 import { button, buttonRow, element, fill } from "./dom.js";
-import { counted, shown } from "./format.js";
+import { counted, inFull, shown } from "./format.js";
 
 const ROWS_AT_A_TIME = 500;
 const MOST_WITHOUT_FILTER = 12;
@@ -83,7 +83,7 @@ class Listing {
     };
     fill(this.#footer, [
       visible.length < this.#order.length &&
-        `Showing ${visible.length.toLocaleString("en")} of ${counted(this.#order.length, "row")}.`,
+        `Showing ${inFull(visible.length)} of ${counted(this.#order.length, "row")}.`,
       visible.length < matching.length && button("Show more", showMore),
     ]);
   }

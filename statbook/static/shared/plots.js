@@ -1,4 +1,4 @@
-// The service's plots.
+// A result's plots, each of which is `{ name, svg }`.
 
 import { disclosure, element } from "./dom.js";
 
@@ -16,6 +16,8 @@ const DESCRIPTIONS = {
   scores: "Scores",
   loadings: "Loadings",
   distances: "Distances from the model",
+  power: "Power against the sample size",
+  boundaries: "The hurdle at each look",
 };
 const SHOWN_AT_ONCE = 4; // the service sends the most telling first
 

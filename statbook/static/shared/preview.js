@@ -1,6 +1,6 @@
 // How the service read a table, for the user to check.
 
-import { element } from "./dom.js";
+import { element, paragraph } from "./dom.js";
 import { counted, listed, placeHeading } from "./format.js";
 import { listing } from "./listing.js";
 
@@ -11,6 +11,7 @@ const KINDS = {
   empty: "empty",
   mixed: "numbers, with bad cells",
 };
+const ORDINALS = ["1st", "2nd", "3rd", "4th", "5th"]; // a row with a number would pass for the table's own
 const SEPARATORS = { ",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces" };
 const FORMATS = {
   text: "Text",
@@ -25,10 +26,11 @@ export function preview(reading) {
   const { columns, rows_left_out: leftOut } = reading;
   const firstRows = columns[0]?.preview ?? [];
   const firstValues = firstRows.map((_, row) => ({
-    name: `Row ${row + 1}`,
+    name: `${ORDINALS[row]} value`,
     values: columns.map((column) => column.preview[row]),
   }));
   return [
+    reading.warnings.map(({ message }) => paragraph("warning", message)),
     element("p", {}, formatOf(reading)),
     listing({
       title: "Columns",

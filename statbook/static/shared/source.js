@@ -7,7 +7,6 @@ import { element, fill, fromTemplate } from "./dom.js";
 import { controlsIn, reset, valuesIn } from "./fields.js";
 import { preview, sizeOf } from "./preview.js";
 import { TableInput } from "./table-input.js";
-import { warnings } from "./view.js";
 
 const PAUSE_IN_TYPING = 400; // ms
 // A correction leaves these as true as they were. Any other answer may be about a row that has moved, or a cell that
@@ -17,7 +16,7 @@ const RENUMBERS_ROWS = ["sheet", "header", "lines"];
 
 /**
  * Fills the view's `.source` element, whose `data-label` and `data-placeholder` word the text box.
- * `onReplace()` hears of other data, as opposed to a correction, and `onRead(reading)` of each reading, or of null
+ * `onReplace()` hears when a table gives way to another, and `onRead(reading, isEdited)` of each reading, or of null
  * while there is none. Both return the inputs that they cleared, in words.
  * `always` holds reading options that are not the user's to set.
  */
@@ -34,6 +33,7 @@ export class Source {
   #reading = null; // a promise
   #readingControl;
   #pause;
+  #isEdited = false; // since it was last read
 
   constructor(view, { onReplace = () => [], onRead = () => [], always = {} } = {}) {
     this.#view = view;
@@ -43,7 +43,7 @@ export class Source {
     this.#readingFields = new Set(controlsIn(this.#options).map(({ name }) => name));
     this.#optionsInUse = this.#optionsNow();
     this.#input = new TableInput(holder, {
-      onData: (isCorrection) => this.#dataChanged(isCorrection),
+      onData: (change) => this.#dataChanged(change),
       ask: (question) => (question ? view.ask(question) : view.dropQuestion()),
     });
     this.#options.addEventListener("input", ({ target }) => this.#optionSet(target.name));
@@ -94,15 +94,17 @@ export class Source {
     return holder;
   }
 
-  #dataChanged(isCorrection) {
+  /** A mended workbook can't be told from another of the same name, so of its options only the sheet stays. */
+  #dataChanged({ isFirst, isCorrection, keepsLines, isNamesake }) {
     const view = this.#view;
     view.clear();
-    const outlasts = (field) => isCorrection && HOW_IT_IS_WRITTEN.includes(field);
+    this.#isEdited = true;
+    const outlasts = (field) => (isCorrection ? HOW_IT_IS_WRITTEN.includes(field) : isNamesake && field === "sheet");
     view.tellCleared(view.answers.withdraw((fields) => !Object.keys(fields).every(outlasts)));
-    if (!isCorrection) {
-      this.#offerSheets({ sheets: [] });
-      view.tellCleared([...reset(controlsIn(this.#options)), ...this.#hooks.onReplace()]);
-    }
+    if (!isCorrection && !isNamesake) this.#offerSheets({ sheets: [] });
+    const lapses = ({ name }) => (isCorrection ? name === "lines" && !keepsLines : !outlasts(name));
+    view.tellCleared(reset(controlsIn(this.#options).filter(lapses)));
+    if (!isCorrection && !isFirst) view.tellCleared(this.#hooks.onReplace());
     this.#options.hidden = this.#input.isEmpty;
     this.#options.querySelector(".for-files").hidden = !this.#input.fileName;
     this.#readSoon(this.#input.fileName ? 0 : PAUSE_IN_TYPING);
@@ -134,7 +136,7 @@ export class Source {
     this.#view.clear();
     this.#hooks.onRead(null);
     this.#preview.hidden = true;
-    this.#status.textContent = this.#input.fileName ?? "";
+    this.#showStatus(this.#input.fileName ?? "");
     if (!this.#input.isEmpty) this.#pause = setTimeout(() => this.#readAndReport(), delay);
   }
 
@@ -146,7 +148,13 @@ export class Source {
     }
   }
 
+  #showStatus(text, isReading = false) {
+    this.#status.textContent = text;
+    this.#status.classList.toggle("reading", isReading);
+  }
+
   async #readNow(signal) {
+    this.#showStatus(`Reading ${this.#input.name}…`, true);
     try {
       const table = { ...this.#withAnswers(valuesIn(this.#options)), ...this.#always, ...(await this.#input.fields()) };
       const readWith = (options) => call({ path: "v1/regression/columns", body: { ...table, ...options } }, signal);
@@ -157,6 +165,7 @@ export class Source {
       return { reading, table };
     } catch (error) {
       signal.throwIfAborted();
+      this.#showStatus(this.#input.fileName ?? "");
       this.#reading = null; // so that the button tries again
       for (const { fields = {} } of error.remedies ?? []) {
         for (const field of Object.keys(fields)) this.#readingFields.add(field);
@@ -169,12 +178,13 @@ export class Source {
     noteDecimalMark(reading.decimal);
     this.#offerSheets(reading);
     this.#optionsInUse = this.#optionsNow();
-    this.#status.textContent = `${this.#input.fileName ? `${this.#input.fileName}: ` : ""}${sizeOf(reading)}.`;
-    const content = element("div", { class: "stack" }, warnings(reading.warnings), preview(reading));
+    this.#showStatus(`${this.#input.fileName ? `${this.#input.fileName}: ` : ""}${sizeOf(reading)}.`);
+    const content = element("div", { class: "stack" }, preview(reading));
     fill(this.#preview, [element("summary", {}, `How ${this.name} was read`), content]);
     this.#preview.hidden = false;
     this.#preview.open = true;
-    this.#view.tellCleared(this.#hooks.onRead(reading));
+    this.#view.tellCleared(this.#hooks.onRead(reading, this.#isEdited));
+    this.#isEdited = false;
     this.#view.redraw();
   }
 

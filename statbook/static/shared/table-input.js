@@ -8,8 +8,9 @@ const MOST_LINES_IN_BOX = 1000;
 const MOST_CHARACTERS_IN_BOX = 100_000;
 
 /**
- * Runs the controls in `holder`. `onData(isCorrection)` hears whenever the table changes, and whether it is the
- * earlier table, corrected. `ask(mistake)` puts a question to the user.
+ * Runs the controls in `holder`. `ask(mistake)` puts a question to the user.
+ * `onData(change)` hears whenever the table changes: whether it `isFirst`, `isCorrection` of the earlier one,
+ * `keepsLines` in their number, and `isNamesake` of the earlier file.
  */
 export class TableInput {
   #box;
@@ -53,15 +54,17 @@ export class TableInput {
     return !this.#file && this.#text === text;
   }
 
-  /** A file that has the same name as the last is taken for that file, mended. */
-  useFile(file) {
-    const isMended = file.name === this.fileName;
-    this.#bytes = file.arrayBuffer().catch(() => null);
-    this.#set(file, "", isMended);
+  /** A file of the same name may be the last one, mended, or another table. Its contents tell which. */
+  async useFile(file) {
+    const bytes = file.arrayBuffer().catch(() => null);
+    const isNamesake = file.name === this.fileName;
+    const versions = isNamesake ? await Promise.all([this.#bytes, bytes]) : [];
+    this.#bytes = bytes;
+    this.#set(file, "", { ...changeBetween(...versions.map(asText)), isNamesake });
   }
 
   useText(text) {
-    this.#set(null, text, !this.#file && isCorrection(this.#text, text));
+    this.#set(null, text, changeBetween(this.#text, text));
   }
 
   /** Throws a Mistake unless there is just one table, and it is as it was when it was given. */
@@ -86,7 +89,8 @@ export class TableInput {
     return Boolean(this.#file) || isLong(this.#text);
   }
 
-  #set(file, text, isCorrected) {
+  #set(file, text, change) {
+    const isFirst = this.isEmpty;
     [this.#file, this.#text] = [file, text];
     const isOutside = this.#isOutsideBox();
     const inBox = isOutside ? "" : text;
@@ -95,7 +99,7 @@ export class TableInput {
     this.#box.placeholder = isOutside ? `${inUse} is in use. Paste another table to replace it.` : this.#placeholder;
     this.#box.wrap = isOutside ? "soft" : "off";
     this.#remove.hidden = !isOutside;
-    this.#onData(isCorrected);
+    this.#onData({ ...change, isFirst });
   }
 
   #boxChanged(ask) {
@@ -147,6 +151,16 @@ function areSame(earlier, now) {
   const [a, b] = [new Uint8Array(earlier), new Uint8Array(now)];
   for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
   return true;
+}
+
+/** Only to compare two files, so any encoding will do. The bytes of a workbook or the like say nothing of its rows. */
+function asText(bytes) {
+  const text = new TextDecoder("latin1").decode(bytes ?? undefined);
+  return text.includes("\0") ? "" : text;
+}
+
+function changeBetween(before = "", after = "") {
+  return { isCorrection: isCorrection(before, after), keepsLines: lineCount(before) === lineCount(after) };
 }
 
 /** Whether the text was edited by a key or two, or still has most of its lines. */

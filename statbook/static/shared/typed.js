@@ -1,21 +1,53 @@
 // What people type into a field, as the API takes it. Each reader takes the text and the field's name.
+//
+// A comma may mark decimals, thousands or the next value. Where more than one of those is sensible, the user is asked.
 
 import { Mistake } from "./api.js";
+import { LANGUAGE_HAS_COMMA } from "./decimal-mark.js";
+import { percent, quoted } from "./format.js";
 
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?$/i;
+const DECIMAL_COMMA = /^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?%?$/i;
+const THOUSANDS = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
+const WHOLE_IN_GROUPS = /^[1-9]\d{0,2}([,.\s'’]\d{3})+$/;
+const ONLY_ONE_NUMBER = /^[-−]?0?,\d+%?$|,0\d/; // such as 0,5 or 20,000
+const ONLY_A_LIST = /\d{4},\d{4}/; // such as years
 const INFINITY = /^(inf|infinity|∞)$/i;
-const DECIMAL_COMMA = /^[-+]?(0?,\d+|\d+,(?!\d{3}$)\d+)$/; // 1,000 could be a thousand
 const INFINITE_IN_JSON = 1e30;
+
+/** The numbers that a word may stand for, written with a decimal point and nothing between the thousands. */
+function spellingsOf(typed) {
+  const word = typed.replaceAll("−", "-").replace(/\s+%$/, "%");
+  if (PLAIN.test(word)) return [word];
+  const asDecimal = DECIMAL_COMMA.test(word) ? [word.replaceAll(".", "").replace(",", ".")] : [];
+  const asThousands = THOUSANDS.test(word) ? [word.replaceAll(",", "")] : [];
+  return LANGUAGE_HAS_COMMA && asDecimal.length ? asDecimal : [...asThousands, ...asDecimal];
+}
+
+/** Each of the `readings` is its description, and the text that says it clearly. */
+function whichReading(word, field, readings) {
+  const remedies = readings.map(([description, meant]) => ({ description, retype: [word, meant] }));
+  const detail = `The comma in ${quoted(word)} can be read in more than one way. Which is meant?`;
+  return new Mistake(detail, field, { remedies });
+}
+
+function asOneNumber(spelling) {
+  return [`The number ${Number(spelling) || spelling}`, spelling];
+}
+
+function asSeveral(word) {
+  const parts = word.split(",");
+  return [`The values ${parts.join(" and ")}`, parts.join(", ")];
+}
 
 /** Such as 5%, −2, 0,05 or ∞. */
 function number(text, field) {
   if (INFINITY.test(text)) return Infinity;
-  const isPercent = text.endsWith("%");
-  let digits = text.replaceAll("−", "-").replace(/\s*%$/, "");
-  if (DECIMAL_COMMA.test(digits)) digits = digits.replace(",", ".");
-  const value = Number(isPercent ? `${digits}e-2` : digits);
-  if (NUMBER.test(digits) && Number.isFinite(value)) return value;
-  throw new Mistake(`“${text.slice(0, 80)}” is not a number. Write it like 0.05 or 1000.`, field);
+  const spellings = spellingsOf(text);
+  if (spellings.length > 1) throw whichReading(text, field, spellings.map(asOneNumber));
+  const value = Number(spellings[0]?.replace("%", "e-2"));
+  if (Number.isFinite(value)) return value;
+  throw new Mistake(`${quoted(text.slice(0, 80))} is not a number. Write one number, like 0.05 or 1000.`, field);
 }
 
 /** JSON would turn infinity into null, which means "use the default". */
@@ -25,19 +57,38 @@ function finite(text, field) {
   return value;
 }
 
-function level(text, field) {
+/** A count has no decimals, so any mark before three digits separates thousands. */
+function whole(read) {
+  return (text, field) => read(WHOLE_IN_GROUPS.test(text) ? text.replace(/\D/g, "") : text, field);
+}
+
+function share(text, field) {
   const value = number(text, field);
   if (value > 0 && value < 1) return value;
-  const advice = value >= 1 && value < 100 ? `Did you mean ${value}%?` : "Write it like 0.05 or 5%.";
-  throw new Mistake(`This is a share between 0 and 1, so it can't be ${text}. ${advice}`, field);
+  const detail = `This is a share between 0 and 1, so it can't be ${text}.`;
+  if (!(value >= 1 && value < 100)) throw new Mistake(`${detail} Write it like 0.05 or 5%.`, field);
+  const asPercent = { description: `Use ${value}%`, retype: [text, `${value}%`] };
+  if (field === "alpha" && value > 50) {
+    const remedies = [asConfidence(value / 100, text), { ...asPercent, description: `Use α = ${value}%` }];
+    throw new Mistake(`${detail} Did you mean ${value}% confidence?`, field, { remedies });
+  }
+  throw new Mistake(`${detail} Did you mean ${value}%?`, field, { remedies: [asPercent] });
+}
+
+/** The remedy for a confidence level that was `typed` where the significance level belongs. */
+export function asConfidence(level, typed) {
+  const alpha = percent(Number((1 - level).toFixed(12)));
+  return { description: `Use ${percent(level)} confidence, which is α = ${alpha}`, retype: [typed, alpha] };
 }
 
 function several(read) {
   return (text, field) => {
-    if (/(^|[\s;])[-−]?\d+,\d+%?($|[\s;])/.test(text)) {
-      throw new Mistake("Write decimals with a point, and put spaces between values.", field);
-    }
-    return text.split(/[\s,;]+/).filter(Boolean).map((word) => read(word, field));
+    const words = text.split(/,?[\s;]+/).filter(Boolean);
+    const mayBeList = words.length === 1 && text.includes(",") && !ONLY_ONE_NUMBER.test(text);
+    const spellings = mayBeList && !ONLY_A_LIST.test(text) ? spellingsOf(text) : [];
+    if (spellings.length) throw whichReading(text, field, [asSeveral(text), ...spellings.map(asOneNumber)]);
+    const values = words.flatMap((word) => (mayBeList || !spellingsOf(word).length ? word.split(",") : word));
+    return values.filter(Boolean).map((word) => read(word, field));
   };
 }
 
@@ -47,10 +98,18 @@ function names(text) {
   return parts.map((part) => part.trim().replace(/^"(.*)"$/, "$1")).filter(Boolean);
 }
 
+/** Cells as a table has them, between commas or semicolons. One of them may be a number with a comma in it. */
+function cells(text, field) {
+  const unquoted = text.replace(/"[^"]*"/g, "").split(/,\s|;/).map((word) => word.trim());
+  const joined = unquoted.find((word) => word.includes(",") && spellingsOf(word).length);
+  if (joined) throw whichReading(joined, field, [[`The one value ${joined}`, `"${joined}"`], asSeveral(joined)]);
+  return names(text.replace(/"[^"]*"|;/g, (part) => (part === ";" ? "," : part)));
+}
+
 /** The text that a control would hold for a value of the API's. */
 export function asTyped(value) {
-  const quoted = (each) => (String(each).includes(",") ? `"${each}"` : each);
-  return Array.isArray(value) ? value.map(quoted).join(", ") : String(value ?? "");
+  const enclosed = (each) => (/[,;]/.test(each) ? `"${each}"` : each);
+  return Array.isArray(value) ? value.map(enclosed).join(", ") : String(value ?? "");
 }
 
 /** The reader for each `data-type` that a control may have. */
@@ -59,11 +118,15 @@ export const READERS = {
   boolean: (text) => text === "true",
   number: finite,
   numbers: several(finite),
+  count: whole(finite),
   parameter: number,
   parameters: several(number),
+  integer: whole(number),
+  integers: several(whole(number)),
   df: (text, field) => Math.min(number(text, field), INFINITE_IN_JSON),
-  level,
-  levels: several(level),
+  share,
+  shares: several(share),
   names,
+  cells,
   oneName: (text) => [text],
 };

@@ -11,6 +11,8 @@ import { button, element, fill, paragraph } from "./dom.js";
 import { controlFor, labelOf, showWhatApplies, summariseDisclosures } from "./fields.js";
 import { quoted } from "./format.js";
 
+const DOUBLE_CLICK = 500; // ms
+
 export class View {
   #answer;
   #placeholder;
@@ -18,6 +20,7 @@ export class View {
   #button;
   #listeners = [];
   #running;
+  #answeredAt = -Infinity;
   #cleared = new Set();
   #clearedNotice = element("p", { class: "warning cleared", role: "status", hidden: true });
 
@@ -39,11 +42,8 @@ export class View {
     this.result.before(this.#notice);
     this.result.parentElement.prepend(this.#clearedNotice, this.answers.element);
 
-    this.form.addEventListener("input", ({ target }) => {
-      if (!target.name) return; // a list's filter, for example, is not an input
-      this.tellCleared(this.answers.giveWayTo(target));
-      this.inputsChanged();
-    });
+    // A control with no name, such as a list's filter, is not an input.
+    this.form.addEventListener("input", ({ target }) => target.name && this.inputsChanged());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.submitAndShow();
@@ -58,6 +58,7 @@ export class View {
 
   inputsChanged() {
     this.#stop();
+    this.tellCleared(this.answers.dropLapsed());
     this.#markOutdated(this.#hasResult());
     this.redraw();
     for (const listener of this.#listeners) listener();
@@ -120,8 +121,12 @@ export class View {
     this.#stop();
     const control = controlFor(this.form, field);
     const text = element("p", { role: "alert", id: `${this.name}-error` }, withLabel(message, field, control));
-    const buttons = remedies.map((remedy) => this.remedyButton(remedy, remedy.description, retry));
-    const box = element("div", { class: "error" }, text, buttons, mayPass && button("Try again", retry));
+    const buttons = remedies.map((remedy) => this.remedyButton(remedy, { about: field, retry }));
+    const tryAgain = () => {
+      this.dropQuestion();
+      retry();
+    };
+    const box = element("div", { class: "error" }, text, buttons, mayPass && button("Try again", tryAgain));
     control?.setAttribute("aria-invalid", "true");
     control?.setAttribute("aria-describedby", text.id);
     control?.closest("details")?.setAttribute("open", "");
@@ -136,12 +141,28 @@ export class View {
     control?.removeAttribute("aria-describedby");
   }
 
-  remedyButton(remedy, label, retry = () => this.submitAndShow()) {
-    return button(label, () => {
+  /** `about` names the field whose value raised the question. */
+  remedyButton(remedy, { label = remedy.description, about, retry = () => this.submitAndShow() } = {}) {
+    const choice = button(label, () => {
+      this.#answeredAt = performance.now();
       if (remedy.act) return remedy.act();
-      this.answers.add(remedy);
+      if (remedy.retype) retype(controlFor(this.form, about), ...remedy.retype);
+      else this.answers.add(remedy, about);
       this.inputsChanged();
       retry();
+    });
+    // The next question may appear under the pointer before the second half of a double click.
+    const wait = this.#answeredAt + DOUBLE_CLICK - performance.now();
+    choice.disabled = wait > 0;
+    if (choice.disabled) setTimeout(() => (choice.disabled = false), wait);
+    return choice;
+  }
+
+  /** The service's warnings, each with a button for each remedy. Another sheet is chosen from its menu. */
+  warnings(notes = []) {
+    return notes.map(({ message, remedies = [] }) => {
+      const offered = remedies.filter(({ fields }) => !("sheet" in fields));
+      return paragraph("warning", message, offered.map((remedy) => this.remedyButton(remedy)));
     });
   }
 
@@ -176,9 +197,8 @@ export class View {
   }
 }
 
-/** The service's warnings. `endings` may hold, for a warning's code, a button or a sentence to add. */
-export function warnings(notes = [], endings = {}) {
-  return notes.map(({ code, message }) => paragraph("warning", message, endings[code]));
+function retype(control, typed, meant) {
+  control.value = control.value.replace(typed, () => meant);
 }
 
 /** A message that starts with the name of the field at fault gets that control's label in its place. */

@@ -2,27 +2,34 @@
 
 import { changeControl } from "../shared/answers.js";
 import { call } from "../shared/api.js";
+import { doubtAboutLevel } from "../shared/confidence.js";
+import { figuresDownload } from "../shared/csv.js";
 import { curlPanel } from "../shared/curl.js";
 import { paragraph } from "../shared/dom.js";
-import { offer, valuesIn } from "../shared/fields.js";
-import { percent, shown } from "../shared/format.js";
+import { offer, reset, valuesIn } from "../shared/fields.js";
+import { inFull, percent, shown } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { Source } from "../shared/source.js";
-import { View, warnings } from "../shared/view.js";
+import { View } from "../shared/view.js";
 
 const VALUES = { p_column: "p-values", statistic_column: "t or z statistics" };
 
 const view = new View("testing", answer);
 const columnChoices = document.getElementById("testing-columns");
 // Every row is a test that was tried, so none may be taken for a total or a note.
-export const testing = new Source(view, { onRead, always: { keep_all_rows: true } });
+export const testing = new Source(view, { onReplace, onRead, always: { keep_all_rows: true } });
 view.answers.addWriter(Object.keys(VALUES), chooseValues);
 
 /** A remedy's column of values is chosen in the menu, if it is there. */
 function chooseValues(fields) {
   const wanted = JSON.stringify(fields, (_, value) => value ?? undefined);
   const menu = view.fields.values;
-  return [...menu.options].some(({ value }) => value === wanted) ? [changeControl(menu, wanted)] : null;
+  return [...menu.options].some(({ value }) => value === wanted) ? changeControl(menu, wanted) : null;
+}
+
+/** These describe one table's tests. */
+function onReplace() {
+  return reset([view.fields.tests, view.fields.df, view.fields.tail]);
 }
 
 function onRead(reading) {
@@ -43,14 +50,16 @@ async function answer(signal) {
   const body = view.answers.over({ ...options, ...JSON.parse(values), ...labels, ...table });
   const request = { path: "v1/multiple-testing/adjust", body };
   const found = await call(request, signal);
-  const [survivors, total] = [found.n_rejected, found.n_tests].map((count) => count.toLocaleString("en"));
+  const [survivors, total] = [found.n_rejected, found.n_tests].map(inFull);
   const kind = VALUES[found.statistics ? "statistic_column" : "p_column"];
   return [
     paragraph("figure", `${survivors} of ${total} survive${found.n_rejected === 1 ? "s" : ""}`),
     paragraph("sentence", hurdle(found, body)),
     paragraph("hint", `From the ${kind} in “${found.column}” of ${testing.name}.`),
-    warnings(found.warnings),
+    doubtAboutLevel(view, body.alpha),
+    view.warnings(found.warnings),
     testsListing(found),
+    figuresDownload("hurdle", found),
     curlPanel(request),
   ];
 }
