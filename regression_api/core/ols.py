@@ -118,8 +118,8 @@ def _refuse_what_cannot_serve(data: Dataset, se_type: SeType, options: OlsOption
         detail, remedy = f"The intercept can't be left out {reason}.", Remedy("Keep it", {"intercept": True})
         raise InputError(detail, "intercept", code="not_applicable", remedies=[remedy])
     if data.absorbed and se_type in ("hc3", "hac"):
-        remedy = Remedy("Use HC1 errors", {"se_type": "hc1", "lags": None})
-        detail = f"{se_type.upper()} errors do not apply {reason}. Use HC1 or clustered errors."
+        remedy = Remedy("Use hc1 errors", {"se_type": "hc1", "lags": None})
+        detail = f"Standard errors of the kind {se_type} do not apply {reason}. Use hc1 or clustered errors."
         raise InputError(detail, "se_type", code="not_applicable", remedies=[remedy])
     if asked := "held_out" if extras.held_out else "uncertainty" if extras.uncertainty else None:
         remedy = Remedy("Fit without held-out figures", {"include": None})

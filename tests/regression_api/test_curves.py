@@ -88,7 +88,7 @@ def test_families_are_ranked_or_skipped_with_a_reason(api):
     assert errors == sorted(errors)
     reasons = {entry["family"]: entry["reason"] for entry in result["skipped"]}
     assert "x above 0" in reasons["power"]
-    assert "upper_bound" in reasons["logistic"]
+    assert "upper bound" in reasons["logistic"]
     assert "nonlinear" in reasons["saturation"]
     assert len(errors) + len(reasons) == 14
 

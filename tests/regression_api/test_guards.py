@@ -245,3 +245,13 @@ def test_rounding_is_judged_by_the_size_of_what_was_subtracted():
     before = np.linalg.norm(design.x * stack.rescale_x[0], 2) ** 2
     after = np.linalg.eigvalsh(stack.gram)[:, -1]
     assert 10 * after[0] < before <= stack.before_subtraction(after)[0]
+
+
+def test_a_singular_value_decomposition_survives_the_failure_of_divide_and_conquer(monkeypatch):
+    def fail(*_, **__):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    x = graded(12, 30, 1e6)[0]
+    monkeypatch.setattr(np.linalg, "svd", fail)
+    left, values, directions = spectrum._svd(x)
+    assert left * values @ directions.T == pytest.approx(x, abs=1e-13)

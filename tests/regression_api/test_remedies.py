@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.oracles.regression import generate
-from tests.regression_api.calls import estimates
+from tests.regression_api.calls import codes, estimates
 
 X, Y = generate(24, 3)
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(y=Y, site=np.arange(24) // 4)
@@ -79,3 +79,46 @@ def test_excluding_a_dominant_row_of_a_matrix_gives_the_fit_without_it(api):
     predicted = api.fit("predict", model=without["model"], x=x, y_matrix=y, exclude_rows=rows)["predictions"][0]
     assert predicted["values"][0] is None
     assert predicted["rmse"] == pytest.approx(without["fits"][0]["rmse"])
+
+
+WITH_GAPS = FRAME.assign(site=FRAME.site.mask(FRAME.index < 3))
+WITH_TOTAL = pd.concat([FRAME.abs().assign(shop=list("ABCDEFGHIJKLMNOPQRSTUVWX")), FRAME.abs().sum().to_frame().T])
+SPECTRA = pd.DataFrame(generate(24, 30)[0], columns=[f"nm{900 + 2 * at}" for at in range(30)]).assign(y=Y, fat=X[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "n_rows", "n_features"),
+    [
+        (table(WITH_GAPS), "dropped_rows", 24, 3),
+        (table(WITH_GAPS, categorical=["site"]), "dropped_rows", 24, 3),
+        (table(WITH_GAPS, features=["a", "site"]), "dropped_rows", 24, 1),
+        (table(FRAME.assign(sample_id=np.arange(24) * 7 % 24 + 100)), "column_left_out", 24, 5),
+        (table(FRAME.assign(name=[f"shop {at}" for at in range(24)])), "column_left_out", 24, 27),
+        (table(WITH_TOTAL.fillna("Total"), exclude=["shop"]), "rows_left_out", 25, 4),
+        (table(SPECTRA), "beside_spectrum", 24, 30),
+    ],
+)
+def test_a_warning_s_remedy_acts_on_it(api, body, code, n_rows, n_features):
+    body = body | {"penalty": 1}
+    (warning,) = [warning for warning in api.fit("ridge", **body)["warnings"] if warning["code"] == code]
+    (remedy,) = warning["remedies"]
+    assert not any(field in warning["message"] for field in ("exclude", "categorical", "keep_all_rows"))
+    mended = api.fit("ridge", **body | remedy["fields"])
+    assert code not in codes(mended)
+    assert (mended["n_rows"], len(mended["model"]["feature_names"])) == (n_rows, n_features)
+
+
+def test_the_remedy_for_a_logarithm_leaves_out_only_the_rows_that_have_none(api):
+    frame = FRAME.assign(a=FRAME.a.abs().mask(FRAME.index == 5, 0))
+    body = table(frame, transforms=[{"kind": "log", "columns": ["a"]}], test_rows=[20, 21, 22, 23])
+    remedies = api.refused_fit("compare", **body)["remedies"]
+    assert [remedy["fields"]["exclude_rows"] for remedy in remedies if "exclude_rows" in remedy["fields"]] == [[5]]
+
+
+def test_clustered_rows_are_not_offered_as_a_series(api):
+    walks = np.random.default_rng(0).normal(size=(120, 3)).cumsum(axis=0)
+    frame = pd.DataFrame(walks, columns=["a", "b", "y"]).assign(site=np.arange(120) // 10)
+    for clusters, offered in (({}, {"forward", "kfold"}), ({"cluster_column": "site"}, {"kfold"})):
+        warnings = api.fit("ols", **table(frame, features=["a", "b"], cv={}, **clusters))["warnings"]
+        remedies = [remedy["fields"] for warning in warnings for remedy in warning.get("remedies", [])]
+        assert {fields["cv"]["method"] for fields in remedies if "cv" in fields} == offered

@@ -115,7 +115,7 @@ def test_records_with_numbers_as_text(api, clean):
         (CLEAN.replace("sales", "sale"), ["'sales'", "'sale'"]),
         (CLEAN.replace("5396,", "5,396,"), ["4 cells", "line 6 has 5"]),
         (CLEAN.replace("West", "west", 1), ["'west'", "'West'"]),
-        (SAME["names"] + "Total,99999,0.9,Süd,200\n", ["'Total", "line 10", "keep_all_rows"]),
+        (SAME["names"] + "Total,99999,0.9,Süd,200\n", ["'Total", "line 10", "Keep every row"]),
         ('x,sales,note\n1,2,a\n2,3,a\n3,5,a\n4,4,"a\n5,6,a\n', ["quote"]),
         ('x,sales\n"1,234",1\n"2,345",2\n500,4\n', ["'1,234'", "decimal"]),
         ("x;sales\n1.234;1\n2.345;2\n500;4\n", ["'1.234'", "decimal"]),

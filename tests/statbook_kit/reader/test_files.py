@@ -170,7 +170,7 @@ def test_a_damaged_file_is_refused_wherever_the_damage_is(kind):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not delimited text"),
         (as_xlsx([]), {}, "empty"),
         (b'[\n{"price": 1, "sales": 2}\n]', {}, "send JSON as records"),
-        (FORMATS["old stata"](ROWS), {"encoding": "none"}, "Set encoding"),
+        (FORMATS["old stata"](ROWS), {"encoding": "none"}, "Choose its encoding"),
         (as_zip({"a.csv": "x", "b.csv": "y"}), {}, "several files: 'a.csv', 'b.csv'"),
         (gzip.compress(as_zip({"a.csv": "x"})), {}, "packed twice"),
         (as_zip({"[Content_Types].xml": "", "word/document.xml": ""}), {}, "can't be read as a workbook"),

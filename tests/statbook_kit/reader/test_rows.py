@@ -190,8 +190,9 @@ def test_a_refit_without_some_rows_keeps_their_numbers_and_raises_no_new_doubt(e
 
 @pytest.mark.parametrize("rows", [[24], [-1], [1.5], [True], "3", [[1]], list(range(24))])
 def test_exclude_rows_must_name_some_of_the_rows(rows):
-    with pytest.raises(InputError, match="exclude_rows"):
+    with pytest.raises(InputError) as refusal:
         read_csv(written(SHOPS), exclude_rows=rows)
+    assert refusal.value.where[0] == "exclude_rows"
 
 
 def test_an_excluded_row_may_hold_anything(api):
