@@ -205,7 +205,8 @@ def _remedy(body: AdjustRequest, table: Table, column: int) -> Remedy:
     if _LOG10_NAME.fullmatch(name):
         return Remedy(f"Use {quote(name)} as the logarithms of the p-values", {"p_column": name})
     if _STATISTIC_NAME.fullmatch(name) or _outside_0_to_1(table.numbers[column, table.observed]).any():
-        kind = "z statistics" if body.df is None else "t statistics"  # a χ² or an F would be misread
+        has_df = body.df is not None or body.df_column is not None or table.position("df") not in (None, column)
+        kind = "t statistics" if has_df else "z statistics"  # a χ² or an F would be misread
         return Remedy(f"Use {quote(name)} as {kind}", {"statistic_column": name, "p_column": None})
     return Remedy(f"Use {quote(name)} as the p-values", {"p_column": name})
 

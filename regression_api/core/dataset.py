@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import side_by_side
 from regression_api.core.algebra.sample import Sample, rounding_of
 from regression_api.core.dominance import find_dominant_rows
@@ -168,9 +169,28 @@ class Dataset:
                 failures, self.row_numbers, self.source, *where, remedies=remedies * (len(failures) < len(x) / 2)
             )
         of_x, of_y = np.split(np.broadcast_to(self.sample.rounding, self.sample.rows.shape[1]), [x.shape[1]])
+        # Powers share their column's rounding, so it can't make them dependent. Counted for each, it would seem to.
+        has_powers = any(step.kind == "polynomial" for step in pipeline.steps)
+        if has_powers and np.ndim(self.sample.rounding) and self._has_independent_features():
+            of_x = np.zeros_like(of_x)
         rounding = np.append(pipeline.rounding(x, of_x), of_y)
         sample = replace(self.sample, rows=side_by_side(features, y), n_features=features.shape[1], rounding=rounding)
         return replace(self, sample=sample, feature_names=pipeline.output_names(), pipeline=pipeline)
+
+    def _has_independent_features(self) -> bool:
+        design = Design(self.sample.of_columns(np.arange(self.sample.n_features), self.sample.n_features))
+        return design.p > 0 and design.stable_spectrum.rank == design.most_components
+
+    def categories_as_factors(self) -> list[Factor]:
+        """Read each row's level back from the dummy variables, for the categories that transforms have left whole."""
+        place, factors = {name: at for at, name in enumerate(self.feature_names)} if self.categories else {}, []
+        for category in self.categories:
+            if all(name in place for name in category.feature_names):
+                codes = np.zeros(self.sample.n, dtype=np.intp)
+                for code, name in enumerate(category.feature_names, 1):
+                    codes[self.sample.rows[:, place[name]] == 1] = code
+                factors.append(Factor(category.column, category.levels, codes))
+        return factors
 
     @property
     def dummies(self) -> dict[str, list[str]]:

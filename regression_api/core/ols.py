@@ -122,8 +122,7 @@ def _refuse_what_cannot_serve(data: Dataset, se_type: SeType, options: OlsOption
         detail = f"Standard errors of the kind {se_type} do not apply {reason}. Use hc1 or clustered errors."
         raise InputError(detail, "se_type", code="not_applicable", remedies=[remedy])
     if asked := "held_out" if extras.held_out else "uncertainty" if extras.uncertainty else None:
-        remedy = Remedy("Fit without held-out figures", {"include": None})
-        raise InputError(f"{asked} does not apply {reason}.", "include", code="not_applicable", remedies=[remedy])
+        raise InputError(f"{asked} does not apply {reason}.", "include", code="not_applicable")
 
 
 def _error_model(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from regression_api.core import pls
 from regression_api.core.algebra.numerics import length_of
-from regression_api.core.dataset import Dataset, refuse_failures
+from regression_api.core.dataset import Dataset, Factor, refuse_failures
 from regression_api.core.fitting.fit import Fit
 from regression_api.core.fitting.setup import Extras, Setup
 from regression_api.core.folds import last_value
@@ -90,11 +90,13 @@ class Trial:
         evidence: Evidence | None,
     ) -> None:
         self.notes, self.tested, self._data, training = list[Note](), np.empty(0, dtype=np.intp), data, data
+        self._trained = np.arange(data.sample.n)
         if options.test_rows is not None or options.test_fraction is not None:
             whole = Setup(data, extras, evidence=evidence)
             parts = set_aside(data, whole.scheme, options.test_rows, options.test_fraction, whole.split.seed)
             self.notes += parts.notes + whole.notes_on_parting(parts.tested)
-            self.tested, training = np.flatnonzero(parts.tested), data.take(np.flatnonzero(parts.training))
+            self.tested, self._trained = np.flatnonzero(parts.tested), np.flatnonzero(parts.training)
+            training = data.take(self._trained)
             self._test_scheme, evidence = whole.scheme, whole.scheme.evidence or evidence
         training = training.transformed(transforms, max_cells)
         if transforms:
@@ -109,7 +111,7 @@ class Trial:
         mean = self._of_fit(pls.estimate(self.setup, pls.PlsOptions(0)))
         self.benchmarks = {"mean": mean._replace(model=replace(mean.model, method="mean", components=None))}
         if self.setup.scheme.method == "forward":
-            self.benchmarks["last"] = self._last(self.benchmarks["mean"])
+            self.benchmarks["last"] = self._hardest_last(self.benchmarks["mean"])
 
     def run(self, asked: list[str]) -> tuple[dict[str, Contender], dict[str, str]]:
         """Return the methods that were fitted, and why the data allow none of the others."""
@@ -160,13 +162,25 @@ class Trial:
         tested = self._y_test - fit.model.predict_from_features(self._x_test)[:, 0]
         return Contender(fit.model, fit.cv_rmse[0], fit.cv_se[0], held_out, tested, fit.notes, fit.validation)
 
-    def _last(self, mean: Contender) -> Contender:
+    def _hardest_last(self, mean: Contender) -> Contender:
+        """In a panel whose entity is not named, its dummy variables would beat each period's mean with no forecast."""
+        hardest, notes = self._last(mean, self._data.entities), []
+        for entities in self._data.categories_as_factors() if self._data.entities is None else ():
+            if not last_value.could_be_entities(entities.codes[self._trained], self.setup.scheme):
+                continue
+            if (own := self._last(mean, entities)).cv_rmse < hardest.cv_rmse:
+                hardest, notes = own, [last_value.note_on(entities)]
+        self.notes += notes
+        return hardest
+
+    def _last(self, mean: Contender, entities: Factor | None) -> Contender:
         """A row with no earlier response gets the mean's prediction."""
-        training, scheme, tested = self.setup.data, self.setup.scheme, mean.test_errors
+        training = replace(self.setup.data, entities=entities and entities.take(self._trained))
+        scheme, tested = self.setup.scheme, mean.test_errors
         held_out = last_value.errors(training, scheme)[self._held_out]
         held_out = np.where(np.isnan(held_out), mean.held_out_errors, held_out)
         if len(self.tested) and self._test_scheme.method == "forward":
-            tested = last_value.errors(self._data, self._test_scheme)[self.tested]
+            tested = last_value.errors(replace(self._data, entities=entities), self._test_scheme)[self.tested]
             tested = np.where(np.isnan(tested), mean.test_errors, tested)
         rmse, se = last_value.rmse_and_se(held_out, self.setup.make_folds().fold_of_row[self._held_out])
         return Contender(last_value.model(mean.model, training, scheme), rmse, se, held_out, tested, mean.notes)

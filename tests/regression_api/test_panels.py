@@ -176,3 +176,23 @@ def test_a_table_with_only_targets_gives_each_mean_and_its_test(api, errors, sam
     assert_allclose(predicted["values"], np.full(40, returns.p.mean()))
     assert api.refused_fit("ridge", csv=csv, targets=["p:r"])["code"] == "no_features"
     assert api.refused_fit("ols", csv=csv, targets=["p:r"], cv={})["code"] == "not_applicable"
+
+
+@pytest.mark.parametrize(("firms", "years"), [(200, 2), (200, 3), (100, 5), (3, 200)])
+@pytest.mark.parametrize("effects", ["absorb", "categorical"])
+@pytest.mark.parametrize("roles", [{}, {"entity_column": "firm"}])
+def test_the_correlation_that_effects_induce_is_no_serial_correlation(api, firms, years, effects, roles):
+    x, noise = np.random.default_rng(0).normal(size=(2, firms, years))
+    firm, year = np.divmod(np.arange(firms * years), years)
+    # In a very short panel, the effects take most of a random walk with them.
+    for y, is_correlated in [(noise, False), *[(noise.cumsum(axis=1), True)] * (years >= 5)]:
+        rows = pd.DataFrame({"firm": firm, "year": 1801 + year, "x": x.ravel(), "y": y.ravel()})
+        answer = api.fit("ols", csv=rows.to_csv(index=False), targets=["y"], **{effects: ["firm", "year"]}, **roles)
+        warned = {"serial_correlation", "dependent_rows"} & {each["code"] for each in answer["warnings"]}
+        assert bool(warned) == is_correlated
+
+
+def test_the_remedy_for_intervals_keeps_the_rest_of_what_was_asked_for(api):
+    body = table(panel("balanced"), absorb=["firm"], include=["uncertainty", "fitted"])
+    (response,) = api.remedied("/v1/regression/ols", body, "not_applicable")
+    assert "fitted" in response.json()["fits"][0]

@@ -219,3 +219,24 @@ def test_python_takes_the_time_and_the_entity_from_columns_or_the_index(api):
 
 def test_time_needs_a_table(api):
     assert api.refused_fit("ridge", x=[[1], [2], [4]], y=[1, 2, 2], time_column="x1")["code"] == "not_applicable"
+
+
+@pytest.mark.parametrize("test", [{}, {"test_fraction": 0.2}])
+def test_a_firm_s_dummy_variable_is_no_forecast_of_its_random_walk(api, test):
+    rows = PANEL.assign(firm="F" + PANEL.firm.astype(str))
+    found, named = (api.fit("compare", **table(rows, **roles), **test) for roles in ({}, ROLES))
+    assert (found["best"], "entity_found" in codes(found)) == ("last", True)
+    for figure in ("cv_rmse", "test_rmse"):
+        assert by_method(found)["last"].get(figure) == by_method(named)["last"].get(figure)
+    predicted = [
+        api.fit("predict", model=by_method(each)["last"]["model"], csv=rows.to_csv(index=False))["predictions"]
+        for each in (found, named)
+    ]
+    assert predicted[0] == predicted[1]
+
+
+def test_a_period_s_mean_stays_the_benchmark_where_it_is_the_harder(api):
+    rows = PANEL.assign(firm="F" + PANEL.firm.astype(str), y=PANEL.a.to_numpy()[::-1])
+    found, without = (api.fit("compare", **table(rows, exclude=names)) for names in ([], ["firm"]))
+    assert "entity_found" not in codes(found)
+    assert by_method(found)["last"]["cv_rmse"] == by_method(without)["last"]["cv_rmse"]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from regression_api.core.algebra.numerics import length_of
-from regression_api.core.dataset import Dataset
+from regression_api.core.dataset import Dataset, Factor
 from regression_api.core.fitting.setup import Setup
 from regression_api.core.folds.evidence import is_clear
 from statbook_kit.arrays import Floats, Indices
@@ -67,13 +67,14 @@ def notes_on_correlation(setup: Setup, target: int, residuals: Floats, pairs: tu
     data, times = setup.data, setup.data.times
     lags = max(_usual_lags(times.n_periods if times else data.sample.n), 1)
     remedy = Remedy(f"Allow for correlation up to {lags} periods apart", {"se_type": "hac", "lags": lags})
-    if correlation := _clear_correlation(residuals, pairs):
+    effects = [*data.absorbed, *data.categories_as_factors()]
+    if correlation := _clear_correlation(residuals, pairs, effects):
         if data.entities:
             by_entity = {"se_type": "cluster", "cluster_column": data.entities.column}
             remedy = Remedy(f"Cluster the errors by {quote(data.entities.column)}", by_entity)
     elif times and 1 < times.n_periods < data.sample.n:  # a panel's entities may share each period's shock
         order = np.argsort(times.periods, kind="stable")
-        correlation = _clear_correlation(residuals, (order[:-1], order[1:]))
+        correlation = _clear_correlation(residuals, (order[:-1], order[1:]), effects)
     if not correlation:
         return []
     finding = f"residuals of {quote(data.target_names[target])} have a correlation of {correlation:.2f}"
@@ -87,11 +88,19 @@ def notes_on_correlation(setup: Setup, target: int, residuals: Floats, pairs: tu
     return [Note("dependent_rows", message, [remedy])]
 
 
-def _clear_correlation(residuals: Floats, pairs: tuple[Rows, Rows]) -> float | None:
+def _clear_correlation(residuals: Floats, pairs: tuple[Rows, Rows], effects: list[Factor]) -> float | None:
     unit = length_of(residuals)
     earlier, later = residuals[pairs[0]] / unit, residuals[pairs[1]] / unit
     correlation = float(earlier @ later) / (math.sqrt((earlier @ earlier) * (later @ later)) or 1)
-    return correlation if is_clear(correlation, len(earlier)) else None
+    beyond_the_effects = correlation - sum(_induced_correlation(each.codes, pairs) for each in effects)
+    return beyond_the_effects if is_clear(beyond_the_effects, len(earlier)) else None
+
+
+def _induced_correlation(level_of_row: Indices, pairs: tuple[Rows, Rows]) -> float:
+    """A level's m residuals sum to 0, so even with independent errors any two have a correlation of −1/(m − 1)."""
+    earlier, later = level_of_row[pairs[0]], level_of_row[pairs[1]]
+    leverage = 1 / np.bincount(level_of_row)[earlier]
+    return -float(leverage[earlier == later].sum() / ((1 - leverage).sum() or 1))
 
 
 def _usual_lags(periods: int) -> int:

@@ -7,10 +7,25 @@ from typing import Any
 import numpy as np
 
 from regression_api.core.algebra.numerics import length_of
-from regression_api.core.dataset import Dataset
+from regression_api.core.dataset import Dataset, Factor
 from regression_api.core.folds.scheme import Scheme
 from regression_api.core.model import Effects, Model
 from statbook_kit.arrays import Floats, Indices
+from statbook_kit.errors import Remedy, quote
+from statbook_kit.notes import Note
+
+
+def could_be_entities(level_of_row: Indices, scheme: Scheme) -> bool:
+    """Whether rows share their periods, and no two of one level do, as is so for a panel's firms."""
+    periods = scheme.groups(rows := len(level_of_row))
+    span = int(periods.max()) + 1
+    return span < rows == len(np.unique(level_of_row * span + periods))
+
+
+def note_on(entities: Factor) -> Note:
+    name = quote(entities.column)
+    message = f"Each {name} has one row in a period, as in a panel, so the last value is that of the same {name}."
+    return Note("entity_found", message, [Remedy(f"Take {name} as the entity", {"entity_column": entities.column})])
 
 
 def errors(data: Dataset, scheme: Scheme) -> Floats:

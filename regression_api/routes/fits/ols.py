@@ -7,6 +7,7 @@ from regression_api.core import ols
 from regression_api.schemas.examples import CSV, example
 from regression_api.schemas.fits import EACH_FIT, FitResult, TargetFit
 from regression_api.schemas.requests import PlainFitRequest
+from statbook_kit.errors import InputError, Remedy
 from statbook_kit.http.arrays import Integers, Vector, VectorWithNulls
 from statbook_kit.http.operation import CurrentLimits, operations
 from statbook_kit.http.schemas import Name, Names, Schema
@@ -91,7 +92,13 @@ def fit_ols(body: OlsRequest, limits: CurrentLimits) -> OlsResult:
     roles = {"absorb": body.absorb, "cluster_column": body.cluster_column, "weight_column": body.weight_column}
     data = intake.transformed(body, limits, for_least_squares=True, **roles)
     options, include = intake.keywords(body, ols.OlsOptions), body.include or ()
-    fit = ols.fit(data, clusters=body.clusters, row_weights=body.row_weights, **options)
+    try:
+        fit = ols.fit(data, clusters=body.clusters, row_weights=body.row_weights, **options)
+    except InputError as refusal:
+        if refusal.where == ("include",):  # the core sees only flags, so it can't say what else the list holds
+            rest = [each for each in include if each not in ("held_out", "uncertainty")]
+            refusal.remedies.append(Remedy("Fit without held-out figures or intervals", {"include": rest or None}))
+        raise
     tables = [
         responses.with_nulls(vars(table)) | {"joint_test": responses.with_nulls(vars(table.joint_test))}
         for table in fit.tables

@@ -36,7 +36,7 @@ export function percent(share, digits = MOST_DIGITS) {
 }
 
 /** A fit that is just the mean has an R² of 0, which rounding may leave at 4e-16. */
-export function withoutRounding(rSquared) {
+function withoutRounding(rSquared) {
   return Math.abs(rSquared) < 10 ** -MOST_DIGITS ? 0 : rSquared;
 }
 

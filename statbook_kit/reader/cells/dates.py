@@ -67,6 +67,26 @@ def readings(cells: pa.Array) -> dict[str, Floats]:
     return {each: seconds for each, seconds in found.items() if unread[each] == min(unread.values())}
 
 
+def readings_with_the_year_last(numbers: Floats) -> dict[str, Floats]:
+    """Read numbers that are all like 01.2005, 012005 or 31012005, whose values would sort by the month or the day."""
+    digits = np.round(numbers * 10_000, 3) if (numbers % 1 > 0).any() else numbers
+    before, years = np.divmod(digits[is_known := ~np.isnan(digits)], 10_000)
+    if not (len(years) and np.isin(years, range(*YEARS_OF_DATES)).all()):
+        return {}
+    first, second = np.divmod(before, 100)
+    months_and_days = {
+        "%m %Y": (before, np.ones_like(before)),
+        "%d %m %Y": (second, first),
+        "%m %d %Y": (first, second),
+    }
+    found = {}
+    for each, (months, days) in months_and_days.items():
+        if np.isin(months, range(1, 13)).all() and np.isin(days, range(1, 32)).all():
+            found[each] = np.full(len(numbers), np.nan)
+            found[each][is_known] = 10_000 * years + 100 * months + days
+    return found
+
+
 def _day_and_clock(cell: str) -> tuple[str, str]:
     """Take the clock out of a cell, and write the rest with single spaces: "Mon, 5th March 2020" is "5 mar 2020"."""
     if len(cell) > _LONGEST_DATE:

@@ -17,8 +17,12 @@ OtherRemedies = Callable[[list[int]], list[Remedy]]  # for the columns that have
 
 _POSITIVE = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 13) for decimals in range(5)]
 _NINES = np.array([-number for number in _POSITIVE] + [number for number in _POSITIVE if number != 9])
-_EIGHTS = np.where(_NINES % 1, _NINES, _NINES - np.sign(_NINES))  # the 98 that goes with 99
-_CODES = np.append(_NINES, _EIGHTS).astype(np.float32)  # so that they match at either precision
+# Each row has a number of nines, and the codes that surveys use beside it: 99, 98, 97, 88 and 77.
+_FAMILIES = np.column_stack(
+    [_NINES, _NINES - np.sign(_NINES), _NINES - 2 * np.sign(_NINES), _NINES / 9 * 8, _NINES / 9 * 7]
+)
+_FAMILIES = np.where(_NINES[:, None] % 1, _NINES[:, None], _FAMILIES)
+_CODES = _FAMILIES.astype(np.float32)  # so that they match at either precision
 _LONGEST_NAME = 1000
 _MOST_MARKS = 10  # more words than these are not marks for a missing value
 
@@ -81,7 +85,7 @@ def _not_numbers(
 
 
 def check_nines(table: Table, in_use: Indices) -> None:
-    """Ask about a number of nines, or a 98 beside it, that lies far outside the rest of its column."""
+    """Ask about a number of nines, or a code such as 98 beside it, that lies far outside the rest of its column."""
     ends = table.ends[:, in_use].clip(-1e38, 1e38).astype(np.float32)
     suspects = set(in_use[np.isin(ends, _CODES).any(axis=0)].tolist()) - table.said_numeric
     if not suspects or not table.reading.doubts_nines:
@@ -109,7 +113,7 @@ def _far_codes(table: Table, column: int) -> Mask:
     values = table.as_typed(column, np.where(table.observed, table.numbers[column], np.nan))
     marks = read_numbers(pa.array(table.reading.missing or (), TEXT), "point")
     is_there = np.isin(_NINES, np.append(values, marks))
-    is_code = np.isin(values, [_NINES[is_there], _EIGHTS[is_there]])
+    is_code = np.isin(values, _FAMILIES[is_there])
     if len(rest := values[~is_code & (values == values)]) < FEWEST_OTHER_VALUES:
         return np.zeros_like(is_code)
     far = FAR_OUTSIDE if np.count_nonzero(is_code) > 1 else FAR_OUTSIDE_ALONE

@@ -169,11 +169,15 @@ def labelled_rows(table: Table, column: int) -> Mask:
 
 
 def _are_bounds(words: pa.Array, n_numbers: int) -> bool:
-    """Whether words are mostly like <0.5. They name classes if there are ranges too, or only <40 and >=40."""
-    if words.type != TEXT or not (is_bound := matches(words, BOUND + r"-?[\d.,]+$")).any():
+    """Whether words like <0.5 stand beside numbers, or are most of the words.
+
+    They name classes if there are ranges too, or only <40 and >=40.
+    """
+    if words.type != TEXT or not (is_bound := matches(words, BOUND + r"-?[\d.,]+([eE][-+]?\d+)?$")).any():
         return False
     is_split = not n_numbers and len(words) == 2 and matches(words, "^[<≤]").sum() == matches(words, "^[>≥]").sum() == 1
-    return not is_split and 2 * is_bound.sum() >= len(words) and not matches(words, r"\d", among=~is_bound).any()
+    are_typical = n_numbers > 0 or 2 * is_bound.sum() >= len(words)
+    return not is_split and are_typical and not matches(words, r"\d", among=~is_bound).any()
 
 
 def _counts_rows(table: Table, column: int, deleted_share: float = 0) -> bool:

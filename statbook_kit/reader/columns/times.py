@@ -6,7 +6,7 @@ import numpy as np
 
 from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all
-from statbook_kit.reader.cells.dates import ORDER_OF_FORMAT, RARE_FORMATS, readings
+from statbook_kit.reader.cells.dates import ORDER_OF_FORMAT, RARE_FORMATS, readings, readings_with_the_year_last
 from statbook_kit.reader.cells.scanning import matches
 from statbook_kit.reader.columns.kinds import DATE_NAME, date_columns
 from statbook_kit.reader.columns.levels import spellings
@@ -16,7 +16,7 @@ from statbook_kit.times import ONE_WAY, DateOrder, Times, ranks_of, share_one_wa
 
 _NAMES_OF_YEARS, _PARTS_OF_A_YEAR = {"year", "yyyy", "年", "年份"}, {"month", "quarter", "月", "月份"}
 _YEAR_AND_PART = re.compile(r"(\d{4})\D+(\d+)\D*")  # such as 2019/20 and "2020 wave 2"
-_YEAR_POINT_MONTH = re.compile(r"\d{4}[.,]([1-9]|1[0-2])")  # 2019.10 follows 2019.9
+_YEAR_POINT_PART = re.compile(r"\d{4}[.,]\d\d?")
 _FIRST_PART = {"dmy": "day", "mdy": "month", "ymd": "year"}
 
 
@@ -91,21 +91,27 @@ def _times_in(table: Table, column: int, rows: Mask, date_order: DateOrder | Non
 
 
 def _readings_of(table: Table, column: int, rows: Mask) -> dict[str, Floats]:
-    """Return each row's moment, by each format that could be the column's. Numbers run by value."""
+    """Return each row's moment, by each format that could be the column's. Other numbers run by value."""
     if column in table.declared.dates:
         dates = table.declared.dates[column].to_numpy(zero_copy_only=False)[rows]
         return {"": (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")}
     numbers = table.numbers[column][rows]
     are_words = table.counts.words[column] > table.counts.numbers[column]
-    if not are_words and not _YEAR_POINT_MONTH.fullmatch(table.cell(column, int(rows.argmax()))):
-        return {"": numbers}
+    if not are_words and not _YEAR_POINT_PART.fullmatch(table.cell(column, int(rows.argmax()))):
+        return readings_with_the_year_last(numbers) or {"": numbers}
     encoded = table.text(column).filter(rows).fill_null("").dictionary_encode()
     labels, codes = encoded.dictionary, encoded.indices.to_numpy()
     found = readings(labels) if are_words else {}
     is_read = any(not np.isnan(seconds).any() for seconds in found.values())
-    if not is_read and matches(labels, f"^{(_YEAR_AND_PART if are_words else _YEAR_POINT_MONTH).pattern}$").all():
-        parts = [tuple(map(float, re.findall(r"\d+", label))) for label in labels.to_pylist()]
-        found = {"": np.unique(parts, axis=0, return_inverse=True)[1].astype(float)}
+    if not is_read and matches(labels, f"^{(_YEAR_AND_PART if are_words else _YEAR_POINT_PART).pattern}$").all():
+        parts = np.array([re.findall(r"\d+", label) for label in labels.to_pylist()], dtype=float)
+        # After a point, the part is no fraction if it is always a month, or if 2019.1 and 2019.10 both occur.
+        if (
+            are_words
+            or np.isin(parts[:, 1], range(1, 13)).all()
+            or len(np.unique(numbers)) < len(np.unique(parts, axis=0))
+        ):
+            found = {"": np.unique(parts, axis=0, return_inverse=True)[1].astype(float)}
     return {each: moments[codes] for each, moments in found.items()} or {"": numbers}
 
 

@@ -97,8 +97,9 @@ def _parse(data: bytes, kind: str, encoding: str | None, **options: Any) -> Any:
     try:
         with a_crash_means(damaged):
             found = read(file := _File(data), **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError) as error:
-        if re.search("encoding|character set|decode", str(error)):
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError, TypeError) as error:
+        # An encoding of two or four bytes a letter turns the names into nothing, which gives a TypeError.
+        if (encoding and isinstance(error, TypeError)) or re.search("encoding|character set|decode", str(error)):
             detail = f"The text in the file can't be decoded ({error}). Choose its encoding, such as cp1252 or gbk."
             raise InputError(detail, "encoding", code="wrong_encoding") from None
         raise damaged from None

@@ -182,3 +182,19 @@ def test_other_words_are_periods_in_their_first_order_but_are_no_time():
 def test_groups_need_no_order():
     data = dataset({"group_column": "t"}, t=["01/02/2020", "02/01/2020", "03/03/2020"])
     assert (data.groups.tolist(), data.periods.doubt.code) == ([0, 1, 2], "doubtful_dates")
+
+
+@pytest.mark.parametrize("cells", [*spellings(MONTHS, "%m.%Y", "%m%Y"), *spellings(DAYS, "%d%m%Y", "%m%d%Y")])
+def test_numbers_that_end_in_a_year_go_by_it_first(cells):
+    assert dataset(date=cells[SHUFFLED]).times.periods.tolist() == SHUFFLED.tolist()
+
+
+def test_numbers_that_could_start_with_the_day_or_the_month_are_asked_about():
+    assert dataset(date=["01022005", "02012005", "03012005"]).times.doubt.code == "doubtful_dates"
+
+
+@pytest.mark.parametrize(
+    "cells", [["2019.1", "2019.9", "2019.10", "2019.14"], ["2019.0", "2019.25", "2019.5", "2019.75"]]
+)
+def test_what_follows_a_year_s_point_is_a_week_or_a_fraction(cells):
+    assert dataset({"time_column": "t"}, t=cells).times.periods.tolist() == [0, 1, 2, 3]

@@ -132,7 +132,16 @@ def test_python_s_names_for_encodings_serve_for_stata(api, saved, encoding):
 
 @pytest.mark.parametrize(
     ("cells", "missing"),
-    [({5: -99.99}, None), ({5: -99, 8: -98}, None), ({5: 998, 8: 999}, ["n.d."]), ({5: -98, 8: -99}, ["-99"])],
+    [
+        ({5: -99.99}, None),
+        ({5: -99, 8: -98}, None),
+        ({5: 998, 8: 999}, ["n.d."]),
+        ({5: -98, 8: -99}, ["-99"]),
+        ({5: -99, 8: -98, 9: -97}, None),
+        ({5: -88, 8: -99}, None),
+        ({5: 97, 8: 98, 9: 99}, None),
+        ({5: 777, 8: 999}, None),
+    ],
 )
 def test_a_code_is_asked_about_until_it_is_named(api, cells, missing):
     body = as_csv(b=with_cells(B, cells)) | {"missing": missing}
@@ -153,7 +162,13 @@ def test_a_mark_that_matches_nothing_is_named(api):
 
 @pytest.mark.parametrize(
     ("cells", "is_category"),
-    [(["<0.5", "<0.8", "<1", "<1", "<1", "<1", "1.2"], False), (["<40", ">=40"], True), (["<5", "5-9", ">9"], True)],
+    [
+        (["<0.5", "<0.8", "<1", "<1", "<1", "<1", "1.2"], False),
+        (["<40", ">=40"], True),
+        (["<5", "5-9", ">9"], True),
+        (["<1e-3", "<2e-3", "< 0.5", "3.4"], False),
+        (["<0.5", "ND", "BDL", "3.4"], False),
+    ],
 )
 def test_bounds_are_no_category_unless_they_name_classes(api, cells, is_category):
     answer = api.call(OLS, as_csv(lead=np.resize(cells, 42))).json()
@@ -211,3 +226,18 @@ def test_an_xlsx_is_found_by_its_links(api):
 )
 def test_a_password_is_named(api, file):
     assert "password" in api.refused(OLS, {"file": file, "targets": ["y"]})["detail"]
+
+
+def test_the_powers_of_years_in_single_precision_are_not_dependent():
+    years, cubic = np.arange(1980.25, 2022)[:, None], [{"kind": "polynomial", "degree": 3}]
+    single, double = (statbook.OLS(transforms=cubic).fit(years.astype(kind), Y) for kind in (np.float32, float))
+    assert_allclose(single.predict(years), double.predict(years))
+    parts = np.float32(np.column_stack([A, B]))
+    with pytest.raises(statbook.InputError, match=r"x1.*x2.*x3"):
+        statbook.OLS(transforms=[{"kind": "polynomial", "degree": 2}]).fit(np.c_[parts, parts.sum(axis=1)], Y)
+
+
+@pytest.mark.parametrize("kind", ["dta", "sav"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_an_encoding_that_these_formats_never_have_is_named(api, saved, kind, encoding):
+    assert api.refused(OLS, saved(kind, b=B) | {"encoding": encoding})["code"] == "wrong_encoding"
