@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from statbook_kit.arrays import Floats, Mask
+from statbook_kit.arrays import Floats, Indices, Mask
 from statbook_kit.errors import InputError, Remedy, quote, quote_all, refuse_given
 from statbook_kit.http import table_data
 from statbook_kit.http.limits import Limits
@@ -45,6 +45,7 @@ class Results(NamedTuple):
     notes: list[Note]
     labels: list[str] | None = None
     label_column: str | None = None
+    lines: Indices | None = None
 
 
 def read(body: AdjustRequest, limits: Limits) -> Results:
@@ -79,7 +80,16 @@ def read(body: AdjustRequest, limits: Limits) -> Results:
     label_name, labels = RowLabels(table, label).labels() or (None, None)
     statistics = _in_their_places(table, values, np.nan) if are_statistics else None
     labels = labels and _in_their_places(table, np.array(labels, dtype=object), "").tolist()
-    return Results(_in_their_places(table, p, np.nan), statistics, df, table.names[column], notes, labels, label_name)
+    lines = _lines(table) if table.origin.is_laid_out and not labels else None
+    p = _in_their_places(table, p, np.nan)
+    return Results(p, statistics, df, table.names[column], notes, labels, label_name, lines)
+
+
+def _lines(table: Table) -> Indices:
+    """Return each entry's line. An empty line's is counted back from the next test's."""
+    lines = _in_their_places(table, table.lines, np.iinfo(table.lines.dtype).max)
+    places = np.arange(len(lines))
+    return places + np.minimum.accumulate((lines - places)[::-1])[::-1]
 
 
 def _in_their_places(table: Table, values: np.ndarray, empty: object) -> np.ndarray:

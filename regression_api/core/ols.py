@@ -113,7 +113,11 @@ def _refuse_what_cannot_serve(data: Dataset, se_type: SeType, options: OlsOption
     if data.absorbed and not data.feature_names:
         raise InputError("There are no features beside the effects. Send a column to predict from.", code="no_features")
     reason = "when effects are absorbed" if data.absorbed else "when there are no features"
-    refuse_given(reason, cv=extras.cv)
+    if extras.cv is not None:
+        remedy = Remedy("Fit without holding out rows", {"cv": None})
+        raise InputError(
+            f"Cross-validation (cv) does not apply {reason}.", "cv", code="not_applicable", remedies=[remedy]
+        )
     if not options.intercept:
         detail, remedy = f"The intercept can't be left out {reason}.", Remedy("Keep it", {"intercept": True})
         raise InputError(detail, "intercept", code="not_applicable", remedies=[remedy])

@@ -11,7 +11,7 @@ from regression_api.data.dummies import Dummies, assemble, check_cells, to_dummi
 from regression_api.data.features import Choices, Features, asked_features, default_features, notes_on_spectrum
 from regression_api.data.usable_rows import complete_rows
 from statbook_kit.arrays import Floats, Indices, Mask
-from statbook_kit.errors import InputError, Remedy, quote, require
+from statbook_kit.errors import InputError, Remedy, quote
 from statbook_kit.names import check_distinct
 from statbook_kit.notes import Note
 from statbook_kit.reader.columns.checks import as_missing, check_names, check_numbers
@@ -55,7 +55,8 @@ def to_dataset(
     """
     predicted, excluded = table.find_all(targets, "targets"), set(table.find_all(exclude, "exclude"))
     absorbed = table.find_all(absorb or (), "absorb")
-    require(len(set(absorbed)) == len(absorbed) <= 2, f"{len(absorbed)} names", "absorb", "it takes one or two columns")
+    if len(absorbed) > min(len(set(absorbed)), 2):
+        raise InputError("Effects can be absorbed for one or two different columns.", "absorb")
     forced = set(table.find_all(categorical, "categorical")) - excluded - set(absorbed)
     group = None if group_column is None else table.find(group_column, "cv", "group_column")
     named = {"time": time_column, "entity": entity_column, "cluster": cluster_column, "weight": weight_column}

@@ -33,7 +33,7 @@ def choose_columns(table: Table, **roles: str | None) -> list[int]:
         raise _which_column_error(table, unnamed, left)
     columns = [named[field] if field in named else left[0] for field in roles]
     if len(set(columns)) < len(columns):
-        detail = f"{' and '.join(roles)} name the same column. Name one for each."
+        detail = f"{quote(table.names[columns[0]])} can't be both the predictor and the target. Choose another column."
         raise InputError(detail, list(roles)[-1], code="which_column")
     table.check_unique(columns)
     return columns

@@ -34,7 +34,7 @@ class Number:
         if self.low == -math.inf:
             return "any number"
         span = f"from {spell(self.low)} " + (f"to {spell(self.high)}" if self.high < INFINITE else "up")
-        infinite = ", or infinite (inf in a query, 1e30 in JSON)" * self.may_be_infinite
+        infinite = ", or inf" * self.may_be_infinite
         return "a whole number " * self.whole + span + infinite
 
     def checked(self, given: Any) -> Numbers:
@@ -130,7 +130,8 @@ def named(parameters: Iterable[Parameter]) -> str:
 
 def described(parameter: Parameter) -> str:
     default = "" if parameter.default is None else f"; default {spell(parameter.default)}"
-    return f"{parameter.label}, {parameter.rule}{default}"
+    in_json = " (1e30 in JSON)" * (isinstance(parameter, Number) and parameter.may_be_infinite)
+    return f"{parameter.label}, {parameter.rule}{in_json}{default}"
 
 
 def refuse_others(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from statbook_kit.http.arrays import Booleans, Vector, VectorWithNulls
+from statbook_kit.http.arrays import Booleans, Integers, Vector, VectorWithNulls
 from statbook_kit.http.schemas import Items, Name, Note, QuerySchema, Schema
 from statbook_kit.http.table_data import TableData
 from tables_api.core.distributions import Tail
@@ -98,6 +98,8 @@ class Adjustment(Schema):
     """The name of the column that gave the labels."""
     labels: list[str] | None = None
     """Each row's label, if a table with labels was sent."""
+    lines: Integers | None = None
+    """Each row's line in the text or row in the sheet, as messages give it, if the table has no labels."""
     statistics: VectorWithNulls | None = None
     """Each row's statistic as it was read, or null if it is missing. Only a table of statistics has them."""
     p_values: VectorWithNulls | None = None

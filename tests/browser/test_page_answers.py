@@ -1,6 +1,7 @@
 """An answer is a change to a control. It is listed while the form bears it out, and goes with what it was about."""
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.tool import Tool, as_text, linear_rows, workbook
@@ -156,3 +157,39 @@ def test_a_file_is_said_to_be_read(page):
     expect(tool.view.get_by_text("Reading the pasted table…")).to_be_visible()
     page.unroute("**/columns")
     expect(tool.view.get_by_text("40 rows and 4 columns.")).to_be_visible()
+
+
+def test_a_fitted_target_stays_out_of_the_diagnosis(page):
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["a", "b", "y"], linear_rows(30, 2)))
+    tool.submit(method="ols")
+    tool.submit(method="collinearity")
+    expect(tool.figure).to_have_text("Weak collinearity")
+    expect(tool.field("targets")).to_have_value("y")
+
+
+def test_rows_are_numbered_as_the_service_s_messages_number_them(page):
+    frame = pd.DataFrame(linear_rows(30, 2), columns=["a", "b", "y"])
+    file = frame.assign(a=frame.a.mask(frame.index == 4)).to_parquet()
+    tool = Tool(page, "regression")
+    tool.choose_file("rows.parquet", file)
+    tool.submit(method="ols")
+    tool.press("Predict new rows")
+    tool = Tool(page, "predict")
+    tool.choose_file("rows.parquet", file)
+    tool.submit()
+    expect(tool.result).to_contain_text("There is no result for row 4 (counting from 0).")
+    row = tool.csv("Predictions")[5]
+    assert (row[0], "row 4 (counting from 0)" in row[-1]) == ("4", True)
+
+    tool = Tool(page, "testing")
+    tool.paste("p\n0.01\n\nNA\n0.003\n0.5")
+    tool.submit()
+    assert [row[:2] for row in tool.csv("Tests")] == [
+        ["Line", "p"],
+        ["2", "0.01"],
+        ["3", ""],
+        ["4", ""],
+        ["5", "0.003"],
+        ["6", "0.5"],
+    ]

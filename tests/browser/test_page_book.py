@@ -102,7 +102,7 @@ def test_errors_stand_beside_their_field_in_the_pages_words(page):
     for name, typed, message in [
         ("alpha", "5", "Did you mean 5%?"),
         ("df", "fifty", "“fifty” is not a number"),
-        ("df", "1,000", "The comma in “1,000” can be read in more than one way"),
+        ("df", "1,000", "“1,000” can be read in more than one way"),
         ("df", "0", "“Degrees of freedom” is 0"),
         ("df", "", "“Degrees of freedom” is needed"),
     ]:

@@ -18,7 +18,9 @@ READ = """async (cases) => {
 }"""
 IN_ANY_LANGUAGE = [
     ("number", "−2,5", -2.5),
-    ("number", "2.145", 2.145),
+    ("number", "2.14", 2.14),
+    ("number", "0.025", 0.025),
+    ("numbers", "2025,2026 2027", [2025, 2026, 2027]),
     ("number", "1.234,5", 1234.5),
     ("number", "1,000,000", 1e6),
     ("number", "1,2,3", {"asks": []}),
@@ -39,11 +41,11 @@ IN_ANY_LANGUAGE = [
 
 
 @pytest.mark.parametrize(
-    ("page", "doubtful"), [("en-US", {"asks": [2145, 2.145]}), ("de-DE", 2.145)], indirect=["page"]
+    ("page", "decimal", "doubtful"), [("en-US", "2.145", "2,145"), ("de-DE", "2,145", "2.145")], indirect=["page"]
 )
-def test_how_typed_numbers_are_read(page, doubtful):
+def test_how_typed_numbers_are_read(page, decimal, doubtful):
     Tool(page, "predict")
-    cases = [*IN_ANY_LANGUAGE, ("number", "2,145", doubtful)]
+    cases = [*IN_ANY_LANGUAGE, ("number", decimal, 2.145), ("number", doubtful, {"asks": [2145, 2.145]})]
     assert page.evaluate(READ, [list(case) for case in cases]) == [expected for *_, expected in cases]
 
 
@@ -71,3 +73,20 @@ def test_a_probability_short_of_1_is_not_shown_as_1(page):
     tool.paste("p\n0.9999997\n1")
     tool.submit()
     expect(tool.listing("Tests").locator("tbody td:nth-of-type(1)")).to_have_text(["0.9999997", "1.000"])
+
+
+def test_nothing_is_called_certain_that_only_rounds_to_1(page):
+    expect(Tool(page, "lookup?find=p-value&distribution=chi2&df=10&statistic=0.001").sentence).to_contain_text(
+        "just under 1"
+    )
+    expect(Tool(page, "power?find=power&n=20000").figure).to_have_text("Power over 99.9999%")
+
+
+def test_a_refused_level_is_offered_as_confidence_and_a_listed_value_is_named_by_its_label(page):
+    tool = Tool(page, "sequential")
+    tool.submit(alpha="0,95")
+    tool.press("Use 95% confidence, which is α = 5%")
+    expect(tool.figure).to_contain_text("2.024")
+    tool.field("spacing").select_option(index=1)
+    tool.submit(information="60% 30% 100%")
+    expect(tool.error).to_contain_text("Value 2 of “")

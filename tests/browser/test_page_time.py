@@ -71,3 +71,22 @@ def test_years_are_labelled_as_years(page):
     tool.submit(method="curves", x_column="year", x_new="2023")
     (plot,) = json.loads(tool.run_curl())["plots"]
     assert re.findall(r">(20\d\d[^<]*)<", plot["svg"]) == [str(year) for year in range(2018, 2024)]
+
+
+def test_the_last_value_that_predicts_is_the_latest_and_not_that_before_the_test(page):
+    walks = np.random.default_rng(1).normal(size=(100, 3)).cumsum(axis=0).round(2)
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["year", "a", "b", "y"], [[1901 + at, *row] for at, row in enumerate(walks)]))
+    tool.open("More options")
+    tool.submit(test_fraction="20%")
+    assert {"last_test_rmse", "ridge_cv_rmse"} <= tool.figures().keys()
+    model = json.loads(tool.download(tool.button("Download the model")))
+    assert (model["method"], model["equations"][0]["intercept"]) == ("last", walks[-1, -1])
+
+
+def test_one_period_of_test_rows_is_said_to_be_too_few(page):
+    tool = Tool(page, "regression")
+    tool.paste(as_text(["week", "a", "b", "y"], [[at // 5, *row] for at, row in enumerate(linear_rows(100, 2))]))
+    tool.open("More options")
+    tool.submit(time_column="week", test_fraction="5%")
+    expect(tool.sentence).to_contain_text("too few to test its lead over the mean and the last value")

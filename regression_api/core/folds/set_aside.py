@@ -38,9 +38,9 @@ def set_aside(
         tested = np.isin(data.row_numbers, listed)
         training = ~tested
     if training.sum() < _FEWEST_TRAINING_ROWS or not tested.any():
-        sizes = f"With {field}, there are {training.sum()} complete rows to train on and {tested.sum()} to test."
+        sizes = f"The test would have {tested.sum()} of the complete rows, and leave {training.sum()} to train on."
         remedy = Remedy("Compare without test rows", {field: None})
-        detail = f"{sizes} At least {_FEWEST_TRAINING_ROWS} and 1 are needed."
+        detail = f"{sizes} At least 1 and {_FEWEST_TRAINING_ROWS} are needed."
         raise InputError(detail, field, code="impossible_folds", remedies=[remedy])
     return Partition(training, tested, [] if rows is None else _notes_on_related_rows(scheme, groups, tested))
 

@@ -12,6 +12,8 @@ import { listing } from "../shared/listing.js";
 import { gallery } from "../shared/plots.js";
 import { View } from "../shared/view.js";
 
+const ALL_BUT_CERTAIN = 0.999999;
+
 const view = new View("power", answer);
 const menu = view.fields.test;
 export const power = new CatalogueForm(view, { list: "power_tests", menu, usual: "two-sample-t", controlsFor });
@@ -36,7 +38,7 @@ async function answer(signal) {
   power.keepInAddress();
   const request = { path: "v1/power", query: { ...query, curve: true } };
   const found = await call(request, signal);
-  const [size, chance] = [`${inFull(found.n)} ${test.counted}`, percent(found.power, 3)];
+  const [size, chance] = [`${inFull(found.n)} ${test.counted}`, chanceOf(found.power)];
   const effect = query.effect ?? shown(found.effect);
   const headlines = { n: size, power: `Power ${chance}`, effect: `An effect of ${effect}` };
   const sentences = [
@@ -48,7 +50,7 @@ async function answer(signal) {
   const settings = test.parameters.flatMap(({ name, label }) => (name in query ? `${label}: ${query[name]}.` : []));
   const columns = [
     { name: "Sample size", values: found.curve_n, format: inFull },
-    { name: "Power", values: found.curve_power, format: (share) => percent(share, 3) },
+    { name: "Power", values: found.curve_power, format: chanceOf },
   ];
   return [
     paragraph("figure", headlines[view.fields.find.value]),
@@ -60,6 +62,11 @@ async function answer(signal) {
     figuresDownload("power", query, found),
     curlPanel(request),
   ];
+}
+
+/** No test is certain, although its power may be 1 to the digits that are known. */
+function chanceOf(share) {
+  return share > ALL_BUT_CERTAIN ? `over ${percent(ALL_BUT_CERTAIN)}` : percent(share, 3);
 }
 
 function curve({ n, power: reached, effect, curve_n: sizes, curve_power: powers }, { counted }) {

@@ -67,7 +67,8 @@ async function compare(job) {
   const { tableName } = job;
   const onAllRows = refit.model && { model: refit.model, rows: refit.n_rows, tableName };
   const best = answer.methods.find(({ method }) => method === answer.best);
-  const inHeadline = (!hasTest && onAllRows) || { model: best.model, rows: answer.n_rows, tableName };
+  const compared = { model: best.model, rows: answer.n_rows, tableName };
+  const inHeadline = (hasTest ? answer.best === "last" && (await latestValue(job)) : onAllRows) || compared;
   offerFit(inHeadline);
   return [
     comparisonSummary(answer, job),
@@ -81,9 +82,21 @@ async function compare(job) {
       fitDetails(refit, job),
       buttonRow(button("Open this fit alone, with its own call", () => job.fitWith(answer.best))),
     ],
-    figuresDownload("best-method", answer, best),
+    figuresDownload("best-method", answer, best, ...answer.methods.map(errorsByName)),
     curl,
   ];
+}
+
+/** The last value before the test rows is stale, and no forecast. */
+async function latestValue(job) {
+  const { test_fraction, test_rows, ...body } = job.body;
+  const { answer } = await ask(job, "compare", body);
+  const last = answer.methods.find(({ method }) => method === "last");
+  return last && { model: last.model, rows: answer.n_rows, tableName: job.tableName };
+}
+
+function errorsByName({ method, cv_rmse: error, test_rmse: testError }) {
+  return { [`${method}_cv_rmse`]: error, ...(testError !== undefined && { [`${method}_test_rmse`]: testError }) };
 }
 
 /** If this fails, the comparison still stands. Its warnings lose their remedies, which a comparison may not take. */

@@ -7,6 +7,9 @@ import { listing } from "../shared/listing.js";
 import { rowColumns, rowNames } from "./rows.js";
 
 const ROUNDING = 1e-9; // of the error: the training rows' bias is 0, but for this
+const LAST_VALUE =
+  "Whatever its date and features, each row gets the last value that was fitted, with no interval. In a panel, that " +
+  "is its entity's own, or the last period's mean for a new entity.";
 
 export function predictionReport(answer, inputs, job) {
   const { body: { model }, reading: { format: tableFormat }, view } = job;
@@ -33,6 +36,7 @@ export function predictionReport(answer, inputs, job) {
 }
 
 function aboutIntervals({ level }, { method, equations: [{ coefficients }] }) {
+  if (method === "last") return [LAST_VALUE];
   if (!level) return ["This model holds no measure of its uncertainty, so there are no intervals or flags."];
   const intervals = `Each comes with a ${percent(level)} prediction interval.`;
   if (method !== "lasso" || coefficients.every(Boolean)) return [intervals];

@@ -37,10 +37,10 @@ export class TargetMenu {
     if (!this.#isFitted) this.#guess = likelyTarget(columns);
   }
 
-  /** A method that needs no target gets no guess, which would only take a column away from it. */
+  /** A method that needs no target gets no new guess, which would only take a column away from it. */
   show(isNeeded) {
     this.#menu.options[0].text = isNeeded ? "Choose a column" : "None";
-    if (!this.#isUsers()) this.#menu.value = this.#shownGuess = isNeeded ? this.#guess : "";
+    if (!this.#isUsers()) this.#menu.value = this.#shownGuess = isNeeded || this.#isFitted ? this.#guess : "";
   }
 
   #isUsers() {

@@ -66,13 +66,15 @@ function aboutTheBest(best, methods, benchmarks, { target }) {
 function againstBenchmarks(best, benchmarks) {
   const lostTo = unbeaten(best, benchmarks, "test_rmse");
   if (lostTo) return `There ${called(lostTo)} does at least as well, with ${shown(lostTo.test_rmse, 3)}.`;
-  const p = best.p_value;
-  if (typeof p !== "number") return "";
   const last = benchmarks.find(({ method }) => method === "last");
-  const size = p < 0.001 ? "p < 0.001" : `p = ${shown(p, 2)}`;
-  const both = listed(benchmarks.map(called));
-  const lead = p <= SIGNIFICANT ? `That beats ${both} (${size}).` : `Its lead over ${both} could be chance (${size}).`;
+  const lead = aboutLead(best.p_value, listed(benchmarks.map(called)));
   return last ? `${lead} The last value's error is ${shown(last.test_rmse ?? last.cv_rmse, 3)}.` : lead;
+}
+
+function aboutLead(p, rivals) {
+  if (typeof p !== "number") return `One row, group or period is too few to test its lead over ${rivals}.`;
+  const size = p < 0.001 ? "p < 0.001" : `p = ${shown(p, 2)}`;
+  return p <= SIGNIFICANT ? `That beats ${rivals} (${size}).` : `Its lead over ${rivals} could be chance (${size}).`;
 }
 
 /** Said only if the test rows favour another method by enough to show. */

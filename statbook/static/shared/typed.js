@@ -1,6 +1,7 @@
 // What people type into a field, as the API takes it. Each reader takes the text and the field's name.
 //
-// A comma may mark decimals, thousands or the next value. Where more than one of those is sensible, the user is asked.
+// A comma may mark decimals, thousands or the next value, and in some languages a point marks thousands. Where more
+// than one reading is sensible, the user is asked.
 
 import { Mistake } from "./api.js";
 import { LANGUAGE_HAS_COMMA } from "./decimal-mark.js";
@@ -9,6 +10,7 @@ import { percent, quoted } from "./format.js";
 const PLAIN = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?$/i;
 const DECIMAL_COMMA = /^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+(e[-+]?\d+)?%?$/i;
 const THOUSANDS = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
+const THOUSANDS_BY_POINTS = /^[-+]?[1-9]\d{0,2}(\.\d{3})+$/;
 const WHOLE_IN_GROUPS = /^[1-9]\d{0,2}([,.\s'’]\d{3})+$/;
 const ONLY_ONE_NUMBER = /^[-−]?0?,\d+%?$|,0\d/; // such as 0,5 or 20,000
 const ONLY_A_LIST = /\d{4},\d{4}/; // such as years
@@ -18,6 +20,9 @@ const INFINITE_IN_JSON = 1e30;
 /** The numbers that a word may stand for, written with a decimal point and nothing between the thousands. */
 function spellingsOf(typed) {
   const word = typed.replaceAll("−", "-").replace(/\s+%$/, "%");
+  if (LANGUAGE_HAS_COMMA && THOUSANDS_BY_POINTS.test(word)) {
+    return [word.replaceAll(".", ""), word].filter((spelling) => PLAIN.test(spelling));
+  }
   if (PLAIN.test(word)) return [word];
   const asDecimal = DECIMAL_COMMA.test(word) ? [word.replaceAll(".", "").replace(",", ".")] : [];
   const asThousands = THOUSANDS.test(word) ? [word.replaceAll(",", "")] : [];
@@ -27,12 +32,14 @@ function spellingsOf(typed) {
 /** Each of the `readings` is its description, and the text that says it clearly. */
 function whichReading(word, field, readings) {
   const remedies = readings.map(([description, meant]) => ({ description, retype: [word, meant] }));
-  const detail = `The comma in ${quoted(word)} can be read in more than one way. Which is meant?`;
+  const detail = `${quoted(word)} can be read in more than one way. Which is meant?`;
   return new Mistake(detail, field, { remedies });
 }
 
 function asOneNumber(spelling) {
-  return [`The number ${Number(spelling) || spelling}`, spelling];
+  const written = String(Number(spelling) || spelling).replace(".", LANGUAGE_HAS_COMMA ? "," : ".");
+  const isClear = spellingsOf(spelling).length === 1; // 2.145 may not be, but 2.1450 is
+  return [`The number ${written}`, isClear ? spelling : `${spelling}0`];
 }
 
 function asSeveral(word) {
@@ -87,7 +94,8 @@ function several(read) {
     const mayBeList = words.length === 1 && text.includes(",") && !ONLY_ONE_NUMBER.test(text);
     const spellings = mayBeList && !ONLY_A_LIST.test(text) ? spellingsOf(text) : [];
     if (spellings.length) throw whichReading(text, field, [asSeveral(text), ...spellings.map(asOneNumber)]);
-    const values = words.flatMap((word) => (mayBeList || !spellingsOf(word).length ? word.split(",") : word));
+    const isList = (word) => mayBeList || ONLY_A_LIST.test(word) || !spellingsOf(word).length;
+    const values = words.flatMap((word) => (isList(word) ? word.split(",") : word));
     return values.filter(Boolean).map((word) => read(word, field));
   };
 }

@@ -7,6 +7,7 @@
 
 import { Answers } from "./answers.js";
 import { fieldAt, Mistake } from "./api.js";
+import { confidenceIn } from "./confidence.js";
 import { button, element, fill, paragraph } from "./dom.js";
 import { controlFor, labelOf, showWhatApplies, summariseDisclosures } from "./fields.js";
 import { quoted } from "./format.js";
@@ -121,7 +122,8 @@ export class View {
     this.#stop();
     const control = controlFor(this.form, field);
     const text = element("p", { role: "alert", id: `${this.name}-error` }, withLabel(message, field, control));
-    const buttons = remedies.map((remedy) => this.remedyButton(remedy, { about: field, retry }));
+    const offered = field === "alpha" && control && !remedies.length ? confidenceIn(control.value) : remedies;
+    const buttons = offered.map((remedy) => this.remedyButton(remedy, { about: field, retry }));
     const tryAgain = () => {
       this.dropQuestion();
       retry();
@@ -203,7 +205,9 @@ function retype(control, typed, meant) {
 
 /** A message that starts with the name of the field at fault gets that control's label in its place. */
 function withLabel(message, field, control) {
-  const [first] = message.split(" ", 1);
-  const isNamed = control?.matches("input, select") && fieldAt(first) === field;
-  return isNamed ? quoted(labelOf(control)) + message.slice(first.length) : message;
+  const [first, name, place] = message.match(/^([^\s[]*)(?:\[(\d+)\])?/);
+  const isNamed = control?.matches("input, select") && [field, control.name].includes(fieldAt(name));
+  if (!isNamed) return message;
+  const label = quoted(labelOf(control));
+  return (place ? `Value ${Number(place) + 1} of ${label}` : label) + message.slice(first.length);
 }

@@ -7,7 +7,7 @@ import { figuresDownload } from "../shared/csv.js";
 import { curlPanel } from "../shared/curl.js";
 import { paragraph } from "../shared/dom.js";
 import { offer, reset, valuesIn } from "../shared/fields.js";
-import { inFull, percent, shown } from "../shared/format.js";
+import { inFull, percent, placeHeading, shown } from "../shared/format.js";
 import { listing, orderBy } from "../shared/listing.js";
 import { Source } from "../shared/source.js";
 import { View } from "../shared/view.js";
@@ -44,7 +44,7 @@ function onRead(reading) {
 }
 
 async function answer(signal) {
-  const { table } = await testing.read();
+  const { table, reading } = await testing.read();
   const { values = "{}", ...labels } = valuesIn(columnChoices);
   const options = valuesIn(document.getElementById("testing-options"));
   const body = view.answers.over({ ...options, ...JSON.parse(values), ...labels, ...table });
@@ -58,7 +58,7 @@ async function answer(signal) {
     paragraph("hint", `From the ${kind} in “${found.column}” of ${testing.name}.`),
     doubtAboutLevel(view, body.alpha),
     view.warnings(found.warnings),
-    testsListing(found),
+    testsListing(found, reading.format),
     figuresDownload("hurdle", found),
     curlPanel(request),
   ];
@@ -74,15 +74,17 @@ function hurdle({ p_threshold: p, critical_value: value }, { alpha = 0.05, tail 
   return `${method.text}, at a ${rate} of ${percent(alpha)}. The hurdle is p ≤ ${shown(p)}${asStatistic}.`;
 }
 
-function testsListing({ labels, statistics, p_values: p, adjusted_p_values: adjusted, rejected }) {
+function testsListing(found, tableFormat) {
+  const { labels, lines, statistics, p_values: p, adjusted_p_values: adjusted, rejected } = found;
   // Adjusted values tie often, and p-values do once they underflow, which the statistics never do.
   const significance = (row) => (p[row] === 0 && statistics ? -Math.abs(statistics[row]) : p[row]);
   const survives = (row) => (rejected[row] ? "yes" : "no");
+  const numbers = p.map((_, row) => row + 1);
   return listing({
     title: "Tests",
     fileName: "tests",
     columns: [
-      { name: "Test", values: labels ?? p.map((_, row) => row + 1), format: String },
+      { name: lines ? placeHeading(tableFormat) : "Test", values: labels ?? lines ?? numbers, format: String },
       { name: "Statistic", values: statistics },
       { name: "p", values: p },
       { name: "Adjusted p", values: adjusted },

@@ -49,6 +49,8 @@ def p_headline(found: PValue) -> str:
 
 
 def p_in_words(found: PValue) -> str:
+    if found.p == 1 and found.log10_p < 0:  # it is nearer to 1 than a double can show
+        return "just under 1"
     sign, size = written_p(found)
     return {"=": "", "<": "below ", ">": "above "}[sign] + size
 
