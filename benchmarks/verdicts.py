@@ -64,6 +64,13 @@ def panel(rng, time, cv=None, r_squared=0.0, shuffled=False):
     return as_table(x, y, **{time: 1970 + period if time == "year" else months(50)[period]}), cv
 
 
+def wandering_firms(rng):
+    """20 firms × 12 years of independent random walks. The firms' names are a feature, and no entity is named."""
+    x, y = np.split(rng.normal(size=(20, 12, 4)).cumsum(axis=1).reshape(240, 4), [3], axis=1)
+    firm, year = np.divmod(np.arange(240), 12)
+    return as_table(x, y[:, 0], firm=np.char.add("F", firm.astype(str)), year=2001 + year), None
+
+
 def walks(rng, drift=0.0, order=slice(None), by_year=False, lead=0.0):
     """Six independent random walks over 240 months. With a `lead`, one feature is the response with that much noise."""
     x, y = np.split(rng.normal(drift, size=(240, 6)).cumsum(axis=0), [5], axis=1)
@@ -93,6 +100,7 @@ CASES = {
     "Random walks with a drift": partial(walks, drift=0.3),
     "The same, with two rows swapped": partial(walks, drift=0.3, order=np.r_[1, 0, 2:240]),
     "The same, with a year beside a month": partial(walks, drift=0.3, by_year=True),
+    "A panel of random walks, with no entity named": wandering_firms,
     "A true R² of 0.4, 120 × 12": partial(independent, rows=120, features=12, r_squared=0.4),
     "The same, sorted by a feature": partial(independent, rows=120, features=12, r_squared=0.4, sorted_by=0),
     "The same, sorted by the response": partial(independent, rows=120, features=12, r_squared=0.4, sorted_by=-1),
