@@ -54,7 +54,7 @@ class _Batch:
         return self.n_seen - 1 in self.places
 
 
-class _File(io.BytesIO):
+class _WatchedFile(io.BytesIO):
     """Notes where a record was cut. In Stata's labels, ReadStat takes that for the end of the file."""
 
     is_cut = False
@@ -67,12 +67,15 @@ class _File(io.BytesIO):
 
 def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"], encoding: str | None) -> Table:
     """A cell is its stored value, with any label beside it. Those that the file's author calls missing are None."""
-    _parse(data, kind, encoding, usecols=[no_columns := _Batch(-_COLUMNS_AT_ONCE)], metadataonly=True)
+    no_columns, watched = _Batch(-_COLUMNS_AT_ONCE), _WatchedFile(data)
+    _parse(watched, kind, encoding, usecols=[no_columns], metadataonly=True)
+    if kind == "stata" and (watched.is_cut or (data.startswith(b"<") and b"</stata_dta>" not in data[-100:])):
+        raise _damaged(kind)
     n_columns, n_rows = no_columns.n_seen, 0
     most_rows = int(min(reading.max_cells / max(n_columns, 1) + 1, 2**31 - 1))  # SPSS need not say how many there are
     names, columns, labels, single = list[str](), list[Any](), dict[int, pa.Array](), set[int]()
     for first in range(0, n_columns, _COLUMNS_AT_ONCE):
-        stored, about = _parse(data, kind, encoding, usecols=[_Batch(first)], row_limit=most_rows)
+        stored, about = _parse(io.BytesIO(data), kind, encoding, usecols=[_Batch(first)], row_limit=most_rows)
         check_size(n_rows := max(map(len, stored.values()), default=0), n_columns, reading.max_cells, "file")
         for name, cells in stored.items():
             storage = about.readstat_variable_types[name]
@@ -82,30 +85,31 @@ def read_labelled(data: bytes, reading: Reading, kind: Literal["stata", "spss"],
                 labels[len(names)] = pa.array(shown, TEXT)
             single |= {len(names)} if storage == "float" else set()
             names.append(name or "")
-            columns.append(cells if clock or storage == "string" else np.array(cells, dtype=float))
+            columns.append(cells if clock or storage == "string" else np.fromiter(cells, float, len(cells)))
     found = from_objects(Origin("file", kind), names, columns, np.arange(n_rows))
     declared = Declared(text=set(found.text_columns.tolist()), labels=labels, single=single)
     return tabulate(replace(found, declared=declared), reading)
 
 
-def _parse(data: bytes, kind: str, encoding: str | None, **options: Any) -> Any:
-    read, called = (pyreadstat.read_dta, "a Stata") if kind == "stata" else (pyreadstat.read_sav, "an SPSS")
-    damaged = unreadable(f"The file starts as {called} file does, but is damaged or cut short. Save and send it again.")
+def _parse(file: io.BytesIO, kind: str, encoding: str | None, **options: Any) -> Any:
+    read = pyreadstat.read_dta if kind == "stata" else pyreadstat.read_sav
     with suppress(LookupError):  # iconv knows Python's own name for an encoding, but not its other spellings
         encoding = encoding and codecs.lookup(encoding).name.replace("_", "-").replace("mac-roman", "macintosh")
     options |= {"output_format": "dict", "disable_datetime_conversion": True, "encoding": encoding}
     try:
-        with a_crash_means(damaged):
-            found = read(file := _File(data), **options)
+        with a_crash_means(_damaged(kind)):
+            return read(file, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, LookupError, TypeError) as error:
         # An encoding of two or four bytes a letter turns the names into nothing, which gives a TypeError.
         if (encoding and isinstance(error, TypeError)) or re.search("encoding|character set|decode", str(error)):
             detail = f"The text in the file can't be decoded ({error}). Choose its encoding, such as cp1252 or gbk."
             raise InputError(detail, "encoding", code="wrong_encoding") from None
-        raise damaged from None
-    if kind == "stata" and (file.is_cut or (data.startswith(b"<") and b"</stata_dta>" not in data[-100:])):
-        raise damaged
-    return found
+        raise _damaged(kind) from None
+
+
+def _damaged(kind: str) -> InputError:
+    called = "a Stata" if kind == "stata" else "an SPSS"
+    return unreadable(f"The file starts as {called} file does, but is damaged or cut short. Save and send it again.")
 
 
 def _labels_of(cells: list[Any], labels: dict[Any, str]) -> list[str | None]:
