@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache import cached_property
 
 from regression_api.core.algebra.design import Design
 from regression_api.core.algebra.numerics import side_by_side
@@ -181,6 +182,7 @@ class Dataset:
         design = Design(self.sample.of_columns(np.arange(self.sample.n_features), self.sample.n_features))
         return design.p > 0 and design.stable_spectrum.rank == design.most_components
 
+    @cached_property
     def categories_as_factors(self) -> list[Factor]:
         """Read each row's level back from the dummy variables, for the categories that transforms have left whole."""
         place, factors = {name: at for at, name in enumerate(self.feature_names)} if self.categories else {}, []

@@ -149,9 +149,8 @@ class Trial:
         if name in METHODS:
             return self._of_fit(METHODS[name].estimate(self.setup))
         if name not in self.benchmarks:
-            remedy = self.setup.split.remedy("Take the rows to be in time order", method="forward", seed=None)
             detail = "There is a last value only when the folds run forward in time."
-            raise InputError(detail, code="not_applicable", remedies=[remedy])
+            raise InputError(detail, code="not_applicable", remedies=[self.setup.split.in_row_order()])
         return self.benchmarks[name]
 
     def _of_fit(self, fit: Fit) -> Contender:
@@ -165,7 +164,7 @@ class Trial:
     def _hardest_last(self, mean: Contender) -> Contender:
         """In a panel whose entity is not named, its dummy variables would beat each period's mean with no forecast."""
         hardest, notes = self._last(mean, self._data.entities), []
-        for entities in self._data.categories_as_factors() if self._data.entities is None else ():
+        for entities in self._data.categories_as_factors if self._data.entities is None else ():
             if not last_value.could_be_entities(entities.codes[self._trained], self.setup.scheme):
                 continue
             if (own := self._last(mean, entities)).cv_rmse < hardest.cv_rmse:

@@ -67,7 +67,7 @@ def notes_on_correlation(setup: Setup, target: int, residuals: Floats, pairs: tu
     data, times = setup.data, setup.data.times
     lags = max(_usual_lags(times.n_periods if times else data.sample.n), 1)
     remedy = Remedy(f"Allow for correlation up to {lags} periods apart", {"se_type": "hac", "lags": lags})
-    effects = [*data.absorbed, *data.categories_as_factors()]
+    effects = [*data.absorbed, *data.categories_as_factors]
     if correlation := _clear_correlation(residuals, pairs, effects):
         if data.entities:
             by_entity = {"se_type": "cluster", "cluster_column": data.entities.column}

@@ -88,7 +88,7 @@ def _forward(period_of_row: Indices, split: Split) -> Folds:
         shorter = max(int(starts[0]) - 2, 0)
         remedies = [split.remedy(f"Use a gap of {shorter}", gap=shorter)]
         if split.folds and gap + 2 <= periods // 2:
-            remedies.insert(0, split.remedy("Use the default number of folds", folds=None))
+            remedies.insert(0, split.with_default_count())
         raise InputError(detail, "cv", "gap", code="impossible_folds", remedies=remedies)
     remedies = [split.remedy("Train on half of the periods first", folds=None)] if split.folds else []
     fold_of_row = starts.searchsorted(period_of_row, "right") - 1
@@ -134,8 +134,7 @@ def _fold_count(split: Split, default: int, most: int, of_what: str) -> int:
         return min(default, most)
     if split.folds > most:
         detail = f"There can't be {split.folds} folds with only {most} {of_what}. Use at most that many."
-        remedies = [split.remedy("Use the default number of folds", folds=None)]
-        raise InputError(detail, "cv", "folds", code="impossible_folds", remedies=remedies)
+        raise InputError(detail, "cv", "folds", code="impossible_folds", remedies=[split.with_default_count()])
     return split.folds
 
 

@@ -139,7 +139,7 @@ def _safest(data: Dataset, split: Split, scaled_features: Floats, evidence: Evid
         if forward := _forward_by_default(data, split, scaled_features, times, evidence):
             return forward
         evidence = None
-    in_row_order = split.remedy("Take the rows to be in time order", method="forward", seed=None)
+    in_row_order = split.in_row_order()
     split.refuse_given("to folds that don't run forward in time", "gap", remedies=[in_row_order])
     shuffling = [split.remedy("Shuffle the rows", method="kfold")]
     if data.entities:

@@ -98,6 +98,12 @@ class Split(SplitOptions):
         plain = {name: np.asarray(value).tolist() for name, value in (given | changes).items() if value is not None}
         return Remedy(description, {"cv": plain})
 
+    def in_row_order(self) -> Remedy:
+        return self.remedy("Take the rows to be in time order", method="forward", seed=None)
+
+    def with_default_count(self) -> Remedy:
+        return self.remedy("Use the default number of folds", folds=None)
+
     def ignoring_time(self) -> Remedy:
         """Return the remedy that gives up forward folds. Periods that the caller gave still stay whole."""
         if self.groups is None and self.group_column is None:
