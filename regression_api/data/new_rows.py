@@ -129,9 +129,8 @@ def _codes(table: Table, column: int, category: Category | Effects) -> Indices:
 
     written, values, codes = spellings(table, column, np.ones(table.n_rows, dtype=bool))
     each = zip(written, as_levels(written, values), strict=True)
-    return np.array([exact.get(text, composed.get(level, truths.get(level.lower(), -1))) for text, level in each])[
-        codes
-    ]
+    places = [exact.get(text, composed.get(level, truths.get(level.lower(), -1))) for text, level in each]
+    return np.array(places)[codes]
 
 
 def _fault(table: Table, column: int, row: int, categorical: list[int]) -> tuple[ErrorCode, str]:

@@ -9,6 +9,7 @@ from scipy import special
 from regression_api.core.algebra.numerics import squares
 from statbook_kit.arrays import Floats, Indices
 from statbook_kit.pace import paced
+from statbook_kit.times import ranks_of
 
 _PROBES = 48  # rows whose neighbours are examined
 _MOST_SCANS = 30  # of one sample
@@ -132,7 +133,7 @@ def _link(x: Floats, response: Indices, reach: float) -> Indices:
         leader[rows[block]] = rows[earlier][near.argmax(axis=1)]
     while (leader[leader] != leader).any():
         leader = leader[leader]
-    return np.unique(leader, return_inverse=True)[1]
+    return ranks_of(leader)
 
 
 def _squared_distances(some: Floats, rows: Floats) -> Floats:

@@ -72,9 +72,8 @@ def _is_reliable(design: Design, factors: Factors, least: Floats) -> Mask:
     """Say whether every t′t/r′r is above `least`, which also shows that X has the rank for so many components."""
     squared_norms = np.maximum(np.vecdot(factors.rotations, factors.rotations), 1)
     reliable = (factors.score_squares > squared_norms * least[:, None]).all(axis=1)
-    if (
-        factors.exhausted.any() and not design.well_conditioned
-    ):  # what looks exhausted may be a direction of tiny variance
+    # What looks exhausted may be a direction of tiny variance.
+    if factors.exhausted.any() and not design.well_conditioned:
         reliable &= ~factors.exhausted.any(axis=1)
     return reliable
 

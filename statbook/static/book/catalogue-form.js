@@ -1,6 +1,6 @@
 // A form built from the service's catalogue, whose inputs are kept in the address.
 
-import { call, Mistake } from "../shared/api.js";
+import { asQuery, call, Mistake } from "../shared/api.js";
 import { element, fill } from "../shared/dom.js";
 import { controlsIn, filledIn, showWhatApplies, valuesIn } from "../shared/fields.js";
 
@@ -63,8 +63,7 @@ export class CatalogueForm {
   /** The form's values as pairs for a query, but for the one that chooses the operation. */
   query(leftOut) {
     const { answers, form } = this.#view;
-    const values = Object.entries(answers.over(valuesIn(form))).filter(([name]) => name !== leftOut);
-    return values.flatMap(([name, value]) => [value].flat().map((each) => [name, each === Infinity ? "inf" : each]));
+    return asQuery(Object.entries(answers.over(valuesIn(form))).filter(([name]) => name !== leftOut));
   }
 
   async #loadCatalogue(signal) {

@@ -1,6 +1,6 @@
 // The Sequential looks tool: the hurdle at each look at a growing sample.
 
-import { call } from "../shared/api.js";
+import { asQuery, call } from "../shared/api.js";
 import { chart } from "../shared/chart.js";
 import { doubtAboutLevel } from "../shared/confidence.js";
 import { curlPanel } from "../shared/curl.js";
@@ -17,8 +17,7 @@ view.form.addEventListener("change", ({ target }) => target.matches("select") &&
 
 async function answer(signal) {
   const { spacing, ...inputs } = view.answers.over(valuesIn(view.form));
-  const query = Object.entries(inputs).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
-  const request = { path: "v1/multiple-testing/sequential", query };
+  const request = { path: "v1/multiple-testing/sequential", query: asQuery(Object.entries(inputs)) };
   const found = await call(request, signal);
   const { critical_values: hurdles, p_thresholds: p, alpha_spent: spent, information } = found;
   const statistic = inputs.tail === "upper" ? "z" : "|z|";

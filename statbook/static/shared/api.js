@@ -16,6 +16,11 @@ export class Mistake extends Error {
   }
 }
 
+/** Fields, given as `[name, value]`, as the pairs of a query, in which a list repeats its name. */
+export function asQuery(fields) {
+  return fields.flatMap(([name, value]) => [value].flat().map((each) => [name, each === Infinity ? "inf" : each]));
+}
+
 /** Relative to the page, which may be served under a path prefix. */
 export function urlOf({ path, query = [] }) {
   const url = new URL(path, document.baseURI);

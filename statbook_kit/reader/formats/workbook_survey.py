@@ -58,9 +58,8 @@ class Survey:
 
         if "_rels/.rels" not in names:
             raise unreadable("The file is packed twice, or can't be read as a workbook. Save it as xlsx, xls or ods.")
-        main = {link.get("Type", "").rpartition("/")[2]: path for path, link in links_from("").items()}[
-            "officeDocument"
-        ]
+        path_of_type = {link.get("Type", "").rpartition("/")[2]: path for path, link in links_from("").items()}
+        main = path_of_type["officeDocument"]
         book = ElementTree.fromstring(archive.read(names[main]))
         targets = {link.get("Id"): posixpath.normpath(path) for path, link in links_from(main).items()}
         self._is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book)
